@@ -105,26 +105,15 @@ impl Buffers {
                     "poses" => Usage::VERTEX,
                     _ => Usage::empty(),
                 };
-            let buffer = self.create(name, size, usage)?;
+            let buffer = self.gpu.buffer(name, size, usage)?;
             self.outgrown.extend(self.all.insert((name, twin), buffer.clone()).map(|old| (old, buffer)));
             self.bind_groups.clear();
         }
         Ok(())
     }
 
-    pub fn create(&self, label: &'static str, size: u64, usage: Usage) -> Result<wgpu::Buffer> {
-        let scope = self.gpu.device().push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-        let mapped_at_creation = usage.contains(Usage::MAP_WRITE);
-        let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation };
-        let buffer = self.gpu.device().create_buffer(&descriptor);
-        match pollster::block_on(scope.pop()) {
-            Some(_) => Err(Error::OutOfMemory { buffer: label, needed: size }),
-            None => Ok(buffer),
-        }
-    }
-
     pub fn staging(&self, size: u64) -> Result<wgpu::Buffer> {
-        self.create("readback", size, Usage::MAP_READ | Usage::COPY_DST)
+        self.gpu.buffer("readback", size, Usage::MAP_READ | Usage::COPY_DST)
     }
 
     pub fn get(&self, name: &str) -> &wgpu::Buffer {
@@ -141,7 +130,7 @@ impl Buffers {
     pub fn bind_group(&mut self, kernel: Kernel, turn: u32) -> &wgpu::BindGroup {
         let key = (kernel, turn, self.parity);
         if !self.bind_groups.contains_key(&key) {
-            let pipeline = self.gpu.pipeline(kernel);
+            let pipeline = self.gpu.pipelines().get(self.gpu.device(), kernel);
             let entries = pipeline.bindings.iter().map(|(binding, name)| {
                 let (buffer, offset) = match name.as_str() {
                     "turn" => ("turn", turn * TURN_STRIDE),
@@ -196,7 +185,7 @@ impl Buffers {
         if bytes.is_empty() {
             return Ok(());
         }
-        let upload = self.create("upload", bytes.len() as u64, Usage::MAP_WRITE | Usage::COPY_SRC)?;
+        let upload = self.gpu.buffer("upload", bytes.len() as u64, Usage::MAP_WRITE | Usage::COPY_SRC)?;
         upload.get_mapped_range_mut(..).map_err(|error| Error::DeviceLost(error.to_string()))?.copy_from_slice(bytes);
         upload.unmap();
         encoder.copy_buffer_to_buffer(

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::kernel::{Kernel, Pipeline};
+use super::pipelines::Pipelines;
 use crate::{Error, Result};
 
 /// A GPU that worlds can run on. Clones share the device and its compiled shaders.
@@ -30,7 +30,7 @@ struct Shared {
     queue: wgpu::Queue,
     /// The first error that wgpu reported. Left alone, it would panic.
     fault: Arc<OnceLock<Error>>,
-    pipelines: [OnceLock<Pipeline>; Kernel::ALL.len()],
+    pipelines: Pipelines,
 }
 
 fn instance() -> wgpu::Instance {
@@ -100,7 +100,7 @@ impl Gpu {
         device
             .on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(Error::Gpu(error.to_string())))));
         device.set_device_lost_callback(move |_, message| drop(on_loss.set(Error::DeviceLost(message))));
-        let pipelines = std::array::from_fn(|_| OnceLock::new());
+        let pipelines = Pipelines::default();
         Ok(Self(Arc::new(Shared { source: Some((instance, adapter)), info, device, queue, fault, pipelines })))
     }
 
@@ -122,7 +122,7 @@ impl Gpu {
             max_compute_workgroup_size_x,
             max_compute_workgroups_per_dimension
         );
-        let (info, pipelines) = (device.adapter_info(), std::array::from_fn(|_| OnceLock::new()));
+        let (info, pipelines) = (device.adapter_info(), Pipelines::default());
         let (device, queue) = (device.clone(), queue.clone());
         Ok(Self(Arc::new(Shared { source: None, info, device, queue, fault: Arc::default(), pipelines })))
     }
@@ -163,9 +163,20 @@ impl Gpu {
         self.device().create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("rockfall") })
     }
 
-    /// Compiled on first use.
-    pub(super) fn pipeline(&self, kernel: Kernel) -> &Pipeline {
-        self.0.pipelines[kernel as usize].get_or_init(|| kernel.compile(self.device()))
+    pub(super) fn pipelines(&self) -> &Pipelines {
+        &self.0.pipelines
+    }
+
+    /// A buffer, or an error if there is no memory for it. One that can be mapped for writing starts mapped.
+    pub(crate) fn buffer(&self, label: &'static str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
+        let scope = self.device().push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let mapped_at_creation = usage.contains(wgpu::BufferUsages::MAP_WRITE);
+        let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation };
+        let buffer = self.device().create_buffer(&descriptor);
+        match pollster::block_on(scope.pop()) {
+            Some(_) => Err(Error::OutOfMemory { buffer: label, needed: size }),
+            None => Ok(buffer),
+        }
     }
 
     /// An error if the device has reported one.
@@ -175,9 +186,14 @@ impl Gpu {
 
     /// Waits for a submission, or for all of them.
     pub(crate) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        let waited = self.device().poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        self.poll(wgpu::PollType::Wait { submission_index, timeout: None })
+    }
+
+    /// Runs the callbacks of the work that is done.
+    pub(crate) fn poll(&self, how: wgpu::PollType) -> Result<()> {
+        let polled = self.device().poll(how);
         self.health()?;
-        waited.map(drop).map_err(|error| Error::Gpu(error.to_string()))
+        polled.map(drop).map_err(|error| Error::Gpu(error.to_string()))
     }
 }
 

@@ -29,7 +29,7 @@ impl Simulation {
             }
         };
         if instances.size() < size {
-            let larger = self.buffers.create("instances", size, instances.usage())?;
+            let larger = self.gpu.buffer("instances", size, instances.usage())?;
             encoder.copy_buffer_to_buffer(instances, 0, &larger, 0, instances.size());
             *instances = larger;
         }

@@ -12,6 +12,7 @@ mod download;
 mod draw;
 mod jobs;
 mod kernel;
+mod pipelines;
 mod receipt;
 mod record;
 mod restore;

@@ -23,7 +23,7 @@ pub struct Recorder<'a> {
 
 impl Recorder<'_> {
     fn dispatch(&mut self, kernel: Kernel, turn: u32, x: u32, y: u32) {
-        self.pass.set_pipeline(&self.gpu.pipeline(kernel).pipeline);
+        self.pass.set_pipeline(&self.gpu.pipelines().get(self.gpu.device(), kernel).pipeline);
         self.pass.set_bind_group(0, self.buffers.bind_group(kernel, turn), &[]);
         self.pass.dispatch_workgroups(x, y, 1);
         self.dispatches += 1;

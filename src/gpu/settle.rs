@@ -11,7 +11,7 @@ use crate::{Error, Result, layout::*};
 impl Simulation {
     /// Settles the jobs whose reports have arrived. It never waits.
     pub fn poll(&mut self) -> Result<()> {
-        self.gpu.device().poll(wgpu::PollType::Poll).map_err(|error| Error::Gpu(error.to_string()))?;
+        self.gpu.poll(wgpu::PollType::Poll)?;
         while self.recorded > 0 && self.jobs[0].receipt.as_ref().is_none_or(Receipt::is_due) {
             self.settle_oldest()?;
         }

@@ -27,7 +27,7 @@ impl Stopwatch {
         let size = size_of::<[u64; 2]>() as u64;
         Ok(Some(Self {
             queries: gpu.device().create_query_set(&descriptor),
-            resolved: buffers.create("timestamps", size, Usage::QUERY_RESOLVE | Usage::COPY_SRC)?,
+            resolved: gpu.buffer("timestamps", size, Usage::QUERY_RESOLVE | Usage::COPY_SRC)?,
             staging: buffers.staging(size)?,
         }))
     }

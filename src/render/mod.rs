@@ -13,7 +13,7 @@ pub(crate) mod movie;
 pub(crate) mod palette;
 mod paths;
 mod picture;
-mod pipelines;
+pub(crate) mod pipelines;
 mod probe;
 mod rays;
 mod renderer;

@@ -152,15 +152,20 @@ fn layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 3] {
     ]
 }
 
+/// The WGSL of every pipeline.
+pub fn source() -> String {
+    let (alive, awake) = (RenderPose::ALIVE, RenderPose::AWAKE);
+    let constants = format!(
+        "const ALIVE = {alive}u; const AWAKE = {awake}u; const SAMPLES = {SAMPLES}; const WAVE_CELLS = {WAVE_CELLS}.0;"
+    );
+    constants + &probe::constants() + &SHADERS.concat()
+}
+
 impl Pipelines {
     pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat) -> Self {
-        let (alive, awake) = (RenderPose::ALIVE, RenderPose::AWAKE);
-        let constants = format!(
-            "const ALIVE = {alive}u; const AWAKE = {awake}u; const SAMPLES = {SAMPLES}; const WAVE_CELLS = {WAVE_CELLS}.0;"
-        );
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some("render"),
-            source: wgpu::ShaderSource::Wgsl((constants + &probe::constants() + &SHADERS.concat()).into()),
+            source: wgpu::ShaderSource::Wgsl(source().into()),
         });
         let (painters, sum_loads) = Default::default();
         Self { layouts: layouts(device), device: device.clone(), module, format, painters, sum_loads }
