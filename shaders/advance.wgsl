@@ -6,6 +6,15 @@
 @group(0) @binding(7) var<storage, read_write> movers: array<Mover>;
 @group(0) @binding(8) var<storage, read_write> poses: array<RenderPose>;
 
+// The guard reads other bodies, so it runs before `advance` writes any.
+fn guard_bodies(slot: u32) {
+    let shift = movers[slot].shift;
+    let at_risk = length(shift) >= 0.25 * bodies[slot].inner || has(marks[slot].flags, MARK_DEEP);
+    if at_risk && has(movers[slot].flags, DYNAMIC) && !has(bodies[slot].flags, COMPOUND) {
+        movers[slot].shift = shift * allowed_share(bodies[slot], shift);
+    }
+}
+
 fn advance(slot: u32) {
     let before = bodies[slot];
     var body = before;
@@ -18,9 +27,6 @@ fn advance(slot: u32) {
     }
     if has(mover.flags, DYNAMIC) {
         let told = marks[slot].flags;
-        if (length(mover.shift) >= 0.25 * body.inner || has(told, MARK_DEEP)) && !has(body.flags, COMPOUND) {
-            mover.shift *= allowed_share(body, mover.shift);
-        }
         mover.linear = shortened(mover.linear, body.max_speed);
         body.still_time = select(0.0, body.still_time + params.dt, is_still(body, mover, told));
         body.flags = (body.flags & ~ASLEEP & ((1u << CARRIED_SHIFT) - 1u)) | (marks[slot].carried << CARRIED_SHIFT);

@@ -9,6 +9,7 @@
 @group(0) @binding(10) var<storage, read_write> grid: array<Bounds>;
 @group(0) @binding(11) var<storage, read_write> offsets: array<u32>;
 @group(0) @binding(12) var<storage, read_write> tally: AtomicTally;
+@group(0) @binding(13) var<storage, read_write> solver_indices: array<u32>;
 
 fn clear_counters(i: u32) {
     if i <= room.buckets {
@@ -53,10 +54,12 @@ fn find_bounds(slot: u32) {
 
     // Like bodies share a level however they are turned.
     let level = level_for(max(most3(entry.high - entry.low), 2.0 * body.outer));
-    let cell = cell_of(entry, level);
+    // The bucket is stored, since another kernel could round the same sum to another cell.
+    let cell = cell_at((entry.low + entry.high) * (0.5 * cells_per_metre(level)));
     entry.key = key_of(cell, level);
-    entry.index = atomicAdd(&buckets[bucket_of(cell, level)], 1u);
+    entry.index = bucket_of(cell, level);
     bounds[slot] = entry;
+    atomicAdd(&buckets[entry.index + 1u], 1u);
 
     // Read first: nearly every thread finds its bit set, and a read does not queue behind the others.
     let bit = 1u << level;
@@ -68,13 +71,15 @@ fn find_bounds(slot: u32) {
     }
 }
 
+// The scan has left each bucket's start in the next one's word. Filling the bucket moves it on to that one's start.
 fn fill_grid(slot: u32) {
     let flags = bodies[slot].flags;
+    var index = IMMOVABLE;
     if has(flags, MOVING) {
         let entry = bounds[slot];
-        let level = entry.key >> 27u;
-        let first = atomicLoad(&buckets[bucket_of(cell_of(entry, level), level)]);
-        grid[first + entry.index] = Bounds(entry.low, entry.key, entry.high, slot | flag(has(flags, ASLEEP), ENTRY_ASLEEP));
+        let place = atomicAdd(&buckets[entry.index + 1u], 1u);
+        grid[place] = Bounds(entry.low, entry.key, entry.high, slot | flag(has(flags, ASLEEP), ENTRY_ASLEEP));
+        index = place + 1u;
     }
+    solver_indices[slot] = index;
 }
-

@@ -9,6 +9,9 @@
 @group(0) @binding(7) var<storage, read_write> scratch: array<Bidder>;
 @group(0) @binding(8) var<storage, read_write> hubs: array<Hub>;
 @group(0) @binding(9) var<storage, read_write> tally: AtomicTally;
+@group(0) @binding(10) var<storage, read> grid: array<Bounds>;
+@group(0) @binding(11) var<storage, read> offsets: array<u32>;
+@group(0) @binding(12) var<storage, read> solver_indices: array<u32>;
 
 // A contact with no colour.
 struct Bidder {
@@ -46,25 +49,25 @@ fn bid_of(bidder: Bidder, bidding: u32) -> u32 {
     const BITS = (1u << 27u) - 1u;
     var mixed = ((bidder.pair + bidding * 0x00361a7du) * 0x02c1b3c5u) & BITS;
     mixed = ((mixed ^ (mixed >> 14u)) * 0x0297a2d3u) & BITS;
-    return (bidding + 1u) << 28u | bidder.is_close << 27u | (mixed ^ (mixed >> 13u));
+    return ((bidding + 1u) << 28u) | (bidder.is_close << 27u) | (mixed ^ (mixed >> 13u));
 }
 
 fn lowest_free(bidder: Bidder) -> u32 {
     return firstTrailingBit(~(atomicLoad(&marks[bidder.a].colours) | atomicLoad(&marks[bidder.b].colours)));
 }
 
-// Settles the round before `turn`, and bids in that one. Only a winner reads or writes its bodies' colours.
-fn bid_for_colours(place: u32) {
+// Settles the round before `bidding`, and bids in that one. Only a winner reads or writes its bodies' colours.
+fn bid_for_colours(place: u32, bidding: u32) {
     let bidder = scratch[place];
     if bidder.pair == NONE {
         return;
     }
     var out = false;
-    if turn == 0u {
+    if bidding == 0u {
         out = lowest_free(bidder) >= COLOURS;
     } else {
-        let offer = bid_of(bidder, turn - 1u);
-        let parity = (turn - 1u) & 1u;
+        let offer = bid_of(bidder, bidding - 1u);
+        let parity = (bidding - 1u) & 1u;
         out = atomicLoad(&marks[bidder.a].bids[parity]) == offer && atomicLoad(&marks[bidder.b].bids[parity]) == offer;
         if out {
             let colour = lowest_free(bidder);
@@ -76,9 +79,9 @@ fn bid_for_colours(place: u32) {
     }
     if out {
         scratch[place].pair = NONE;
-    } else if turn < COLOUR_ROUNDS {
-        atomicMax(&marks[bidder.a].bids[turn & 1u], bid_of(bidder, turn));
-        atomicMax(&marks[bidder.b].bids[turn & 1u], bid_of(bidder, turn));
+    } else if bidding < COLOUR_ROUNDS {
+        atomicMax(&marks[bidder.a].bids[bidding & 1u], bid_of(bidder, bidding));
+        atomicMax(&marks[bidder.b].bids[bidding & 1u], bid_of(bidder, bidding));
     }
 }
 
@@ -92,7 +95,7 @@ fn count_leftover(slot: u32) {
         let hub = atomicAdd(&tally.hubs, 1u);
         atomicStore(&marks[slot].hub, hub);
         if hub < room.hubs {
-            hubs[hub].slot = slot;
+            hubs[hub].body = solver_indices[slot];
         }
     }
 }
@@ -100,26 +103,36 @@ fn count_leftover(slot: u32) {
 var<workgroup> counts: array<atomic<u32>, DORMANT + 1u>;
 var<workgroup> firsts: array<u32, DORMANT + 1u>;
 
-// A workgroup claims its places in each segment at once, which keeps neighbours together and spares the counters.
-// The order within a segment varies from run to run, and changes no result.
+// Gives a pair's contact its segment, and its rank there among those of this workgroup.
+fn rank_contact(index: u32) {
+    let pair = pairs[index];
+    let segment = select(DORMANT, pair.flags & PAIR_COLOUR, moves(pair.a) || moves(pair.b));
+    pairs[index].contact = (segment << SEGMENT_SHIFT) | atomicAdd(&counts[segment], 1u);
+    if segment == LEFTOVER {
+        count_leftover(pair.a);
+        if pair.b != pair.a {
+            count_leftover(pair.b);
+        }
+    }
+}
+
+// A thread takes the pairs of one entry of the grid, and a workgroup claims its places in each segment at once. So
+// contacts lie in the order of their bodies in the solver. That order varies from run to run, and changes no result.
 @compute @workgroup_size(PLACE_BLOCK)
 fn place_contacts(
     @builtin(workgroup_id) block: vec3u,
     @builtin(num_workgroups) blocks: vec3u,
     @builtin(local_invocation_index) thread: u32,
 ) {
-    let index = (block.y * blocks.x + block.x) * PLACE_BLOCK + thread;
-    var segment = NONE;
-    var rank = 0u;
-    if plan.failed == 0u && index < plan.pairs && has(pairs[index].flags, PAIR_CONTACT) {
-        let pair = pairs[index];
-        segment = select(DORMANT, pair.flags & PAIR_COLOUR, moves(pair.a) || moves(pair.b));
-        rank = atomicAdd(&counts[segment], 1u);
-        if segment == LEFTOVER {
-            count_leftover(pair.a);
-            if pair.b != pair.a {
-                count_leftover(pair.b);
-            }
+    let place = (block.y * blocks.x + block.x) * PLACE_BLOCK + thread;
+    var owned = vec2u();
+    if place < flag(plan.failed == 0u, plan.moving) {
+        let slot = grid[place].index & ~ENTRY_ASLEEP;
+        owned = vec2u(offsets[slot], offsets[slot + 1u]);
+    }
+    for (var index = owned.x; index < owned.y; index++) {
+        if has(pairs[index].flags, PAIR_CONTACT) {
+            rank_contact(index);
         }
     }
     workgroupBarrier();
@@ -127,8 +140,9 @@ fn place_contacts(
         firsts[thread] = atomicAdd(&tally.segments[thread], atomicLoad(&counts[thread]));
     }
     workgroupBarrier();
-    if segment != NONE {
-        pairs[index].contact = segment << SEGMENT_SHIFT | (firsts[segment] + rank);
+    for (var index = owned.x; index < owned.y; index++) {
+        if has(pairs[index].flags, PAIR_CONTACT) {
+            pairs[index].contact += firsts[pairs[index].contact >> SEGMENT_SHIFT];
+        }
     }
 }
-

@@ -6,37 +6,41 @@
 @group(0) @binding(7) var<storage, read> axes: array<Axis>;
 @group(0) @binding(8) var<storage, read> loads: array<Load>;
 @group(0) @binding(9) var<storage, read> old_contacts: array<vec4u>;
-@group(0) @binding(10) var<storage, read_write> pairs: array<Pair>;
-@group(0) @binding(11) var<storage, read_write> contacts: array<vec4u>;
+@group(0) @binding(10) var<storage, read> pairs: array<Pair>;
+@group(0) @binding(11) var<storage, read> contact_entries: array<ContactEntry>;
+@group(0) @binding(12) var<storage, read_write> contacts: array<vec4u>;
 
-fn make_contacts(index: u32) {
+// Writes the points of a contact that is not reused, and makes a joint's stand-in.
+fn find_manifolds(at: u32) {
+    let index = contact_entries[at].pair;
     let pair = pairs[index];
-    if !has(pair.flags, PAIR_CONTACT) {
-        return;
-    }
-    let segment = pair.contact >> SEGMENT_SHIFT;
-    let at = plan.segments[segment].x + (pair.contact & ((1u << SEGMENT_SHIFT) - 1u));
-    pairs[index].contact = at;
-    var contact: Contact;
     if pair.part >= JOINT_PART {
+        var contact = Contact();
         contact.a = pair.a;
         contact.b = pair.b;
         contact.separations = vec4f(UNUSED);
         contact.drift = -1.0 - f32(pair.part & JOINT_INDEX);
         store_contact(at, contact);
+    } else if !has(pair.flags, PAIR_REUSED) {
+        store_contact(at, fresh_contact(meeting_of(pair), axes[index]));
+    }
+}
+
+// Gives a contact what it had in the last step.
+fn recall_contacts(at: u32) {
+    let pair = pairs[contact_entries[at].pair];
+    if pair.part >= JOINT_PART {
         return;
     }
     let meeting = meeting_of(pair);
-    if has(pair.flags, PAIR_REUSED) {
+    var contact = Contact();
+    if pair.previous != NONE {
         contact = followed(meeting, load_old_contact(pair.previous));
-    } else {
-        contact = fresh_contact(meeting, axes[index]);
-        if pair.previous != NONE {
-            contact = warmed(contact, followed(meeting, load_old_contact(pair.previous)));
-        }
     }
-
-    if segment != DORMANT {
+    if !has(pair.flags, PAIR_REUSED) {
+        contact = warmed(load_contact(at), contact);
+    }
+    if at < plan.segments[DORMANT].x {
         contact.closing_acceleration = dot(contact.normal, loads[pair.b].fall - loads[pair.a].fall);
         contact.total_impulse = 0.0;
         contact.age += params.dt;
@@ -65,7 +69,7 @@ fn find_points(meeting: Meeting, axis: Axis, a: Piece, b: Piece) {
     found.normal = axis.normal;
     found.reach = max(reach_of(meeting, axis.normal) - closed, least + MARGIN * meeting.size);
     found.size = meeting.size;
-    if a.kind != SPHERE && b.kind != SPHERE {
+    if !HAS_ROUND_SHAPES || (a.kind != SPHERE && b.kind != SPHERE) {
         let is_plane = meeting.b.kind == PLANE || has(meeting.pair.flags, PAIR_WHOLE_PLANE);
         clip(a, b, is_plane, axis.point);
     }
@@ -85,8 +89,8 @@ fn fresh_contact(meeting: Meeting, axis: Axis) -> Contact {
     var centre = vec4f();
     var total = 0.0;
     for (var i = 0u; i < found.count; i++) {
-        let weight = max(1.0 - (found.points[i].w - least) / (MARGIN * meeting.size), 0.0);
-        centre += found.points[i] * weight;
+        let weight = max(1.0 - (found_points[i].w - least) / (MARGIN * meeting.size), 0.0);
+        centre += found_points[i] * weight;
         total += weight;
     }
     centre *= reciprocal(total);
@@ -109,9 +113,9 @@ fn fresh_contact(meeting: Meeting, axis: Axis) -> Contact {
     contact.drift = select(UNUSED, 0.0, total > 0.0);
 
     let across = tangents(axis.normal);
-    let points = mat4x4f(found.points[0] - centre, found.points[1] - centre, found.points[2] - centre, found.points[3] - centre);
+    let points = mat4x4f(found_points[0] - centre, found_points[1] - centre, found_points[2] - centre, found_points[3] - centre);
     let used = vec4u(0u, 1u, 2u, 3u) < vec4u(found.count);
-    let gaps = vec4f(found.points[0].w, found.points[1].w, found.points[2].w, found.points[3].w);
+    let gaps = vec4f(found_points[0].w, found_points[1].w, found_points[2].w, found_points[3].w);
     contact.u = select(vec4f(), vec4f(across[0], 0.0) * points, used);
     contact.v = select(vec4f(), vec4f(across[1], 0.0) * points, used);
     contact.separations = select(vec4f(UNUSED), gaps - dot(advanced, axis.normal), used);
@@ -120,7 +124,8 @@ fn fresh_contact(meeting: Meeting, axis: Axis) -> Contact {
 
 // Each old point hands its impulse to the nearest new one, so that the load is kept whole.
 fn warmed(fresh: Contact, old: Contact) -> Contact {
-    if dot(old.normal, fresh.normal) <= ALIKE || found.count == 0u {
+    let used = fresh.separations < vec4f(UNUSED / 2.0);
+    if dot(old.normal, fresh.normal) <= ALIKE || !used.x {
         return fresh;
     }
     var contact = fresh;
@@ -128,11 +133,9 @@ fn warmed(fresh: Contact, old: Contact) -> Contact {
     let old_across = tangents(old.normal);
     for (var i = 0u; i < 4u; i++) {
         let was = (old.arm_a + old_across * vec2f(old.u[i], old.v[i]) - fresh.arm_a) * across;
-        let apart = (fresh.u - was.x) * (fresh.u - was.x) + (fresh.v - was.y) * (fresh.v - was.y);
-        var nearest = 0u;
-        for (var j = 1u; j < found.count; j++) {
-            nearest = select(nearest, j, apart[j] < apart[nearest]);
-        }
+        let apart = select(vec4f(HUGE), (fresh.u - was.x) * (fresh.u - was.x) + (fresh.v - was.y) * (fresh.v - was.y), used);
+        let low = select(vec2u(0u, 2u), vec2u(1u, 3u), apart.yw < apart.xz);
+        let nearest = select(low.x, low.y, min(apart.z, apart.w) < min(apart.x, apart.y));
         contact.impulses += select(vec4f(), vec4f(old.impulses[i]), vec4u(0u, 1u, 2u, 3u) == vec4u(nearest));
     }
     contact.friction_impulse = vec3f((old_across * old.friction_impulse.xy) * across, old.friction_impulse.z);

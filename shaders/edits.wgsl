@@ -17,8 +17,8 @@ fn edit_some(first: u32) {
 }
 
 fn edit_all(slot: u32) {
-    if has(bodies[slot].flags, DYNAMIC) {
-        apply_edit(edits[0], slot);
+    for (var i = 0u; i < flag(has(bodies[slot].flags, DYNAMIC), room.items); i++) {
+        apply_edit(edits[i], slot);
     }
 }
 

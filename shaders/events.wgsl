@@ -88,7 +88,7 @@ fn report_lost(index: u32) {
     let old = old_pairs[index];
     var lost = has(old.flags, PAIR_OPEN);
     for (var i = offsets[old.a]; lost && i < offsets[old.a + 1u]; i++) {
-        lost = pairs[i].b != old.b || pairs[i].part != old.part || (pairs[i].flags ^ old.flags) >> OWN_SHIFT != 0u;
+        lost = pairs[i].b != old.b || pairs[i].part != old.part || ((pairs[i].flags ^ old.flags) >> OWN_SHIFT) != 0u;
     }
     if lost {
         report(ending(old));

@@ -19,7 +19,7 @@ fn find_loads(slot: u32) {
     if any(body.torque != ZERO) {
         pull.angular_acceleration = inverse_inertia_of(body) * body.torque;
     }
-    if params.zone_tree != NONE {
+    if HAS_ZONES {
         feel_zones(Subject(slot, body, piece_of(body, 0u, ZERO), start_velocity(body, movers[slot]), start_spin(body, movers[slot])));
     }
     if pull.unsteady {

@@ -41,20 +41,23 @@ fn fastened(loose: Joint) -> Joint {
     return joint;
 }
 
+// Also finds the impulses that the warm start gives its bodies.
 fn prepare_joints(index: u32) {
-    let joint = joints[index];
+    var joint = joints[index];
     if (joint.flags & (JOINT_ALIVE | JOINT_BROKEN)) != JOINT_ALIVE {
         return;
     }
     let a = bodies[joint.a];
     let b = bodies[joint.b];
     let to_world = joint.a == joint.b;
-    joints[index].between = select(relative_to(a, b), vec3f(a.tile - joint.tile) + (a.offset - joint.anchor_b), to_world);
-    joints[index].arm_a = rotate(a.rotation, joint.anchor_a);
-    joints[index].arm_b = select(rotate(b.rotation, joint.anchor_b), ZERO, to_world);
-    joints[index].axes_a = compose(a.rotation, joint.frame_a);
-    joints[index].axes_b = select(compose(b.rotation, joint.frame_b), joint.frame_b, to_world);
-    joints[index].given = ZERO;
-    joints[index].given_a = ZERO;
-    joints[index].given_b = ZERO;
+    joint.between = select(relative_to(a, b), vec3f(a.tile - joint.tile) + (a.offset - joint.anchor_b), to_world);
+    joint.arm_a = rotate(a.rotation, joint.anchor_a);
+    joint.arm_b = select(rotate(b.rotation, joint.anchor_b), ZERO, to_world);
+    joint.axes_a = compose(a.rotation, joint.frame_a);
+    joint.axes_b = select(compose(b.rotation, joint.frame_b), joint.frame_b, to_world);
+    let whole = joint_total(joint, axes_of(joint.axes_b), joint.between + (joint.arm_a - joint.arm_b));
+    joint.given = whole[0];
+    joint.given_a = cross(joint.arm_a, whole[0]) + whole[1];
+    joint.given_b = cross(joint.arm_b, whole[0]) + whole[1];
+    joints[index] = joint;
 }

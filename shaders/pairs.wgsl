@@ -43,7 +43,7 @@ fn add(a: u32, whole: Bounds, b: u32) {
         return;
     }
     let flags = flag(!has(other.flags, DYNAMIC), PAIR_ANCHORED);
-    if other.kind != MESH && !has(bodies[a].flags | other.flags, COMPOUND) {
+    if !HAS_HULLS || (other.kind != MESH && !has(bodies[a].flags | other.flags, COMPOUND)) {
         append(a, b, 0u, flags);
         return;
     }
@@ -59,10 +59,10 @@ fn add(a: u32, whole: Bounds, b: u32) {
         let high = reach.high - position_of(other) + max(back, ZERO) + pad;
         var parts = search_mesh(other, low, high);
         if parts.end == 0u && (other.kind == PLANE || length(min(max(ZERO, low), high)) <= other.outer) {
-            append(a, b, 0u, flags | own << OWN_SHIFT);
+            append(a, b, 0u, flags | (own << OWN_SHIFT));
         }
         for (var part = next_item(&parts); part != NONE; part = next_item(&parts)) {
-            append(a, b, part, flags | own << OWN_SHIFT);
+            append(a, b, part, flags | (own << OWN_SHIFT));
         }
     }
 }
@@ -96,9 +96,6 @@ fn add_moving(own: Bounds, near: Bounds) {
 
 // A body searches its own level and the coarser ones. A sleeper leaves its own to the bodies that are awake.
 fn search_moving(place: u32) {
-    if place >= buckets[room.buckets] {
-        return;
-    }
     let own = grid[place];
     let own_level = own.key >> 27u;
     let asleep = has(own.index, ENTRY_ASLEEP);

@@ -3,6 +3,7 @@
 @group(0) @binding(4) var<storage, read_write> next_plan: Plan;
 @group(0) @binding(5) var<storage, read_write> tally: Tally;
 @group(0) @binding(6) var<storage, read> cells: array<u32>;
+@group(0) @binding(7) var<storage, read> buckets: array<u32>;
 
 @compute @workgroup_size(1)
 fn open_step() {
@@ -17,6 +18,7 @@ fn open_step() {
 
 @compute @workgroup_size(1)
 fn plan_grid() {
+    next_plan.moving = buckets[room.buckets];
     next_plan.levels = tally.levels;
     next_plan.awake_levels = tally.awake_levels;
 }
@@ -35,17 +37,17 @@ fn plan_contacts() {
         return;
     }
     var end = 0u;
-    var busy = flag(tally.hubs > 0u, 1u << GATHERING);
-    var fits = tally.hubs <= room.hubs && (tally.hubs <= LONGEST_NARROW_TURN || GATHERING < room.wide_turns);
+    var busy = 0u;
+    var fits = tally.hubs <= room.hubs && (tally.segments[LEFTOVER] == 0u || room.overflow != 0u);
     for (var segment = 0u; segment <= DORMANT; segment++) {
         let count = tally.segments[segment];
         next_plan.segments[segment] = vec4u(end, end + count, 0u, 0u);
         end += count;
-        busy |= flag(count > 0u && segment != DORMANT, 1u << segment);
-        fits = fits && (count <= LONGEST_NARROW_TURN || segment < room.wide_turns || segment == DORMANT);
+        busy |= flag(count > 0u && segment < COLOURS, 1u << segment);
+        fits = fits && (count <= LONGEST_NARROW_COLOUR || segment < room.wide_colours || segment >= COLOURS);
     }
     next_plan.hubs = tally.hubs;
-    next_plan.busy_turns = busy;
+    next_plan.busy_colours = busy;
     next_plan.failed = flag(!fits || end > room.contacts, FAILED_STEP);
 }
 
@@ -63,7 +65,6 @@ fn close_step() {
     next_plan.old_walls = next_plan.walls;
     next_plan.steps += 1u;
 }
-
 
 @compute @workgroup_size(1)
 fn close_survey() {

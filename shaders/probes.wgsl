@@ -10,9 +10,6 @@
 @group(0) @binding(11) var<storage, read_write> tally: AtomicTally;
 
 fn find_span(place: u32) {
-    if place >= buckets[room.buckets] {
-        return;
-    }
     let ends = mat2x3f(-grid[place].low, grid[place].high);
     for (var i = 0u; i < 6u; i++) {
         let word = u32(i32(clamp(ceil(ends[i / 3u][i % 3u]), -1e9, 1e9)) + SPAN_BIAS);

@@ -1,72 +1,88 @@
-// Turns counts into starts, in place. Blocks are summed first and scanned after, since workgroups are not
-// guaranteed to make progress together.
+// An exclusive prefix sum in place, which turns counts into starts. Each workgroup takes one stretch of the list.
+// The stretches are summed in one dispatch and scanned in the next, since workgroups are not guaranteed to make
+// progress together.
 
 @group(0) @binding(4) var<storage, read_write> scanned: array<u32>;
+// One for each workgroup.
 @group(0) @binding(5) var<storage, read_write> sums: array<u32>;
 
-const THREADS = 64u;
+const ROW = 8u;
+const THREADS = ROW * ROW;
 const EACH = SCAN_BLOCK / THREADS;
 
-var<workgroup> partial: array<u32, THREADS>;
+var<workgroup> values: array<u32, THREADS>;
+var<workgroup> row_sums: array<u32, ROW>;
 
-// One more than there are counts, so that the last start is the total.
-fn scanned_length() -> u32 {
-    return select(vec3u(room.buckets, params.slots, plan.grain_buckets + 1u)[turn] + 1u, 0u, plan.failed != 0u);
+// A workgroup's first index, and one past its last. The list has one more value than there are counts, so that the
+// last start is the total.
+fn stretch_of(group: u32, groups: u32) -> vec2u {
+    let counts = select(select(room.buckets, params.slots, turn == 1u), plan.grain_buckets + 1u, turn == 2u);
+    let total = flag(plan.failed == 0u, counts + 1u);
+    let each = (total / (groups * SCAN_BLOCK) + 1u) * SCAN_BLOCK;
+    return min(vec2u(group, group + 1u) * each, vec2u(total));
 }
 
-// The sum of `value` over the threads before this one.
-fn sum_before(thread: u32, value: u32) -> u32 {
-    partial[thread] = value;
+// The sum of `value` over the threads before this one, and over them all.
+fn prefix_sum(thread: u32, value: u32) -> vec2u {
+    values[thread] = value;
     workgroupBarrier();
-    var sum = 0u;
-    for (var other = 0u; other < thread; other++) {
-        sum += partial[other];
+    var found = vec2u();
+    for (var other = thread / ROW * ROW; other < thread; other++) {
+        found.x += values[other];
     }
-    return sum;
-}
-
-fn sum_own(first: u32) -> u32 {
-    var sum = 0u;
-    for (var i = first; i < min(first + EACH, scanned_length()); i++) {
-        sum += scanned[i];
+    if thread % ROW == ROW - 1u {
+        row_sums[thread / ROW] = found.x + value;
     }
-    return sum;
-}
-
-@compute @workgroup_size(THREADS)
-fn sum_blocks(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let own = sum_own(block.x * SCAN_BLOCK + thread * EACH);
-    let before = sum_before(thread, own);
-    if thread == THREADS - 1u {
-        sums[block.x] = before + own;
+    workgroupBarrier();
+    for (var row = 0u; row < ROW; row++) {
+        found += vec2u(flag(row < thread / ROW, row_sums[row]), row_sums[row]);
     }
+    return found;
 }
 
 @compute @workgroup_size(THREADS)
-fn scan_sums(@builtin(local_invocation_index) thread: u32) {
-    let blocks = (scanned_length() + SCAN_BLOCK - 1u) / SCAN_BLOCK;
-    let each = (blocks + THREADS - 1u) / THREADS;
-    let end = min((thread + 1u) * each, blocks);
+fn sum_blocks(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    let stretch = stretch_of(group.x, groups.x);
     var own = 0u;
-    for (var i = thread * each; i < end; i++) {
-        own += sums[i];
+    for (var i = stretch.x + thread; i < stretch.y; i += THREADS) {
+        own += scanned[i];
     }
-    var start = sum_before(thread, own);
-    for (var i = thread * each; i < end; i++) {
-        let count = sums[i];
-        sums[i] = start;
-        start += count;
+    let total = prefix_sum(thread, own).y;
+    if thread == 0u {
+        sums[group.x] = total;
     }
 }
 
 @compute @workgroup_size(THREADS)
-fn scan_blocks(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let first = block.x * SCAN_BLOCK + thread * EACH;
-    var start = sum_before(thread, sum_own(first)) + select(0u, sums[block.x], block.x > 0u);
-    for (var i = first; i < min(first + EACH, scanned_length()); i++) {
-        let count = scanned[i];
-        scanned[i] = start;
-        start += count;
+fn scan_blocks(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    var earlier = 0u;
+    for (var i = thread; i < group.x; i += THREADS) {
+        earlier += sums[i];
+    }
+    var carried = prefix_sum(thread, earlier).y;
+    let stretch = stretch_of(group.x, groups.x);
+    for (var block = stretch.x; block < stretch.y; block += SCAN_BLOCK) {
+        let first = block + thread * EACH;
+        let end = min(first + EACH, stretch.y);
+        var own = 0u;
+        for (var i = first; i < end; i++) {
+            own += scanned[i];
+        }
+        let found = prefix_sum(thread, own);
+        var start = carried + found.x;
+        for (var i = first; i < end; i++) {
+            let count = scanned[i];
+            scanned[i] = start;
+            start += count;
+        }
+        carried += found.y;
     }
 }
-

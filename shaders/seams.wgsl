@@ -57,7 +57,7 @@ fn judge(index: u32) -> Verdict {
         let other_faces = has(pairs[other].flags, PAIR_FACING);
         let likeness = dot(plane.normal, axis.normal);
         let keeps = select(likeness > SAME && !other_faces, likeness > ALIKE, facing);
-        if keeps || (pairs[other].flags ^ pair.flags) >> OWN_SHIFT != 0u || !is_anchored_contact(other) || !outranks(other, index) {
+        if keeps || ((pairs[other].flags ^ pair.flags) >> OWN_SHIFT) != 0u || !is_anchored_contact(other) || !outranks(other, index) {
             continue;
         }
         if outranks(other, hider) && separation_along(a, b, plane.normal) >= plane.separation - tolerance {

@@ -1,8 +1,7 @@
 // Where two pieces touch: the outline of each, cut to the face of the other, as seen along the normal.
 
-// Contact points. Each is a point on b, with the gap above it in w.
+// How many contact points have been found, and what decides whether another counts.
 struct Patch {
-    points: array<vec4f, 8>,
     count: u32,
     normal: vec3f,
     // Points with a wider gap are left out.
@@ -11,11 +10,13 @@ struct Patch {
 }
 
 var<private> found: Patch;
+// Each is a point on b, with the gap above it in w. FXC cannot write by a run-time index to an array in a struct.
+var<private> found_points: array<vec4f, 8>;
 
 fn least_gap() -> f32 {
     var least = HUGE;
     for (var i = 0u; i < found.count; i++) {
-        least = min(least, found.points[i].w);
+        least = min(least, found_points[i].w);
     }
     return least;
 }
@@ -25,9 +26,9 @@ fn add_point(point: vec3f, gap: f32) {
         return;
     }
     for (var i = 0u; i < found.count; i++) {
-        if length(cross(found.points[i].xyz - point, found.normal)) < WELD * found.size {
-            if gap < found.points[i].w - SLOP * found.size {
-                found.points[i] = vec4f(point, gap);
+        if length(cross(found_points[i].xyz - point, found.normal)) < WELD * found.size {
+            if gap < found_points[i].w - SLOP * found.size {
+                found_points[i] = vec4f(point, gap);
             }
             return;
         }
@@ -35,7 +36,7 @@ fn add_point(point: vec3f, gap: f32) {
     if found.count == 8u {
         reduce_points();
     }
-    found.points[found.count] = vec4f(point, gap);
+    found_points[found.count] = vec4f(point, gap);
     found.count++;
 }
 
@@ -46,21 +47,21 @@ fn reduce_points() {
         return;
     }
     for (var kept = 0u; kept < 4u; kept++) {
-        let first = found.points[0].xyz;
-        let sideways = unit_or(cross(found.normal, found.points[1].xyz - first), ZERO) * select(1.0, -1.0, kept == 3u);
+        let first = found_points[0].xyz;
+        let sideways = unit_or(cross(found.normal, found_points[1].xyz - first), ZERO) * select(1.0, -1.0, kept == 3u);
         var best = kept;
         var to_beat = -HUGE;
         for (var i = kept; i < found.count; i++) {
-            let point = found.points[i];
+            let point = found_points[i];
             let score = select(select(dot(sideways, point.xyz), distance(point.xyz, first), kept == 1u), -point.w, kept == 0u);
             if score > to_beat {
                 best = i;
                 to_beat = score + 0.1 * SLOP * found.size;
             }
         }
-        let winner = found.points[best];
-        found.points[best] = found.points[kept];
-        found.points[kept] = winner;
+        let winner = found_points[best];
+        found_points[best] = found_points[kept];
+        found_points[kept] = winner;
     }
     found.count = 4u;
 }

@@ -30,13 +30,21 @@ fn find_gap(a: Piece, b: Piece, query: Query) -> Gap {
     if is_round(a) && is_round(b) {
         return two_round(a, b, query.seed);
     }
-    if is_round(a) {
-        return round_and_polytope(a, b, query);
+    if is_round(a) || is_round(b) {
+        // One call serves both orders, since each call is compiled as a copy.
+        var rounded = a;
+        var polytope = b;
+        if is_round(b) {
+            rounded = b;
+            polytope = a;
+        }
+        let gap = round_and_polytope(rounded, polytope, query);
+        if is_round(b) {
+            return reversed(gap);
+        }
+        return gap;
     }
-    if is_round(b) {
-        return reversed(round_and_polytope(b, a, query));
-    }
-    if a.kind == BOX && b.kind == BOX {
+    if !HAS_HULLS || (a.kind == BOX && b.kind == BOX) {
         return two_boxes(a, b, query);
     }
     return two_polytopes(a, b, query);

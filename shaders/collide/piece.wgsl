@@ -34,14 +34,14 @@ struct Gap {
 // A body's shape with its centre at `position`, or its triangle or part at row `part`.
 fn piece_of(body: Body, part: u32, position: vec3f) -> Piece {
     let axes = axes_of(body.rotation);
-    if body.kind == MESH {
+    if HAS_HULLS && body.kind == MESH {
         let a = load_point(part).at;
         let ab = load_point(part + 1u).at - a;
         let ac = load_point(part + 2u).at - a;
         let map = axes * mat3x3f(ab, ac, normalize(cross(ab, ac)));
         return Piece(TRIANGLE, load_polytope(TRIANGLE_ROW), position + axes * a, map, 0.0, 0.0);
     }
-    if part != 0u {
+    if HAS_HULLS && part != 0u {
         let own = load_part(part);
         let map = axes * axes_of(own.rotation) * symmetric(own.half, ZERO);
         return Piece(own.kind, load_polytope(own.row), position + axes * own.position, map, own.radius, own.inner);
@@ -53,7 +53,7 @@ fn piece_of(body: Body, part: u32, position: vec3f) -> Piece {
 
 // The row of a body's part from its number, or zero for zero.
 fn part_row(body: Body, own: u32) -> u32 {
-    if own == 0u {
+    if !HAS_HULLS || own == 0u {
         return 0u;
     }
     return load_polytope(body.row).parts - own * PART_ROWS;
@@ -72,7 +72,7 @@ fn moved(piece: Piece, by: vec3f) -> Piece {
 }
 
 fn is_round(piece: Piece) -> bool {
-    return piece.kind <= CAPSULE;
+    return HAS_ROUND_SHAPES && piece.kind <= CAPSULE;
 }
 
 fn place(piece: Piece, point: vec3f) -> vec3f {
@@ -88,7 +88,7 @@ fn segment_of(piece: Piece) -> mat2x3f {
 fn support(piece: Piece, direction: vec3f) -> vec3f {
     let local = direction * piece.map;
     var best = select(vec3f(-1.0), vec3f(1.0), local >= ZERO);
-    if piece.kind > BOX {
+    if HAS_HULLS && piece.kind > BOX {
         best = load_point(piece.polytope.corners).at;
         for (var i = 1u; i < piece.polytope.corner_count; i++) {
             let corner = load_point(piece.polytope.corners + i).at;

@@ -17,19 +17,19 @@ fn cell_at(in_cells: vec3f) -> vec3i {
     return vec3i(floor(clamp(in_cells, vec3f(-1e9), vec3f(1e9))));
 }
 
-fn cell_of(entry: Bounds, level: u32) -> vec3i {
-    return cell_at((entry.low + entry.high) * (0.5 * cells_per_metre(level)));
-}
-
 // Tells apart the nearby cells that share a bucket, so that no pair is found twice.
 fn key_of(cell: vec3i, level: u32) -> u32 {
     let bits = bitcast<vec3u>(cell) & vec3u(511u);
-    return level << 27u | bits.z << 18u | bits.y << 9u | bits.x;
+    return (level << 27u) | (bits.z << 18u) | (bits.y << 9u) | bits.x;
 }
 
-// Cells in a row along x get neighbouring buckets.
+// A block of 8 × 8 × 8 cells gets consecutive buckets in Morton order, from a start that is hashed. So the grid's
+// order is a spatial one, and the buckets fill evenly whatever the scene's shape.
 fn bucket_of(cell: vec3i, level: u32) -> u32 {
-    let bits = bitcast<vec3u>(cell);
-    return (hash(bits.y * 0x9e3779b9u + bits.z * 0x85ebca6bu + level) + bits.x) & (room.buckets - 1u);
+    let block = bitcast<vec3u>(cell) >> vec3u(3u);
+    let within = bitcast<vec3u>(cell) & vec3u(7u);
+    // Moves bits 0, 1 and 2 to bits 0, 3 and 6.
+    let spread = (within | (within << vec3u(2u)) | (within << vec3u(4u))) & vec3u(0x49u);
+    let start = hash(block.x * 0xc2b2ae35u + block.y * 0x9e3779b9u + block.z * 0x85ebca6bu + level);
+    return (start + (spread.x | (spread.y << 1u) | (spread.z << 2u))) & (room.buckets - 1u);
 }
-

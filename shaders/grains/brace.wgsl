@@ -4,12 +4,12 @@
 @group(0) @binding(5) var<storage, read> grains_before: array<Grain>;
 @group(0) @binding(6) var<storage, read_write> grains_after: array<Grain>;
 @group(0) @binding(7) var<storage, read_write> walls: array<Wall>;
-@group(0) @binding(8) var<storage, read_write> movers: array<Mover>;
-@group(0) @binding(9) var<storage, read_write> shoves: array<AtomicShove>;
+@group(0) @binding(8) var<storage, read_write> shoves: array<AtomicShove>;
 
 // A body, as a wall sees it.
 struct Brace {
     arm: vec3f,
+    is_dynamic: bool,
     shares: f32,
     inverse_mass: vec3f,
     inverse_inertia: mat3x3f,
@@ -24,10 +24,10 @@ var<private> held_walks: bool;
 // An agent's legs have pushed in this substep.
 var<private> has_strode: bool;
 
-// The first of a grain's walls does them all.
+// One thread per grain: the thread of its first wall solves all of them, and the others return.
 fn brace(first: u32) {
     let index = walls[first].grain;
-    if first > 0u && walls[first - 1u].grain == index {
+    if index == NONE || (first > 0u && walls[first - 1u].grain == index) {
         return;
     }
     held = grains_after[index];
@@ -73,23 +73,25 @@ fn mobility_of(side: Brace, direction: vec3f) -> f32 {
 // Returns whether it may push in the next substep.
 fn solve_wall(place: u32, first: bool) -> bool {
     let wall = walls[place];
-    let mover = movers[wall.slot];
-    let is_dynamic = has(mover.flags, DYNAMIC);
+    let body = solver_velocities[solver_indices[wall.slot]];
+    let pose = solver_poses[solver_indices[wall.slot]];
+    let is_dynamic = has(body.flags, DYNAMIC);
     if !first && (is_dynamic || has(wall.flags, WALL_BOUNCED)) {
         return false;
     }
-    if !is_tame(mover.linear) || !is_tame(mover.angular) {
+    if !is_tame(body.linear) || !is_tame(body.angular) {
         return false;
     }
     let side = Brace(
         wall.arm,
+        is_dynamic,
         f32(max(atomicLoad(&shoves[wall.slot].shares), 1u)),
-        free_axes(mover.flags) * mover.inverse_mass,
-        symmetric(mover.inverse_diagonal, mover.inverse_products),
-        mover.linear + cross(mover.angular, wall.arm),
-        mover.angular,
+        free_axes(body.flags) * body.inverse_mass,
+        world_inverse_inertia(pose),
+        body.linear + cross(body.angular, wall.arm),
+        body.angular,
     );
-    let gap = wall.gap - dot(wall.normal, mover.shift + cross(mover.turn, wall.arm));
+    let gap = wall.gap - dot(wall.normal, pose.shift + cross(pose.turn, wall.arm));
     if held_walks && wall.normal.y > GROUND && gap < FOOTING && !has_strode {
         has_strode = true;
         recoil(wall.slot, side, stride(side), ZERO);
@@ -127,7 +129,7 @@ fn solve_wall(place: u32, first: bool) -> bool {
 
 // Gives a body the reverse of an impulse and an angular impulse on the grain.
 fn recoil(slot: u32, side: Brace, impulse: vec3f, torque: vec3f) {
-    if has(movers[slot].flags, DYNAMIC) {
+    if side.is_dynamic {
         add_shove(slot, 0u, -side.inverse_mass * impulse);
         add_shove(slot, 6u, -(side.inverse_inertia * (cross(side.arm, impulse) + torque)));
     }
@@ -176,24 +178,25 @@ fn add_shove(slot: u32, first: u32, value: vec3f) {
     }
 }
 
+fn take_words(slot: u32, first: u32) -> vec3i {
+    let x = atomicExchange(&shoves[slot].sums[first], 0);
+    let y = atomicExchange(&shoves[slot].sums[first + 1u], 0);
+    return vec3i(x, y, atomicExchange(&shoves[slot].sums[first + 2u], 0));
+}
+
 fn take_shove(slot: u32, first: u32) -> vec3f {
-    var words = Words();
-    for (var axis = 0u; axis < 3u; axis++) {
-        words.high[axis] = atomicExchange(&shoves[slot].sums[first + axis], 0);
-        words.low[axis] = atomicExchange(&shoves[slot].sums[first + 3u + axis], 0);
-    }
-    return from_words(words);
+    return from_words(Words(take_words(slot, first), take_words(slot, first + 3u)));
 }
 
 fn gather_shoves(slot: u32) {
-    if !has(movers[slot].flags, DYNAMIC) {
+    let body = solver_indices[slot];
+    if !has(solver_velocities[body].flags, DYNAMIC) {
         return;
     }
     let linear = take_shove(slot, 0u);
     let angular = take_shove(slot, 6u);
-    movers[slot].linear += linear;
-    movers[slot].free_linear += linear;
-    movers[slot].angular += angular;
-    movers[slot].free_angular += angular;
+    solver_velocities[body].linear += linear;
+    solver_velocities[body].angular += angular;
+    change_free_velocity(body, linear, angular);
     atomicStore(&shoves[slot].shares, atomicExchange(&shoves[slot].next_shares, 0u));
 }

@@ -78,7 +78,7 @@ fn grain_bucket(cell: vec3i, level: u32) -> u32 {
 
 fn row_key(cell: vec3i, level: u32) -> u32 {
     let bits = bitcast<vec3u>(cell) & vec3u(63u);
-    return level << LEVEL_SHIFT | bits.z << 6u | bits.y;
+    return (level << LEVEL_SHIFT) | (bits.z << 6u) | bits.y;
 }
 
 // Uniform in 0..1.
@@ -107,7 +107,7 @@ fn unpack_memory(memory: array<u32, 2>) -> vec4f {
 fn pack_memory(shares: vec4f, dither: f32) -> array<u32, 2> {
     let steps = clamp(shares, vec4f(-1.0), vec4f(1.0)) * 32767.0 + (32768.0 + clamp(dither, 0.01, 0.99));
     let halves = vec4u(steps) ^ vec4u(0x8000u);
-    return array(halves.x | halves.y << 16u, halves.z | halves.w << 16u);
+    return array(halves.x | (halves.y << 16u), halves.z | (halves.w << 16u));
 }
 
 // As a body, for the code that bodies and grains share.

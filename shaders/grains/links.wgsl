@@ -24,15 +24,17 @@ fn find_links(index: u32) {
     if level_of(grains[index]) == LOOSE {
         return;
     }
-    fastest = 0.0;
-    var first = NONE;
+    var first = 0u;
+    var reserved = 0u;
     var count = 0u;
+    // The last search decides. A compiler may copy it and round each copy in its own way, so none trusts another's count.
     loop {
-        count = search_around(index, first);
-        if first != NONE {
+        count = search_around(index, first, reserved);
+        if count <= reserved {
             break;
         }
         // Where a grain's links lie varies from run to run, and changes no result.
+        reserved = count;
         first = atomicAdd(&tally.links, count);
         if first + count > room.links {
             return;
@@ -46,11 +48,12 @@ fn find_links(index: u32) {
         links[first + i] = Link(other, recall(index, other));
     }
     tags[index].links = first;
-    tags[index].reach = count | u32(min(fastest * params.dt * STIR_UNITS / grains[index].radius, 65535.0)) << 16u;
+    tags[index].reach = count | (u32(min(fastest * params.dt * STIR_UNITS / grains[index].radius, 65535.0)) << 16u);
 }
 
-// Counts the neighbours. Those beyond what is kept in hand are written from `first` on, unless that is NONE.
-fn search_around(index: u32, first: u32) -> u32 {
+// Counts the neighbours. Those beyond what is kept in hand are written, as far as they fit the reserved links.
+fn search_around(index: u32, first: u32, reserved: u32) -> u32 {
+    fastest = 0.0;
     let grain = grains[index];
     let centre = midway(grain, Tag(tags[index].anchor, 0u, 0u, 0u, 0u, 0u));
     let own = skinned(grain);
@@ -66,7 +69,7 @@ fn search_around(index: u32, first: u32) -> u32 {
                 if (grains[other].state & GRAIN_KEY) == row.key && meet(index, grain, own, other) {
                     if count < IN_HAND {
                         in_hand[count] = other;
-                    } else if first != NONE {
+                    } else if count < reserved {
                         links[first + count].other = other;
                     }
                     count++;

@@ -14,8 +14,9 @@ struct Listing {
     // How far it may reach from its centre, and the wall that each of its own starts as.
     extent: vec3f,
     blank: Wall,
-    // Where they are written, or NONE while they are only counted.
+    // The walls that are reserved for it, and how many it has found. Those that do not fit are only counted.
     first: u32,
+    reserved: u32,
     count: u32,
     // How many of them are of fixed bodies, which come first.
     still: u32,
@@ -33,19 +34,23 @@ fn list_walls(index: u32) {
     listing.blank.grain = index;
     listing.blank.gap = WALL_MARGIN * grain.radius + stir + length(params.gravity) * params.dt * params.dt;
     listing.extent = listing.blank.gap + grain.radius + listing.own.half + ROUNDING * abs(position_of(listing.own));
-    listing.first = NONE;
+    // The last search decides. A compiler may copy it and round each copy in its own way, so none trusts another's count.
     loop {
         listing.count = 0u;
         search_bodies();
-        if listing.first != NONE || listing.count == 0u {
+        if listing.count == listing.reserved {
             break;
         }
+        for (var i = 0u; i < listing.reserved; i++) {
+            walls[listing.first + i].grain = NONE;
+        }
+        listing.reserved = listing.count;
         listing.first = atomicAdd(&tally.walls, listing.count);
         if listing.first + listing.count > room.walls {
             return;
         }
-        tags[index].walls = listing.first;
     }
+    tags[index].walls = select(NONE, listing.first, listing.count > 0u);
 }
 
 fn search_bodies() {
@@ -69,7 +74,7 @@ fn search_bodies() {
             let end = buckets[select(bucket + 1u, room.buckets, whole)];
             for (var i = select(buckets[bucket], 0u, whole); i < end; i++) {
                 let near = grid[i];
-                let is_here = select(near.key == key_of(cell, level), near.key >> 27u == level, whole);
+                let is_here = select(near.key == key_of(cell, level), (near.key >> 27u) == level, whole);
                 if is_here && boxes_overlap(low, high, near.low, near.high) {
                     consider(near.index & ~ENTRY_ASLEEP, near.high - near.low);
                 }
@@ -106,7 +111,7 @@ fn consider(slot: u32, across: vec3f) {
 
 // The grid's order varies from run to run, so walls of moving bodies are kept sorted by slot.
 fn add_wall(slot: u32, part: u32) {
-    if listing.first != NONE {
+    if listing.count < listing.reserved {
         var place = listing.count;
         for (; place > listing.still && walls[listing.first + place - 1u].slot > slot; place--) {
             walls[listing.first + place] = walls[listing.first + place - 1u];

@@ -6,7 +6,7 @@
 @group(0) @binding(7) var<storage, read_write> grains: array<Grain>;
 
 fn scatter(index: u32) {
-    if plan.crowded == 0u || grains[index].state >> CROWD_SHIFT == 0u {
+    if plan.crowded == 0u || (grains[index].state >> CROWD_SHIFT) == 0u {
         return;
     }
     let grain = grains[index];

@@ -76,7 +76,7 @@ fn rank_grains(listed: u32) {
             volume = f32(filled) / 65536.0;
         }
         if volume > CROWDED {
-            grain.state = with_touches(LOOSE << LEVEL_SHIFT | firstLeadingBit(crowd) << CROWD_SHIFT, touches_of(grain));
+            grain.state = with_touches((LOOSE << LEVEL_SHIFT) | (firstLeadingBit(crowd) << CROWD_SHIFT), touches_of(grain));
             atomicAdd(&tally.crowded, 1u);
         }
     }

@@ -33,9 +33,14 @@ fn welcome(index: u32) {
     old_tags[plan.old_grains + index] = Tag(born.anchor, born.serial, 0u, 0u, NONE, 0u);
 }
 
-// An impulse's `speed` and `radius` are the family's `mass` and `mass_per_cube`.
 fn edit_grains(index: u32) {
-    let edit = edits[0];
+    for (var i = 0u; i < room.items; i++) {
+        edit_grain(index, edits[i]);
+    }
+}
+
+// An impulse's `speed` and `radius` are the family's `mass` and `mass_per_cube`.
+fn edit_grain(index: u32, edit: Edit) {
     let grain = old_grains[index];
     if edit.slot != NONE && edit.slot != grain.family {
         return;

@@ -15,14 +15,22 @@ fn field_word(field: u32, point: vec3f) -> u32 {
     return geometry[params.chart + 2u + field * chart.stride + index / 4u][index % 4u];
 }
 
-// Of other agents it reads nothing that is written here: the bit for arrival lies outside the key.
+fn word_under(agent: Grain, tag: Tag) -> u32 {
+    return field_word(family_of(agent).field, vec3f(tag.anchor) + offset_of(agent, tag));
+}
+
+// Another agent without its `spin`, which its own thread is writing.
+fn neighbour(other: u32) -> Grain {
+    return Grain(grains[other].position, grains[other].radius, grains[other].velocity, grains[other].state, ZERO, 0u);
+}
+
 fn steer_agents(index: u32) {
     let agent = grains[index];
     if !walks(family_of(agent)) {
         return;
     }
     let tag = tags[index];
-    let word = field_word(family_of(agent).field, vec3f(tag.anchor) + offset_of(agent, tag));
+    let word = word_under(agent, tag);
     let way = unit_or(vec3f(f32(word & 4095u) - 2048.0, 0.0, f32((word >> 12u) & 4095u) - 2048.0), ZERO);
     let heading = unit_or(with_y(agent.spin, 0.0), way);
     let aside = vec3f(way.z, 0.0, -way.x);
@@ -34,7 +42,7 @@ fn steer_agents(index: u32) {
     for (var n = 0u; n < block.span.z; n++) {
         let row = row_of(block, n);
         for (var i = row.first; i < row.end; i++) {
-            let other = grains[wrapped(i)];
+            let other = neighbour(wrapped(i));
             let to = between(other, agent);
             let level = with_y(to, 0.0);
             let is_seen = (other.state & GRAIN_KEY) == row.key && square(level) < 0.95 * SIGHT * SIGHT && abs(to.y) < SIGHT;
@@ -57,9 +65,17 @@ fn steer_agents(index: u32) {
     // Told to turn right round, it must pick a side.
     let turned = unit_or(mix(heading, select(aim, aside, dot(aim, heading) < -0.95), min(params.dt / TURNING_TIME, 1.0)), aside);
     grains[index].spin = with_y(turned * min(max(clear / TIME_GAP, SHUFFLE), agent.spin.y), agent.spin.y);
-    if word >> 24u != 0u {
+}
+
+fn mark_arrivals(index: u32) {
+    let agent = grains[index];
+    if !walks(family_of(agent)) {
+        return;
+    }
+    let goal = word_under(agent, tags[index]) >> 24u;
+    if goal != 0u {
         grains[index].state = agent.state | ARRIVED;
-        tags[index].was = (word >> 24u) - 1u;
+        tags[index].was = goal - 1u;
     }
 }
 

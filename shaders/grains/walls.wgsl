@@ -22,6 +22,9 @@ fn clear_shares(slot: u32) {
 // The plane at which a grain first meets a piece; or if it does not, the one that parts them now.
 fn find_planes(place: u32) {
     var wall = walls[place];
+    if wall.grain == NONE {
+        return;
+    }
     let grain = grains[wall.grain];
     let family = family_of(grain);
     let own = grain_body(grain, tags[wall.grain], family);
@@ -90,7 +93,18 @@ fn is_seam(wall: Wall) -> bool {
     return hidden;
 }
 
-fn settle_walls(place: u32) {
+// One thread per grain, since its walls are judged by each other: the thread of the first, while the others return.
+fn settle_walls(first: u32) {
+    let index = walls[first].grain;
+    if index == NONE || tags[index].walls != first {
+        return;
+    }
+    for (var place = first; place < plan.walls && walls[place].grain == index; place++) {
+        settle_wall(place);
+    }
+}
+
+fn settle_wall(place: u32) {
     let wall = walls[place];
     if wall.flags == 0u || is_seam(wall) {
         walls[place].flags = 0u;

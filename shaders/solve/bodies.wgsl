@@ -1,65 +1,70 @@
-// The parts of a substep that each body does alone. `src/cpu/solve/mod.rs` describes the whole.
+// The parts of a solve that each body does alone. `src/cpu/solve/mod.rs` describes the whole.
 
 @group(0) @binding(4) var<storage, read> bodies: array<Body>;
 @group(0) @binding(5) var<storage, read> marks: array<Marks>;
 @group(0) @binding(6) var<storage, read> loads: array<Load>;
-@group(0) @binding(7) var<storage, read_write> movers: array<Mover>;
+@group(0) @binding(7) var<storage, read> grid: array<Bounds>;
+@group(0) @binding(8) var<storage, read_write> movers: array<Mover>;
 
-fn prepare(slot: u32) {
+// Makes a body's records, with the first substep's load applied.
+fn prepare(index: u32) {
+    let slot = grid[index - 1u].index & ~ENTRY_ASLEEP;
     let body = bodies[slot];
-    let told = marks[slot];
-    var mover = Mover();
-    if has(body.flags, KINEMATIC) || is_active(body, told) {
-        mover.linear = start_velocity(body, movers[slot]);
-        mover.angular = start_spin(body, movers[slot]);
-        mover.flags = body.flags & (LOCKS | MOVING);
+    var velocity = SolverVelocity();
+    var pose = SolverPose();
+    if has(body.flags, KINEMATIC) || is_active(body, marks[slot]) {
+        velocity = SolverVelocity(start_velocity(body, movers[slot]), 0.0, start_spin(body, movers[slot]), body.flags & (LOCKS | MOVING));
     }
-    if has(mover.flags, DYNAMIC) {
-        let inverse_inertia = inverse_inertia_of(body);
-        mover.inverse_mass = 1.0 / body.mass;
-        mover.inverse_diagonal = vec3f(inverse_inertia[0].x, inverse_inertia[1].y, inverse_inertia[2].z);
-        mover.inverse_products = vec3f(inverse_inertia[0].y, inverse_inertia[0].z, inverse_inertia[1].z);
-        mover.hub = told.hub;
-        mover.shares = f32(told.leftovers);
-        mover.max_speed = body.max_speed;
-        mover.linear = kicked_linear(mover, loads[slot]);
-        mover.angular = kicked_angular(mover, loads[slot]);
-        mover.free_linear = mover.linear;
-        mover.free_angular = mover.angular;
+    if has(velocity.flags, DYNAMIC) {
         let load = loads[slot];
         if has(body.flags, SPOILT) || !is_tame(load.kick) || !is_tame(load.angular_kick) {
-            mover = Mover();
-            mover.flags = SPOILT;
+            velocity = SolverVelocity(ZERO, 0.0, ZERO, SPOILT);
+        } else {
+            let inverted = inverse_inertia_of(body);
+            pose = SolverPose(ZERO, inverted[0].y, ZERO, inverted[0].z, vec3f(inverted[0].x, inverted[1].y, inverted[2].z), inverted[1].z);
+            velocity = kicked(velocity, load, body.max_speed);
+            velocity.inverse_mass = 1.0 / body.mass;
         }
     }
-    movers[slot] = mover;
+    solver_velocities[index] = velocity;
+    solver_poses[index] = pose;
+    free_velocities[index] = FreeVelocity(velocity.linear, slot, velocity.angular, body.max_speed);
 }
 
-fn kicked_linear(mover: Mover, load: Load) -> vec3f {
-    return shortened(mover.linear * load.decay + load.kick * free_axes(mover.flags), mover.max_speed);
+fn kicked(velocity: SolverVelocity, load: Load, max_speed: f32) -> SolverVelocity {
+    let linear = shortened(velocity.linear * load.decay + load.kick * free_axes(velocity.flags), max_speed);
+    return SolverVelocity(linear, velocity.inverse_mass, velocity.angular * load.angular_decay + load.angular_kick, velocity.flags);
 }
 
-fn kicked_angular(mover: Mover, load: Load) -> vec3f {
-    return mover.angular * load.angular_decay + load.angular_kick;
+// `base` + (`now` - `was`). It is exactly `base` where those are equal, in whatever order a compiler adds them.
+fn plus_change(base: vec3f, now: vec3f, was: vec3f) -> vec3f {
+    return select(base + (now - was), base, now == was);
 }
 
 // Applies a substep's load, and again whatever the contacts applied in the last substep.
-fn kick(slot: u32) {
-    let mover = movers[slot];
-    if has(mover.flags, DYNAMIC) {
-        let linear = kicked_linear(mover, loads[slot]);
-        let angular = kicked_angular(mover, loads[slot]);
-        movers[slot].linear = linear + (mover.linear - mover.free_linear);
-        movers[slot].angular = angular + (mover.angular - mover.free_angular);
-        movers[slot].free_linear = linear;
-        movers[slot].free_angular = angular;
+fn kick(index: u32) {
+    let velocity = solver_velocities[index];
+    if has(velocity.flags, DYNAMIC) {
+        let free = free_velocities[index];
+        let next = kicked(velocity, loads[free.slot], free.max_speed);
+        let linear = plus_change(next.linear, velocity.linear, free.linear);
+        let angular = plus_change(next.angular, velocity.angular, free.angular);
+        solver_velocities[index] = SolverVelocity(linear, velocity.inverse_mass, angular, velocity.flags);
+        free_velocities[index] = FreeVelocity(next.linear, free.slot, next.angular, free.max_speed);
     }
 }
 
-fn drift(slot: u32) {
-    if has(movers[slot].flags, MOVING) {
-        movers[slot].shift += movers[slot].linear * params.h;
-        movers[slot].turn += movers[slot].angular * params.h;
+fn drift(index: u32) {
+    let velocity = solver_velocities[index];
+    if has(velocity.flags, MOVING) {
+        solver_poses[index].shift += velocity.linear * params.h;
+        solver_poses[index].turn += velocity.angular * params.h;
     }
 }
 
+// Takes the results back to slot order.
+fn finish(slot: u32) {
+    let velocity = solver_velocities[solver_indices[slot]];
+    let pose = solver_poses[solver_indices[slot]];
+    movers[slot] = Mover(velocity.linear, velocity.flags, velocity.angular, 0u, pose.shift, 0u, pose.turn, 0u);
+}

@@ -1,22 +1,20 @@
 // Solves one contact. `src/cpu/solve/constraint.rs` describes the three numbers that stand for its points.
 
-const WARM = 0u;
-const PUSHING = 1u;
-const RELAXING = 2u;
+const PUSHING = 0u;
+const RELAXING = 1u;
 
 // One body, as a contact sees it.
 struct End {
     arm: vec3f,
+    flags: u32,
     inverse_mass: vec3f,
     inverse_inertia: mat3x3f,
-    // At the contact, before this solve.
-    velocity: vec3f,
-    spin: vec3f,
-    shift: vec3f,
-    turning: vec3f,
-    // What this solve has done to the body.
+    // The solve changes these two.
     linear: vec3f,
     angular: vec3f,
+    // How far the end of `arm` has moved in this step, and how far the body has turned.
+    shift: vec3f,
+    turning: vec3f,
 }
 
 var<private> contact: Contact;
@@ -24,15 +22,15 @@ var<private> across: mat2x3f;
 var<private> end_a: End;
 var<private> end_b: End;
 // The seconds into the substep at which the bodies bounced, or negative if they did not.
-var<private> bounce_delay: f32;
+var<private> bounce_delay: f32 = -1.0;
 
 // With `shares` above one, the body counts with only that share of its mass.
-fn end_of(mover: Mover, arm: vec3f, shares: f32) -> End {
-    let inverse_mass = free_axes(mover.flags) * (mover.inverse_mass * shares);
-    let inverse_inertia = symmetric(mover.inverse_diagonal * shares, mover.inverse_products * shares);
-    let velocity = mover.linear + cross(mover.angular, arm);
-    let shift = mover.shift + cross(mover.turn, arm);
-    return End(arm, inverse_mass, inverse_inertia, velocity, mover.angular, shift, mover.turn, ZERO, ZERO);
+fn end_of(body: u32, arm: vec3f, shares: f32) -> End {
+    let velocity = solver_velocities[body];
+    let pose = solver_poses[body];
+    let inverse_mass = select(ZERO, vec3f(velocity.inverse_mass * shares), free_axes(velocity.flags) != ZERO);
+    let shift = pose.shift + cross(pose.turn, arm);
+    return End(arm, velocity.flags, inverse_mass, world_inverse_inertia(pose) * shares, velocity.linear, velocity.angular, shift, pose.turn);
 }
 
 fn apply(impulse: vec3f, torque: vec3f) {
@@ -42,13 +40,17 @@ fn apply(impulse: vec3f, torque: vec3f) {
     end_b.angular -= end_b.inverse_inertia * (cross(end_b.arm, impulse) + torque);
 }
 
+fn apply_torque(torque: vec3f) {
+    end_a.angular += end_a.inverse_inertia * torque;
+    end_b.angular -= end_b.inverse_inertia * torque;
+}
+
 fn relative_velocity() -> vec3f {
-    let a = end_a.velocity + end_a.linear + cross(end_a.angular, end_a.arm);
-    return a - (end_b.velocity + end_b.linear + cross(end_b.angular, end_b.arm));
+    return (end_a.linear - end_b.linear) + cross(end_a.angular, end_a.arm) - cross(end_b.angular, end_b.arm);
 }
 
 fn relative_spin() -> vec3f {
-    return (end_a.spin + end_a.angular) - (end_b.spin + end_b.angular);
+    return end_a.angular - end_b.angular;
 }
 
 // The relative velocity and spin that a unit impulse along `direction` gives.
@@ -75,8 +77,13 @@ fn push_of(impulses: vec4f) -> vec3f {
     return vec3f(sum4(impulses), dot(impulses, contact.u), dot(impulses, contact.v));
 }
 
+// The torque of a push about the contact's centre.
+fn tilt_of(pushed: vec3f) -> vec3f {
+    return across[0] * pushed.z - across[1] * pushed.y;
+}
+
 fn apply_push(pushed: vec3f) {
-    apply(contact.normal * pushed.x, across[0] * pushed.z - across[1] * pushed.y);
+    apply(contact.normal * pushed.x, tilt_of(pushed));
 }
 
 // The matrix that takes a push to the change it makes in `parting`.
@@ -131,7 +138,7 @@ fn solve_points(sweep: u32) {
     let gaps = contact.separations + at_points(moved) - contact.rest_offset;
     let old = contact.impulses;
     let unloaded = all(old == vec4f());
-    let may_bounce = unloaded && contact.restitution > 0.0;
+    let may_bounce = HAS_RESTITUTION && unloaded && contact.restitution > 0.0;
     // An open gap may close within the substep, and no further.
     var least = -max(gaps, vec4f()) / params.h;
     if sweep == PUSHING {
@@ -176,10 +183,10 @@ fn solve_friction(sweep: u32, was_loaded: bool) {
     let borne = sum4(contact.impulses);
     let inverse_inertia = end_a.inverse_inertia + end_b.inverse_inertia;
 
-    if contact.rolling_arm > 0.0 {
+    if HAS_ROLLING_FRICTION && contact.rolling_arm > 0.0 {
         let mass = reciprocal(most3(absolute(inverse_inertia) * vec3f(1.0)));
         let rolling = shortened(contact.rolling_impulse - relative_spin() * mass, contact.rolling_arm * borne);
-        apply(ZERO, rolling - contact.rolling_impulse);
+        apply_torque(rolling - contact.rolling_impulse);
         contact.rolling_impulse = rolling;
     }
 
@@ -193,7 +200,7 @@ fn solve_friction(sweep: u32, was_loaded: bool) {
     let mass = reciprocal(dot(contact.normal, inverse_inertia * contact.normal));
     let unbounded = old.z * (1.0 - softness) + mass * (wanted.z - dot(contact.normal, relative_spin()));
     let twist = max(min(unbounded, limit), -limit);
-    apply(ZERO, contact.normal * (twist - old.z));
+    apply_torque(contact.normal * (twist - old.z));
 
     let sliding = slide(old.xy, wanted.xy, softness, contact.friction * borne);
     contact.friction_impulse = vec3f(sliding.xy, twist);
@@ -204,24 +211,12 @@ fn solve_friction(sweep: u32, was_loaded: bool) {
 }
 
 // Solves the contact at `at` and stores its impulses. Returns whether it did anything to its bodies.
-fn solve_contact(at: u32, sweep: u32, split: bool) -> bool {
+fn solve_contact(at: u32, entry: ContactEntry, sweep: u32, shares: vec2f) -> bool {
     contact = load_contact(at);
-    bounce_delay = -1.0;
     let was_loaded = any(contact.impulses != vec4f());
-    if sweep == WARM && !was_loaded {
-        return false;
-    }
-    let a = movers[contact.a];
-    let b = movers[contact.b];
-    end_a = end_of(a, contact.arm_a, select(1.0, a.shares, split));
-    end_b = end_of(b, contact.arm_b, select(1.0, b.shares, split));
+    end_a = end_of(entry.a, contact.arm_a, shares.x);
+    end_b = end_of(entry.b, contact.arm_b, shares.y);
     across = tangents(contact.normal);
-    if sweep == WARM {
-        apply_push(push_of(contact.impulses));
-        apply(across * contact.friction_impulse.xy, contact.normal * contact.friction_impulse.z + contact.rolling_impulse);
-        return true;
-    }
-
     solve_points(sweep);
     if was_loaded || any(contact.impulses != vec4f()) {
         solve_friction(sweep, was_loaded);
@@ -232,7 +227,7 @@ fn solve_contact(at: u32, sweep: u32, split: bool) -> bool {
         contact.total_impulse += sum4(contact.impulses);
     }
     store_impulses(at, contact);
-    if contact.rolling_arm > 0.0 {
+    if HAS_ROLLING_FRICTION && contact.rolling_arm > 0.0 {
         store_rolling(at, contact);
     }
     return true;

@@ -1,29 +1,7 @@
 // Solves one joint, with all its rows at once. `src/cpu/solve/joint.rs` gives the reasoning.
-// It keeps its bodies in `end_a` and `end_b`, whose `velocity` is here that of the centre.
+// It keeps its bodies in `end_a` and `end_b`, whose `shift` is here that of the centre.
 
 @group(0) @binding(7) var<storage, read_write> joints: array<Joint>;
-
-fn warm_jointed(at: u32, now: u32) { take_jointed_turn(at, now, WARM); }
-fn push_jointed(at: u32, now: u32) { take_jointed_turn(at, now, PUSHING); }
-fn relax_jointed(at: u32, now: u32) { take_jointed_turn(at, now, RELAXING); }
-
-fn take_jointed_turn(at: u32, now: u32, sweep: u32) {
-    if now == GATHERING {
-        gather_hub(at);
-        return;
-    }
-    let split = now == LEFTOVER;
-    contact = load_contact(at);
-    if contact.drift < 0.0 {
-        solve_joint(at, sweep, split);
-    } else if !solve_contact(at, sweep, split) {
-        return;
-    }
-    change_body(contact.a, end_a, split);
-    if contact.b != contact.a {
-        change_body(contact.b, end_b, split);
-    }
-}
 
 struct Tie {
     // From b's anchor to a's.
@@ -40,40 +18,36 @@ struct Tie {
 var<private> joint: Joint;
 var<private> tie: Tie;
 
-fn joint_end(mover: Mover, arm: vec3f, split: bool) -> End {
-    var end = end_of(mover, ZERO, select(1.0, mover.shares, split));
-    end.arm = rotate(rotation_by(mover.turn), arm);
+fn joint_end(body: u32, arm: vec3f, shares: f32) -> End {
+    var end = end_of(body, ZERO, shares);
+    end.arm = rotate(rotation_by(end.turning), arm);
     return end;
 }
 
-fn solve_joint(at: u32, sweep: u32, split: bool) {
-    let index = u32(-1.0 - contact.drift);
+fn solve_joint(at: u32, entry: ContactEntry, sweep: u32, shares: vec2f) {
+    let index = entry.joint;
     joint = joints[index];
-    bounce_delay = -1.0;
-    var b = Mover();
-    if contact.b != contact.a {
-        b = movers[contact.b];
-    }
-    end_a = joint_end(movers[contact.a], joint.arm_a, split);
-    end_b = joint_end(b, joint.arm_b, split);
+    end_a = joint_end(entry.a, joint.arm_a, shares.x);
+    end_b = joint_end(entry.b, joint.arm_b, shares.y);
     let axes_b = compose(rotation_by(end_b.turning), joint.axes_b);
     let twist = compose(undone(axes_b), compose(rotation_by(end_a.turning), joint.axes_a));
     let gap = joint.between + (end_a.arm - end_b.arm) + (end_a.shift - end_b.shift);
     let pushing = f32(sweep == PUSHING);
     tie = Tie(gap, axes_of(axes_b), twist, pushing * (PUSH / params.h), pushing * YIELD, pushing * params.h);
-    if sweep != RELAXING {
-        let whole = joint_total();
+    if sweep == PUSHING {
+        let whole = joint_total(joint, tie.frame, tie.gap);
         let about_a = cross(end_a.arm, whole[0]) + whole[1];
         give(whole[0] - joint.given, about_a - joint.given_a, cross(end_b.arm, whole[0]) + whole[1] - joint.given_b);
     }
     let holds = !has(joint.flags, JOINT_BROKEN);
-    if sweep != WARM && joint.kind == select(JOINT_BOND, JOINT_DISTANCE, holds) {
+    if joint.kind == select(JOINT_BOND, JOINT_DISTANCE, holds) {
         solve_line();
-    } else if sweep != WARM && holds {
+    } else if holds {
         solve_block();
     }
     if sweep == RELAXING && holds && judge() {
         joints[index].flags |= JOINT_BROKEN;
+        contact = load_contact(at);
         contact.total_impulse = -1.0;
         store_impulses(at, contact);
     }
@@ -85,18 +59,6 @@ fn solve_joint(at: u32, sweep: u32, split: bool) {
     joints[index].given = joint.given;
     joints[index].given_a = joint.given_a;
     joints[index].given_b = joint.given_b;
-}
-
-fn joint_line() -> vec3f {
-    return select(tie.frame[2], unit_or(tie.gap, UP), joint.kind == JOINT_DISTANCE);
-}
-
-// The impulse at the anchors, and the angular impulse beside it.
-fn joint_total() -> mat2x3f {
-    if joint.kind == JOINT_HINGE {
-        return mat2x3f(joint.impulse, tie.frame * (joint.moment + vec3f(0.0, 0.0, joint.motor_impulse + joint.limit_impulse)));
-    }
-    return mat2x3f(joint.impulse + joint_line() * joint.limit_impulse, tie.frame * joint.moment);
 }
 
 fn give(impulse: vec3f, about_a: vec3f, about_b: vec3f) {
@@ -115,11 +77,11 @@ fn give_at_anchors(impulse: vec3f, moment: vec3f) {
 
 // An anchor's mean velocity over the time ahead.
 fn anchor_velocity(end: End) -> vec3f {
-    let spin = end.spin + end.angular;
+    let spin = end.angular;
     let circling = cross(spin, end.arm);
-    let most = square(end_a.velocity + end_a.linear - end_b.velocity - end_b.linear);
+    let most = square(end_a.linear - end_b.linear);
     let fade = max(square(circling) / max(most, 1e-12), 1.0) + 4.0 * square(spin) * tie.time * tie.time;
-    return end.velocity + end.linear + circling + cross(spin, circling) * (tie.time / 2.0 / fade);
+    return end.linear + circling + cross(spin, circling) * (tie.time / 2.0 / fade);
 }
 
 fn least_for(room_left: f32) -> f32 {
@@ -137,7 +99,7 @@ fn hold_limits(mass: f32, speed: f32, measure: f32) -> f32 {
 }
 
 fn solve_line() {
-    let line = joint_line();
+    let line = joint_line(joint, tie.frame, tie.gap);
     let velocity = anchor_velocity(end_a) - anchor_velocity(end_b);
     let span = dot(line, tie.gap);
     let sideways = length(cross(velocity, line)) * f32(joint.kind == JOINT_DISTANCE);
@@ -219,7 +181,7 @@ fn solve_turning(rows: Rows, knock: vec3f) -> vec3f {
 
 // Returns whether it is overloaded. If so, it takes back what it passed on beyond its strength.
 fn judge() -> bool {
-    let whole = joint_total();
+    let whole = joint_total(joint, tie.frame, tie.gap);
     var borne = vec2f(length(whole[0]), joint.max_force * params.h);
     if joint.kind == JOINT_BOND {
         let force = whole[0] * tie.frame;

@@ -32,6 +32,7 @@ pub struct State {
     pub geometry: Arc<Geometry>,
     pub bodies: Vec<Body>,
     pub movers: Vec<Mover>,
+    pub solver_bodies: Vec<solve::SolverBody>,
     pub poses: Vec<RenderPose>,
     pub bounds: Vec<Bounds>,
     pub marks: Vec<Marks>,
@@ -112,7 +113,7 @@ impl State {
     }
 
     pub fn bytes(&self) -> u64 {
-        let per_slot = size_of::<(Body, Mover, RenderPose, Bounds, Marks, Load, [u32; 2])>();
+        let per_slot = size_of::<(Body, Mover, solve::SolverBody, RenderPose, Bounds, Marks, Load, [u32; 2])>();
         let per_pair = size_of::<([Pair; 2], Axis)>();
         let lists = self.bodies.len() * per_slot + self.old_pairs.len() * per_pair;
         (lists

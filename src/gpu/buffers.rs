@@ -5,11 +5,7 @@ use std::collections::HashMap;
 use bytemuck::Pod;
 use wgpu::BufferUsages as Usage;
 
-use super::{
-    Gpu,
-    kernel::{CONTACT_BLOCK, Kernel},
-    room,
-};
+use super::{Gpu, kernel::Kernel, record::SCAN_WORKGROUPS, room, source::CONTACT_BLOCK};
 use crate::{Error, Result, layout::*};
 
 /// The values of the `turn` uniform, and the bytes from one to the next.
@@ -17,6 +13,9 @@ const TURNS: u32 = 32;
 const TURN_STRIDE: u32 = 256;
 /// Readbacks go in pieces of this many bytes, to bound the staging memory.
 const CHUNK: usize = 64 << 20;
+/// An inbox of more bytes than this is given up after this many steps that did not need it, as after a scene is loaded.
+const SMALL_INBOX: u64 = 64 << 10;
+const IDLE_STEPS: u32 = 16;
 /// Each of these has an `old_` twin, and the two swap after every step.
 const TWINS: [&str; 7] = ["pairs", "offsets", "contacts", "grains", "tags", "links", "walls"];
 
@@ -24,7 +23,9 @@ pub struct Buffers {
     gpu: Gpu,
     /// By name, and by which of two twins it is.
     all: HashMap<(&'static str, bool), wgpu::Buffer>,
-    bind_groups: HashMap<(Kernel, u32, bool), wgpu::BindGroup>,
+    /// By kernel, features, turn and parity.
+    bind_groups: HashMap<(Kernel, u32, u32, bool), (wgpu::ComputePipeline, wgpu::BindGroup)>,
+    steps_since_large_upload: u32,
     /// Which twin is this step's.
     pub parity: bool,
     /// Buffers that have been replaced by larger ones, and have yet to be copied into them.
@@ -37,6 +38,7 @@ impl Buffers {
             gpu: gpu.clone(),
             all: HashMap::new(),
             bind_groups: HashMap::new(),
+            steps_since_large_upload: 0,
             parity: false,
             outgrown: Vec::new(),
         };
@@ -44,6 +46,8 @@ impl Buffers {
         buffers.reserve::<Room>("room", 1)?;
         buffers.reserve::<Plan>("plan", 1)?;
         buffers.reserve::<Tally>("tally", 1)?;
+        buffers.reserve::<Joint>("joints", 1)?;
+        buffers.reserve::<u32>("sums", SCAN_WORKGROUPS)?;
         let turns: Vec<u32> = (0..TURNS * TURN_STRIDE / 4).map(|word| word * 4 / TURN_STRIDE).collect();
         buffers.reserve::<u32>("turn", turns.len() as u32)?;
         let mut encoder = gpu.encoder();
@@ -64,10 +68,15 @@ impl Buffers {
         self.reserve::<Load>("loads", slots)?;
         self.reserve::<u32>("offsets", slots + 1)?;
         self.reserve::<u32>("buckets", room.buckets + 1)?;
-        self.reserve::<u32>("sums", room.buckets.max(slots).max(cells) / SCAN_BLOCK + 1)?;
+        self.reserve::<u32>("solver_indices", slots)?;
+        self.reserve::<SolverVelocity>("solver_velocities", slots + 1)?;
+        self.reserve::<SolverPose>("solver_poses", slots + 1)?;
+        self.reserve::<FreeVelocity>("free_velocities", slots + 1)?;
         self.reserve::<Pair>("pairs", room.pairs)?;
         self.reserve::<Axis>("axes", room.pairs)?;
-        self.reserve::<[u32; 4]>("scratch", room.pairs)?;
+        // The stages take turns with it: 16 bytes for each pair, and last a word for each body and colour.
+        self.reserve::<[u32; 4]>("scratch", room.pairs.max((slots + 1) * (COLOURS / 4)))?;
+        self.reserve::<ContactEntry>("contact_entries", room.contacts)?;
         self.reserve::<Contact>("contacts", room.contacts.next_multiple_of(CONTACT_BLOCK as u32))?;
         self.reserve::<Hub>("hubs", room.hubs)?;
         self.reserve::<Grain>("grains", room.grains)?;
@@ -127,13 +136,15 @@ impl Buffers {
         self.all.values().map(wgpu::Buffer::size).sum()
     }
 
-    pub fn bind_group(&mut self, kernel: Kernel, turn: u32) -> &wgpu::BindGroup {
-        let key = (kernel, turn, self.parity);
+    /// Sets a kernel's pipeline and its bind group.
+    pub fn bind(&mut self, pass: &mut wgpu::ComputePass, kernel: Kernel, features: u32, turn: u32) {
+        let key = (kernel, features & kernel.features(), turn, self.parity);
         if !self.bind_groups.contains_key(&key) {
-            let pipeline = self.gpu.pipelines().get(self.gpu.device(), kernel);
+            let pipeline = self.gpu.pipelines().get(self.gpu.device(), kernel, features);
             let entries = pipeline.bindings.iter().map(|(binding, name)| {
                 let (buffer, offset) = match name.as_str() {
                     "turn" => ("turn", turn * TURN_STRIDE),
+                    "adjacency" => ("scratch", 0),
                     "next_plan" => ("plan", 0),
                     "edits" | "births" | "parcel" | "probes" | "sowing" | "newcomers" | "joint_edits" => ("inbox", 0),
                     "scanned" => (["buckets", "offsets", "cells"][turn as usize], 0),
@@ -149,9 +160,22 @@ impl Buffers {
                 layout: &pipeline.pipeline.get_bind_group_layout(0),
                 entries: &entries.collect::<Vec<_>>(),
             });
-            self.bind_groups.insert(key, group);
+            self.bind_groups.insert(key, (pipeline.pipeline, group));
         }
-        &self.bind_groups[&key]
+        let (pipeline, group) = &self.bind_groups[&key];
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, group, &[]);
+    }
+
+    /// Swaps the twins, and gives up a large inbox that is no longer used.
+    pub fn end_step(&mut self) {
+        self.parity ^= true;
+        self.steps_since_large_upload = self.steps_since_large_upload.saturating_add(1);
+        let is_large = self.all.get(&("inbox", false)).is_some_and(|inbox| inbox.size() > SMALL_INBOX);
+        if self.steps_since_large_upload >= IDLE_STEPS && is_large {
+            self.all.remove(&("inbox", false));
+            self.bind_groups.clear();
+        }
     }
 
     /// Gives these kernels a caller's buffers under these names, in place of the last.
@@ -205,6 +229,9 @@ impl Buffers {
         name: &'static str,
         records: &[T],
     ) -> Result<()> {
+        if size_of_val(records) as u64 > SMALL_INBOX {
+            self.steps_since_large_upload = 0;
+        }
         let rounded = (records.len().next_power_of_two() as u64).min(self.most::<T>()).max(records.len() as u64);
         self.reserve::<T>(name, rounded as u32)?;
         self.write(encoder, name, 0, records)

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{
     Simulation,
+    batch::Batch,
     receipt::{Receipt, Report},
     stopwatch::Stopwatch,
 };
@@ -32,7 +33,7 @@ impl Simulation {
         let (receipt, report) = self.run_until_fit(&params, events, true)?;
         events.iter().try_for_each(|&stage| between(Some(stage), self))?;
         self.dispatches += dispatches;
-        self.buffers.parity ^= true;
+        self.buffers.end_step();
         self.accept(&params, receipt, &report)
     }
 
@@ -56,12 +57,14 @@ impl Simulation {
     /// Runs stages and waits for them, again and again until they fit.
     fn run_until_fit(&mut self, params: &Params, stages: &[Stage], close: bool) -> Result<(Receipt, Report)> {
         loop {
-            let mut encoder = self.gpu.encoder();
-            self.record_jobs(&mut encoder)?;
             self.dispatches = 0;
-            let mut receipt = self.record_stages(&mut encoder, params, stages, close)?;
-            let (commands, start) = (encoder.finish(), Instant::now());
-            receipt.submission = Some(self.gpu.queue().submit([commands]));
+            let mut start = Instant::now();
+            let (receipt, submission) = Batch::submit(&self.gpu.clone(), |batch| {
+                self.record_jobs(batch)?;
+                self.record_stages(batch, params, stages, close).inspect(|_| start = Instant::now())
+            });
+            let mut receipt = receipt?;
+            receipt.submission = Some(submission);
             let report = receipt.report(&self.gpu)?;
             self.last_wait = start.elapsed();
             if report.plan.failed == 0 {

@@ -7,7 +7,7 @@ use glam::UVec4;
 
 use super::{
     Simulation,
-    kernel::{CONTACT_BLOCK, CONTACT_ROWS},
+    source::{CONTACT_BLOCK, CONTACT_ROWS},
 };
 use crate::{Result, cpu::State, layout::*};
 

@@ -2,7 +2,7 @@
 
 use wgpu::BufferUsages as Usage;
 
-use super::{Simulation, kernel::Kernel};
+use super::{Simulation, batch::Batch, kernel::Kernel};
 use crate::{Result, layout::*};
 
 /// Bytes: a `RenderPose`, then half extents and a slot.
@@ -18,7 +18,7 @@ impl Simulation {
         [instances, arguments]: [&mut wgpu::Buffer; 2],
     ) -> Result<()> {
         if self.embedded {
-            self.record_jobs(encoder)?
+            self.record(encoder, None)?
         } else {
             self.submit()?
         }
@@ -35,7 +35,9 @@ impl Simulation {
         }
         self.buffers.lend(&[("instances", instances), ("arguments", arguments)], &kernels);
         (self.room.items, self.room.first) = (vertices, layers.unwrap_or(0));
-        self.record_pass(encoder, params, |recorder| recorder.run(&kernels)).map(drop)
+        // However many lists a frame fills, they hold up no step.
+        let batch = &mut Batch::of_caller(encoder, &Default::default());
+        self.record_pass(batch, params, |recorder| recorder.run(&kernels)).map(drop)
     }
 }
 

@@ -5,6 +5,7 @@
 //! flag is set. When the host sees the report, it grows the buffer and records that step and everything after it
 //! again. So the result is that of buffers that were large enough, whenever the report arrives.
 
+mod batch;
 mod buffers;
 mod by_stages;
 mod context;
@@ -12,24 +13,28 @@ mod download;
 mod draw;
 mod jobs;
 mod kernel;
+#[cfg(test)]
+mod locality;
 mod pipelines;
 mod receipt;
 mod record;
 mod restore;
 mod room;
 mod settle;
+mod source;
 mod stopwatch;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "render")]
 mod viewing;
 
-use std::{collections::VecDeque, ops::Range, time::Duration};
+use std::{collections::VecDeque, ops::Range, sync::Arc, time::Duration};
 
+use batch::Batch;
 use buffers::Buffers;
 pub use context::Gpu;
 pub use draw::empty_list;
-use jobs::{Job, Work};
+use jobs::{Job, Surveys, Work};
 use receipt::Report;
 
 use crate::{Result, layout::*};
@@ -40,6 +45,8 @@ const STEPS_AHEAD: u32 = 3;
 const PARCEL: usize = 1 << 20;
 /// After this many bytes of uploads with no step between, the host lets the GPU catch up, to bound their memory.
 const UPLOADS_AHEAD: usize = 256 << 20;
+/// The most edits of everything, or probes of several surveys, that share a job.
+const MERGED: usize = 256;
 
 pub struct Simulation {
     pub gpu: Gpu,
@@ -54,6 +61,9 @@ pub struct Simulation {
     mend: Option<Report>,
     /// The last jobs went into a caller's encoder, which nothing may overtake.
     embedded: bool,
+    /// Has a clone for each pass in a caller's encoder that is not yet done.
+    open_passes: Arc<()>,
+    overflow: room::OverflowUse,
     uploads: usize,
     steps_done: u32,
     spare_staging: Vec<wgpu::Buffer>,
@@ -87,6 +97,8 @@ impl Simulation {
             recorded: 0,
             mend: None,
             embedded: false,
+            open_passes: Arc::default(),
+            overflow: Default::default(),
             uploads: 0,
             steps_done: 0,
             spare_staging: Vec::new(),
@@ -154,6 +166,9 @@ impl Simulation {
             Errand::Edits(edits) => {
                 let runs = edits.chunk_by(|a, b| a.slot != NONE && b.slot != NONE);
                 for mut run in runs.flat_map(|run| run.chunks(1 << 18)).map(<[_]>::to_vec) {
+                    if run[0].slot == NONE && self.merge_edit(run[0], false) {
+                        continue;
+                    }
                     // One thread takes all the edits of a slot, in the order that they were made.
                     run.sort_by_key(|edit| edit.slot);
                     self.upload(size_of_val(&*run), Work::Edits(run))?;
@@ -168,15 +183,50 @@ impl Simulation {
                 all.chunks(1 << 18).try_for_each(|some| self.upload(size_of_val(some), Work::Newcomers(some.to_vec())))
             }
             Errand::Sowing(sowing) => self.upload(0, Work::Sowing(sowing)),
-            Errand::GrainEdit(edit) => self.upload(0, Work::GrainEdit(edit)),
-            Errand::Survey(survey) => {
-                let unbounded = survey.probes.iter().any(|probe| probe.mode != PROBE_FIRST);
-                let hits = survey.probes.len() as u32 + if unbounded { self.spare_hits } else { 0 };
-                self.buffers.reserve::<Probe>("inbox", survey.probes.len() as u32)?;
-                self.buffers.reserve::<RawHit>("hits", hits)?;
-                self.upload(size_of_val(&*survey.probes), Work::Survey(survey, hits))
-            }
+            Errand::GrainEdit(edit) if self.merge_edit(edit, true) => Ok(()),
+            Errand::GrainEdit(edit) => self.upload(0, Work::GrainEdits(vec![edit])),
+            Errand::Survey(survey) => self.queue_survey(survey),
         }
+    }
+
+    /// Adds an edit of all bodies, or of grains, to a job of such edits that is still waiting, if there is one.
+    fn merge_edit(&mut self, edit: Edit, of_grains: bool) -> bool {
+        // Edits of bodies and of grains do not affect each other, and a blast makes one of each.
+        for job in self.jobs.range_mut(self.recorded..).rev().take(2) {
+            let edits = match &mut job.work {
+                Work::Edits(edits) if !of_grains && edits[0].slot == NONE => edits,
+                Work::GrainEdits(edits) if of_grains => edits,
+                Work::Edits(_) if of_grains => continue,
+                Work::GrainEdits(_) => continue,
+                _ => break,
+            };
+            let fits = edits.len() < MERGED;
+            edits.extend(fits.then_some(edit));
+            return fits;
+        }
+        false
+    }
+
+    fn queue_survey(&mut self, Survey { ticket, params, probes }: Survey) -> Result<()> {
+        let casts = |probes: &[Probe]| matches!(probes[0].mode, PROBE_FIRST | PROBE_EVERY) && probes.len() < MERGED;
+        let last = self.jobs.range_mut(self.recorded..).next_back().map(|job| &mut job.work);
+        let earlier = match last {
+            Some(Work::Surveys(last)) if last.params == params && casts(&last.probes) && casts(&probes) => Some(last),
+            _ => None,
+        };
+        let all = || earlier.iter().flat_map(|earlier| &earlier.probes).chain(&probes);
+        let (count, unbounded) = (all().count() as u32, all().any(|probe| probe.mode != PROBE_FIRST));
+        let hits = count + if unbounded { self.spare_hits } else { 0 };
+        self.buffers.reserve::<Probe>("inbox", count)?;
+        self.buffers.reserve::<RawHit>("hits", hits)?;
+        let Some(earlier) = earlier else {
+            let bytes = size_of_val(&*probes);
+            return self.upload(bytes, Work::Surveys(Surveys { params, probes, tickets: vec![(ticket, 0)], hits }));
+        };
+        earlier.tickets.push((ticket, earlier.probes.len() as u32));
+        earlier.probes.extend(probes);
+        earlier.hits = earlier.hits.max(hits);
+        Ok(())
     }
 
     fn upload(&mut self, bytes: usize, work: Work) -> Result<()> {
@@ -215,9 +265,8 @@ impl Simulation {
         if self.recorded == self.jobs.len() && !self.buffers.has_grown() {
             return Ok(());
         }
-        let (first, mut encoder) = (self.recorded, self.gpu.encoder());
-        let outcome = self.record_jobs(&mut encoder);
-        let submission = self.gpu.queue().submit([encoder.finish()]);
+        let first = self.recorded;
+        let (outcome, submission) = Batch::submit(&self.gpu.clone(), |batch| self.record_jobs(batch));
         for receipt in self.jobs.range_mut(first..self.recorded).filter_map(|job| job.receipt.as_mut()) {
             receipt.submission = Some(submission.clone());
         }
@@ -240,7 +289,7 @@ impl Simulation {
     pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder, step: Option<Params>) -> Result<()> {
         self.embedded = true;
         step.into_iter().for_each(|params| self.queue_step(params));
-        self.record_jobs(encoder)
+        self.record_jobs(&mut Batch::of_caller(encoder, &self.open_passes))
     }
 
     pub fn wait(&mut self) -> Result<()> {

@@ -1,20 +1,68 @@
 //! The compiled kernels of one device.
 
-use std::sync::OnceLock;
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+};
 
-use super::kernel::{Kernel, Pipeline};
+use wgpu::naga;
 
-pub struct Pipelines([OnceLock<Pipeline>; Kernel::ALL.len()]);
+use super::kernel::Kernel;
 
-impl Default for Pipelines {
-    fn default() -> Self {
-        Self(std::array::from_fn(|_| OnceLock::new()))
+#[derive(Clone)]
+pub struct Pipeline {
+    pub pipeline: wgpu::ComputePipeline,
+    /// The number and name of each binding that the kernel uses.
+    pub bindings: Arc<[(u32, String)]>,
+}
+
+/// A kernel, and those of its features that are on.
+type Variant = (Kernel, u32);
+
+#[derive(Default)]
+pub struct Pipelines(Mutex<HashMap<Variant, Arc<OnceLock<Pipeline>>>>);
+
+impl Pipelines {
+    /// The variant for a world with these features. It is compiled on first use, which holds up no other kernel.
+    pub fn get(&self, device: &wgpu::Device, kernel: Kernel, features: u32) -> Pipeline {
+        let variant = (kernel, features & kernel.features());
+        let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(variant).or_default().clone();
+        cell.get_or_init(|| compile(device, variant)).clone()
     }
 }
 
-impl Pipelines {
-    /// Compiled on first use.
-    pub fn get(&self, device: &wgpu::Device, kernel: Kernel) -> &Pipeline {
-        self.0[kernel as usize].get_or_init(|| kernel.compile(device))
-    }
+/// Parses and validates WGSL. The error shows the line at fault.
+pub fn parse(source: &str) -> Result<(naga::Module, naga::valid::ModuleInfo), String> {
+    let module = naga::front::wgsl::parse_str(source).map_err(|error| error.emit_to_string(source))?;
+    let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
+    let info = validator.validate(&module).map_err(|error| error.emit_to_string(source))?;
+    Ok((module, info))
+}
+
+/// The globals that a kernel's entry point uses, in any of its variants.
+pub fn globals_of(kernel: Kernel, source: &str) -> Result<Vec<naga::GlobalVariable>, String> {
+    let (module, info) = parse(source)?;
+    let entry = module.entry_points.iter().position(|entry| entry.name == kernel.entry_point());
+    let uses = info.get_entry_point(entry.ok_or("no entry point")?);
+    let used = module.global_variables.iter().filter(|(handle, _)| !uses[*handle].is_empty());
+    Ok(used.map(|(_, global)| global.clone()).collect())
+}
+
+fn compile(device: &wgpu::Device, (kernel, features): Variant) -> Pipeline {
+    let (label, source) = (Some(kernel.function()), kernel.source());
+    let globals = globals_of(kernel, &source).unwrap_or_else(|error| panic!("a test validates every kernel: {error}"));
+    let source = wgpu::ShaderSource::Wgsl(source.into());
+    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label,
+        layout: None,
+        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+        entry_point: Some(kernel.entry_point()),
+        compilation_options: wgpu::PipelineCompilationOptions {
+            constants: &kernel.constants(features),
+            ..Default::default()
+        },
+        cache: None,
+    });
+    let binding = |global: naga::GlobalVariable| Some((global.binding?.binding, global.name?));
+    Pipeline { pipeline, bindings: globals.into_iter().filter_map(binding).collect() }
 }

@@ -4,7 +4,7 @@ use glam::UVec4;
 
 use super::{
     Gpu, Simulation,
-    kernel::{CONTACT_BLOCK, CONTACT_ROWS},
+    source::{CONTACT_BLOCK, CONTACT_ROWS},
 };
 use crate::{Result, cpu::State, layout::*};
 

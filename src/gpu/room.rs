@@ -2,7 +2,7 @@
 
 use super::{
     buffers::Buffers,
-    kernel::{CONTACT_BLOCK, SWEEP_WORKGROUP},
+    source::{CONTACT_BLOCK, LARGE_WORKGROUP},
 };
 use crate::{Error, Result, layout::*, scene::limits};
 
@@ -38,9 +38,28 @@ pub fn for_grains(count: u64, room: &Room, buffers: &Buffers) -> Result<Room> {
     Ok(if count > room.grains.into() { Room { grains: wanted as u32, ..*room } } else { *room })
 }
 
-/// How many contacts, or hubs, a turn of a sweep has.
-pub fn turn_length(tally: &Tally, turn: u32) -> u32 {
-    if turn == GATHERING { tally.hubs } else { tally.segments[turn as usize] }
+/// Decides whether sweeps get dispatches for the contacts with no colour, which most worlds lack in most steps.
+#[derive(Default)]
+pub struct OverflowUse {
+    steps_left: u32,
+    /// How long they are kept after the last such contact. A step that lacks them is done again, so this doubles
+    /// each time.
+    steps_kept: u32,
+}
+
+impl OverflowUse {
+    /// Takes a step's counts, and returns whether the next steps should have the dispatches.
+    pub fn note(&mut self, tally: &Tally) -> bool {
+        if tally.segments[LEFTOVER as usize] == 0 {
+            self.steps_left = self.steps_left.saturating_sub(1);
+        } else {
+            if self.steps_left == 0 {
+                self.steps_kept = self.steps_kept.saturating_mul(2).max(32);
+            }
+            self.steps_left = self.steps_kept;
+        }
+        self.steps_left > 0
+    }
 }
 
 /// `before` is the tally of the step before.
@@ -60,8 +79,8 @@ pub fn for_tally(tally: &Tally, before: &Tally, room: &Room, buffers: &Buffers) 
         let spare = if is_link || buffer == "walls" { needed / 12 } else { (needed / 4).min(for_large) };
         Ok(if needed + spare / 4 > room.into() { (needed + spare + 64).min(most) as u32 } else { room })
     }
-    // A turn that one workgroup does in two goes is no slower there than in a dispatch of its own.
-    let last_wide = (0..=GATHERING).rfind(|&turn| turn_length(tally, turn) > 2 * SWEEP_WORKGROUP);
+    // A colour that one workgroup does in two goes is no slower there than in a dispatch of its own.
+    let last_wide = (0..COLOURS).rfind(|&colour| tally.segments[colour as usize] > 2 * LARGE_WORKGROUP);
     let both = |count: fn(&Tally) -> u32| [tally, before].map(count);
     let counted = tally.segments.iter().any(|&count| count > 0);
     Ok(Room {
@@ -71,7 +90,7 @@ pub fn for_tally(tally: &Tally, before: &Tally, room: &Room, buffers: &Buffers) 
         events: fit::<RawEvent>("events", both(|tally| tally.events), room.events, buffers)?,
         links: fit::<Link>("links", both(|tally| tally.links), room.links, buffers)?,
         walls: fit::<Wall>("walls", both(|tally| tally.walls), room.walls, buffers)?,
-        wide_turns: if counted { last_wide.map_or(0, |turn| turn + 1) } else { room.wide_turns },
+        wide_colours: if counted { last_wide.map_or(0, |colour| colour + 1) } else { room.wide_colours },
         ..*room
     })
 }

@@ -2,7 +2,7 @@
 
 use super::{
     Simulation,
-    jobs::{Job, Work},
+    jobs::{Job, Surveys, Work},
     receipt::{Receipt, Report},
     room,
 };
@@ -32,9 +32,9 @@ impl Simulation {
             (Some(Job { work: Work::Step(params, _), receipt: Some(receipt) }), Some(report)) => {
                 self.accept(&params, receipt, &report)
             }
-            (Some(Job { work: Work::Survey(survey, _), receipt: Some(receipt) }), Some(report)) => {
+            (Some(Job { work: Work::Surveys(surveys), receipt: Some(receipt) }), Some(report)) => {
                 let hits = receipt.list(&self.gpu, report.tally.hits, &mut self.spare_staging)?;
-                self.replies.push(Reply::Hits(survey.ticket, hits));
+                self.replies.extend(surveys.replies(hits));
                 Ok(())
             }
             (
@@ -58,7 +58,7 @@ impl Simulation {
             Work::Step(_, from) => {
                 *from = if report.plan.failed == FAILED_EVENTS { Stage::Events } else { Stage::Bounds }
             }
-            Work::Survey(_, hits) => {
+            Work::Surveys(Surveys { hits, .. }) => {
                 self.buffers.reserve::<RawHit>("hits", report.tally.hits)?;
                 (*hits, self.spare_hits) = (report.tally.hits, report.tally.hits.saturating_mul(2).min(1 << 14));
             }
@@ -84,7 +84,8 @@ impl Simulation {
     }
 
     pub(super) fn grow(&mut self, tally: &Tally, before: Tally) -> Result<()> {
-        let room = room::for_tally(tally, &before, &self.room, &self.buffers)?;
+        let overflow = self.overflow.note(tally).into();
+        let room = Room { overflow, ..room::for_tally(tally, &before, &self.room, &self.buffers)? };
         if room != self.room {
             self.buffers.fit(self.slots, &room)?;
             self.room = room;

@@ -32,15 +32,16 @@ impl Stopwatch {
         }))
     }
 
-    pub fn writes(&self) -> wgpu::ComputePassTimestampWrites<'_> {
-        wgpu::ComputePassTimestampWrites {
+    /// For one of the passes that are timed together.
+    pub fn writes(&self, is_first: bool, is_last: bool) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
+        (is_first || is_last).then_some(wgpu::ComputePassTimestampWrites {
             query_set: &self.queries,
-            beginning_of_pass_write_index: Some(0),
-            end_of_pass_write_index: Some(1),
-        }
+            beginning_of_pass_write_index: is_first.then_some(0),
+            end_of_pass_write_index: is_last.then_some(1),
+        })
     }
 
-    /// How long the last pass with these `writes` took. It has been submitted.
+    /// How long the last passes with these `writes` took. They have been submitted.
     pub fn read(&self, gpu: &Gpu) -> Result<Duration> {
         let mut encoder = gpu.encoder();
         encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);

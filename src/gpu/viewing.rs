@@ -1,6 +1,6 @@
 //! The buffers that overlays are drawn from.
 
-use super::{Simulation, empty_list, kernel::CONTACT_BLOCK};
+use super::{Simulation, empty_list, source::CONTACT_BLOCK};
 use crate::{Result, layout::Params};
 
 impl Simulation {

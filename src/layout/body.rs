@@ -100,31 +100,18 @@ records! {
         steering: u32,
     }
 
-    /// What the solver reads and writes of a body: 128 bytes, one cache line of a GPU.
+    /// How a body moves.
     struct Mover {
         linear: Vec3,
-        /// Zero for whatever contacts cannot move, sleepers included.
-        inverse_mass: f32,
-        angular: Vec3,
-        /// The body's locks, and `DYNAMIC` or `KINEMATIC` if it moves in this step. It may gain `SPOILT`.
+        /// The body's locks, and `DYNAMIC` or `KINEMATIC` if the last solve moved it. It may gain `SPOILT`.
         flags: u32,
-        /// How far it has moved in this step; until the solver starts, in the last one.
+        angular: Vec3,
+        pad0: u32,
+        /// How far the last solve moved it.
         shift: Vec3,
-        /// Its index among the hubs, if it has contacts with no colour.
-        hub: u32,
+        pad1: u32,
         /// The integral of its angular velocity over the same time.
         turn: Vec3,
-        /// How many contacts with no colour share its mass.
-        shares: f32,
-        /// The inverse inertia tensor in world axes, laid out as in `Body`.
-        inverse_diagonal: Vec3,
-        max_speed: f32,
-        inverse_products: Vec3,
-        pad0: u32,
-        /// Its velocity without the impulses that contacts carry from substep to substep.
-        free_linear: Vec3,
-        pad1: u32,
-        free_angular: Vec3,
         pad2: u32,
     }
 
@@ -134,7 +121,7 @@ records! {
         /// On the GPU: its grid level, and the low bits of its cell.
         key: u32,
         high: Vec3,
-        /// On the GPU: its place within its bucket; once it is in the grid, its slot.
+        /// On the GPU: its bucket; in the grid's copy, its slot.
         index: u32,
     }
 

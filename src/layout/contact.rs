@@ -10,10 +10,8 @@ constants! {
     /// The segment of contacts that are kept but not solved, because their bodies sleep.
     DORMANT: u32 = COLOURS + 1;
 
-    /// A sweep's turns are the colours, the leftovers, and this one, which gives the hubs their sums.
-    GATHERING: u32 = LEFTOVER + 1;
-    /// The most items in a turn that a single workgroup will take. More fail the step, which is done again.
-    LONGEST_NARROW_TURN: u32 = 4096;
+    /// The most contacts of a colour that a single workgroup will take. More fail the step, which is done again.
+    LONGEST_NARROW_COLOUR: u32 = 4096;
 
     /// Between the colours and contacts stages, a pair's `contact` is its segment shifted by this, plus its place there.
     SEGMENT_SHIFT: u32 = 27;
@@ -85,28 +83,29 @@ records! {
         time: f32,
     }
 
-    /// Up to four points that share a normal. Friction acts at their centre.
+    /// Up to four points that share a normal. Friction acts at their centre. Each row of 16 bytes holds fields that
+    /// are read together.
     struct Contact {
         a: u32,
         b: u32,
-        friction: f32,
-        restitution: f32,
+        /// How far the bodies have moved against each other since the points were found.
+        drift: f32,
+        /// Seconds for which it has been awake.
+        age: f32,
         normal: Vec3,
         /// Taken off every separation, so that a soft contact bears its load with no overlap.
         rest_offset: f32,
         /// From each body's centre of mass to the contact's centre on its surface.
         arm_a: Vec3,
-        /// The limit on rolling torque per unit of normal force, in metres.
-        rolling_arm: f32,
+        friction: f32,
         arm_b: Vec3,
-        /// How fast the bodies accelerate toward each other while they are apart.
-        closing_acceleration: f32,
+        restitution: f32,
         /// Each point's place along the two tangents, from the centre.
         u: Vec4,
         v: Vec4,
         /// At the start of the step.
         separations: Vec4,
-        /// This field and the rest change in the solver. Impulses are per substep, on `a`.
+        /// The solver writes the rows from here on. Impulses are per substep, on `a`.
         impulses: Vec4,
         /// Along the two tangents, and about the normal.
         friction_impulse: Vec3,
@@ -114,16 +113,19 @@ records! {
         total_impulse: f32,
         /// Where the surfaces last gripped, from where they start the step, on the axes of `friction_impulse`.
         grip: Vec3,
-        /// How far the bodies have moved against each other since the points were found.
-        drift: f32,
+        /// How fast the bodies accelerate toward each other while they are apart.
+        closing_acceleration: f32,
         rolling_impulse: Vec3,
-        /// Seconds for which it has been awake.
-        age: f32,
+        /// The limit on rolling torque per unit of normal force, in metres.
+        rolling_arm: f32,
     }
 
     /// Sums the changes that contacts with no colour make to one body.
     struct Hub {
-        slot: u32,
+        /// Its solver index.
+        body: u32,
+        /// `SPOILT` if a change was not finite.
+        flags: u32,
         /// Six vectors in two-word fixed point, since integer sums do not depend on order.
         sums: [i32; 36],
     }

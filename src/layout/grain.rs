@@ -72,6 +72,7 @@ records! {
     struct Wall {
         /// Toward the grain.
         normal: Vec3,
+        /// `NONE` in a place that the GPU reserved and did not use.
         grain: u32,
         /// From the body's centre to the contact.
         arm: Vec3,

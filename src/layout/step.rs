@@ -3,56 +3,55 @@
 use glam::{UVec4, Vec3};
 
 constants! {
-/// Bodies at rest may sleep.
-WITH_SLEEP: u32 = 1;
-/// There are fixed or kinematic shapes other than planes, which may meet in seams.
-WITH_SEAMS: u32 = 2;
-/// Something was added, removed, teleported or changed since the last step.
-WITH_EDITS: u32 = 4;
-WITH_ZONE_EVENTS: u32 = 8;
-WITH_CONTACT_EVENTS: u32 = 16;
-/// Events are wanted, or ends are still owed.
-WITH_EVENTS: u32 = 32;
-WITH_HOMING: u32 = 64;
-WITH_REBOUNDS: u32 = 128;
+    /// Bodies at rest may sleep.
+    WITH_SLEEP: u32 = 1;
+    /// There are fixed or kinematic shapes other than planes, which may meet in seams.
+    WITH_SEAMS: u32 = 2;
+    /// Something was added, removed, teleported or changed since the last step.
+    WITH_EDITS: u32 = 4;
+    WITH_ZONE_EVENTS: u32 = 8;
+    WITH_CONTACT_EVENTS: u32 = 16;
+    /// Events are wanted, or ends are still owed.
+    WITH_EVENTS: u32 = 32;
+    WITH_HOMING: u32 = 64;
+    WITH_REBOUNDS: u32 = 128;
     WITH_GRAINS: u32 = 256;
     WITH_LOSS_EVENTS: u32 = 512;
     WITH_AGENTS: u32 = 1024;
 
-/// A buffer was too small before any state changed, so the whole step is to be done again.
-FAILED_STEP: u32 = 1;
-/// The step is done, but its events did not fit.
-FAILED_EVENTS: u32 = 2;
+    /// A buffer was too small before any state changed, so the whole step is to be done again.
+    FAILED_STEP: u32 = 1;
+    /// The step is done, but its events did not fit.
+    FAILED_EVENTS: u32 = 2;
 
-/// Values that one workgroup of a scan takes, and pairs that one of `place_contacts` takes.
-SCAN_BLOCK: u32 = 1024;
-PLACE_BLOCK: u32 = 256;
-
+    /// Values that a workgroup of a scan takes at a time, and bodies that one of `place_contacts` takes.
+    SCAN_BLOCK: u32 = 1024;
+    PLACE_BLOCK: u32 = 256;
 }
 
 records! {
-struct Params {
-    gravity: Vec3,
-    /// Seconds in a step.
-    dt: f32,
-    /// Against gravity; zero if there is none.
-    up: Vec3,
-    /// Seconds in a substep.
-    h: f32,
-    substeps: u32,
-    /// Steps done before this one.
-    step: u32,
-    slots: u32,
-    flags: u32,
-    /// The rows of the trees of fixed bodies and of zones, or `NONE`.
-    fixed_tree: u32,
-    zone_tree: u32,
-    effects_table: u32,
-    /// The edge of the finest grid level's cells.
-    finest_cell: f32,
-    event_layers: u32,
-    min_impulse: f32,
-    steering_table: u32,
+    struct Params {
+        gravity: Vec3,
+        /// Seconds in a step.
+        dt: f32,
+        /// Against gravity; zero if there is none.
+        up: Vec3,
+        /// Seconds in a substep.
+        h: f32,
+        substeps: u32,
+        /// Steps done before this one.
+        step: u32,
+        slots: u32,
+        flags: u32,
+        /// The rows of the trees of fixed bodies and of zones, or `NONE`.
+        fixed_tree: u32,
+        zone_tree: u32,
+        effects_table: u32,
+        /// The edge of the finest grid level's cells.
+        finest_cell: f32,
+        event_layers: u32,
+        min_impulse: f32,
+        steering_table: u32,
         family_table: u32,
         /// Grains outside these corners are dropped.
         fence_low: Vec3,
@@ -66,62 +65,68 @@ struct Params {
         joints: u32,
         /// The row of the `Chart`.
         chart: u32,
-        pad0: u32,
-        pad1: u32,
-}
+        /// The `FEATURES` in use. They follow from what the world holds, so a restored world runs the same kernels.
+        features: u32,
+        pad: u32,
+    }
 
-/// What the host has made room for on the GPU. A step that needs more fails, and is done again.
-struct Room {
-    pairs: u32,
-    contacts: u32,
-    hubs: u32,
-    events: u32,
-    /// A power of two.
-    buckets: u32,
-    /// How many turns of a sweep get a dispatch each. One workgroup takes the rest, one after another.
-        wide_turns: u32,
-    hits: u32,
-    /// How many records the errand in hand has, and the row that a parcel goes to.
-    items: u32,
-    first: u32,
+    /// What the host has made room for on the GPU. A step that needs more fails, and is done again.
+    struct Room {
+        pairs: u32,
+        contacts: u32,
+        hubs: u32,
+        events: u32,
+        /// A power of two.
+        buckets: u32,
+        /// How many colours get a dispatch each in a sweep. One workgroup takes the rest, one after another.
+        wide_colours: u32,
+        /// Not zero if each sweep has dispatches for the contacts with no colour.
+        overflow: u32,
+        hits: u32,
+        /// How many records the errand in hand has, and the row that a parcel goes to.
+        items: u32,
+        first: u32,
         grains: u32,
         links: u32,
         walls: u32,
-}
+        pad0: u32,
+        pad1: u32,
+        pad2: u32,
+    }
 
-/// What the GPU counts in a step. A count goes on past the room there is for it.
-struct Tally {
-    pairs: u32,
-    /// Contacts that need a colour.
-    queued: u32,
-    hubs: u32,
-    events: u32,
-    hits: u32,
+    /// What the GPU counts in a step. A count goes on past the room there is for it.
+    struct Tally {
+        pairs: u32,
+        /// Contacts that need a colour.
+        queued: u32,
+        hubs: u32,
+        events: u32,
+        hits: u32,
         links: u32,
         walls: u32,
         /// Grains in crowded cells, and a bit for each level that holds a grain.
         crowded: u32,
         grain_levels: u32,
         /// For probes: how far the moving bodies reach along -x, -y, -z, x, y and z, in metres above `-SPAN_BIAS`.
-    span: [u32; 6],
-    /// A bit for each grid level that holds a body, and for each that holds one that is awake.
-    levels: u32,
-    awake_levels: u32,
-    /// Whether any body was woken to each depth.
-    woken: [u32; 12],
-    segments: [u32; 18],
-}
+        span: [u32; 6],
+        /// A bit for each grid level that holds a body, and for each that holds one that is awake.
+        levels: u32,
+        awake_levels: u32,
+        /// Whether any body was woken to each depth.
+        woken: [u32; 12],
+        segments: [u32; 18],
+    }
 
-/// The counts, once they are final and known to fit. Kernels read it as a uniform.
-struct Plan {
-    failed: u32,
-    pairs: u32,
-    old_pairs: u32,
-    hubs: u32,
-    /// Steps done. Some drivers report failed work as done, which this gives away.
-    steps: u32,
-    levels: u32,
-    awake_levels: u32,
+    /// The counts, once they are final and known to fit. Kernels read it as a uniform.
+    struct Plan {
+        failed: u32,
+        pairs: u32,
+        old_pairs: u32,
+        hubs: u32,
+        /// Steps done. Some drivers report failed work as done, which this gives away.
+        steps: u32,
+        levels: u32,
+        awake_levels: u32,
         grain_levels: u32,
         /// Between steps, and once this step has dropped the dead.
         old_grains: u32,
@@ -131,13 +136,13 @@ struct Plan {
         walls: u32,
         old_walls: u32,
         crowded: u32,
-        /// A bit for each turn of a sweep that has something to do.
-        busy_turns: u32,
-        pad0: u32,
-    /// `x` is a segment's first contact, and `y` one past its last.
-    segments: [UVec4; 18],
-}
-
+        /// A bit for each colour that has contacts.
+        busy_colours: u32,
+        /// Dynamic and kinematic bodies, which are the grid's entries.
+        moving: u32,
+        /// `x` is a segment's first contact, and `y` one past its last.
+        segments: [UVec4; 18],
+    }
 }
 
 impl Params {

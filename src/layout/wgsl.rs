@@ -4,7 +4,7 @@ use std::{fmt::Write, ops::Range};
 
 use glam::{IVec3, Quat, UVec3, UVec4, Vec3, Vec4};
 
-use super::{body, contact, crowd, errand, geometry, grain, joint, step, tuning};
+use super::{body, contact, crowd, errand, geometry, grain, joint, solver, step, tuning};
 
 pub struct Record {
     pub name: &'static str,
@@ -104,6 +104,7 @@ pub fn records() -> impl Iterator<Item = &'static Record> {
         joint::RECORDS,
         grain::RECORDS,
         geometry::RECORDS,
+        solver::RECORDS,
         step::RECORDS,
     ]
     .into_iter()
@@ -124,6 +125,7 @@ pub fn declarations() -> String {
         joint::constants(),
         grain::constants(),
         geometry::constants(),
+        solver::constants(),
         step::constants(),
         tuning::constants(),
     ];

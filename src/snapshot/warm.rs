@@ -44,6 +44,7 @@ impl Warm {
             // These four are saved elsewhere or follow from what is, and the rest do not outlast a step.
             geometry: _, bodies: _, joints: _, old_offsets: _,
             bounds: _, marks: _, loads: _, pairs: _, offsets: _, axes: _, contacts: _, segments: _, events: _,
+            solver_bodies: _,
         } = state;
         let cpu::grains::Grains {
             old_grains, old_tags, old_links, old_walls, grains: _, tags: _, links: _, walls: _, wafts: _, shares: _,

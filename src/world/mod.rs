@@ -9,6 +9,7 @@ mod emitters;
 pub(crate) mod engine;
 mod events;
 mod families;
+mod features;
 mod guides;
 mod hits;
 mod joints;

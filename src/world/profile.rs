@@ -63,9 +63,11 @@ fn traffic(stage: Stage, params: &Params, counts: &Counts) -> usize {
         Stage::Colours => of::<Marks>(slots) + of::<[Pair; 2]>(pairs),
         Stage::Contacts => of::<(Body, Mover)>(slots) + of::<(Pair, Axis)>(pairs) + of::<[Contact; 2]>(contacts),
         Stage::Solve => {
-            let sweep = of::<Contact>(contacts - dormant) + of::<Mover>(slots) + of::<Joint>(params.joints as usize);
+            let solver_bodies = of::<(SolverVelocity, SolverPose)>(slots);
+            let sweep = of::<Contact>(contacts - dormant) + solver_bodies + of::<Joint>(params.joints as usize);
+            let alone = of::<(Load, FreeVelocity)>(slots) + 2 * solver_bodies;
             let grains = of::<([Grain; 2], Tag)>(grains) + of::<[Link; 2]>(links) + of::<Wall>(walls);
-            of::<Body>(slots) + (1 + 2 * substeps) * sweep + substeps * (of::<(Load, [Mover; 2])>(slots) + grains)
+            of::<(Body, [Mover; 2])>(slots) + (1 + 2 * substeps) * sweep + substeps * (alone + grains)
         }
         Stage::Advance => of::<(Body, Mover, Marks, RenderPose)>(slots),
     }

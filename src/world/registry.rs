@@ -7,7 +7,7 @@ use std::{
 
 use glam::Vec3;
 
-use super::{crowd::Routes, families::Families, guides::Guides};
+use super::{crowd::Routes, families::Families, features::FeatureCounts, guides::Guides};
 use crate::{
     BodyId, Error, Result, ZoneId,
     bake::{Contents, tree::Leaf},
@@ -82,6 +82,7 @@ pub struct Registry {
     pub static_changes: u64,
     pub moving: usize,
     pub seam_makers: usize,
+    pub features: FeatureCounts,
     pub revision: u64,
 }
 
@@ -150,6 +151,7 @@ impl Registry {
         self.revision += 1;
         self.moving += copies * usize::from(occupant.motion() != Motion::Fixed);
         self.seam_makers += copies * usize::from(occupant.makes_seams());
+        self.features.add(occupant, copies);
         let place = |id: u64| {
             let (index, slot) = (self.free.pop_first(), Slot { id, alive: true, occupant: occupant.clone() });
             match index {
@@ -172,6 +174,7 @@ impl Registry {
         self.revision += 1;
         self.moving -= usize::from(slot.occupant.motion() != Motion::Fixed);
         self.seam_makers -= usize::from(slot.occupant.makes_seams());
+        self.features.remove(&slot.occupant);
         self.vacated.push_back((steps, index));
         if let Some((&first, run)) = self.runs.range_mut(..=slot.id).next_back() {
             run.alive -= 1;
@@ -195,7 +198,9 @@ impl Registry {
     pub fn replace_zone(&mut self, slot: u32, zone: Arc<Zone>) {
         self.revision += 1;
         self.runs.entry(self.id(slot)).and_modify(|run| run.name = zone.name.clone());
-        self.slots[slot as usize].occupant = Occupant::Zone(zone);
+        let occupant = Occupant::Zone(zone);
+        self.features.add(&occupant, 1);
+        self.features.remove(&std::mem::replace(&mut self.slots[slot as usize].occupant, occupant));
     }
 
     /// Gives a zone an index in the table of effects, or `NONE` if it has none.

@@ -79,6 +79,13 @@ impl World {
             (!self.registry.families.is_empty(), WITH_GRAINS),
             (self.throng.as_ref().is_some_and(|throng| !throng.members.is_empty()), WITH_AGENTS | WITH_EVENTS),
         ];
+        let features = [
+            (!self.ties.all.is_empty(), HAS_JOINTS),
+            (self.registry.guides.stages & WITH_REBOUNDS != 0, HAS_RESTITUTION),
+        ];
+        let gather = |first: u32, more: &[(bool, u32)]| {
+            more.iter().filter(|(on, _)| *on).fold(first, |all, (_, bits)| all | bits)
+        };
         Params {
             gravity: self.settings.gravity,
             up: -self.settings.gravity.normalize_or_zero(),
@@ -87,7 +94,8 @@ impl World {
             substeps,
             step: self.steps as u32,
             slots: self.registry.slot_count(),
-            flags: flags.iter().filter(|(on, _)| *on).fold(self.params.flags, |all, (_, flags)| all | flags),
+            flags: gather(self.params.flags, &flags),
+            features: gather(self.registry.features.in_use(), &features),
             finest_cell: self.scale.finest_cell(),
             grain_cell: scale::grain_cell(self.registry.families.sizes),
             fence_low: fence[0],

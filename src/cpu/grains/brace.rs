@@ -13,6 +13,7 @@ use crate::{
     cpu::{
         State,
         math::{free_axes, is_tame, symmetric},
+        solve::SolverBody,
     },
     layout::*,
 };
@@ -55,10 +56,11 @@ pub fn brace(state: &mut State, params: &Params) {
         // In a corner, each wall undoes some of what the last did, so a second sweep follows.
         for sweep in 0..used.min(2) {
             for wall in walls.iter_mut().filter(|wall| wall.flags & WALL_USED != 0) {
-                let (mover, shares) = (&state.movers[wall.slot as usize], shares[wall.slot as usize].max(1) as f32);
-                let recoil = solver.solve(wall, &Side::new(mover, wall.arm, shares), sweep == 0);
+                let (body, shares) =
+                    (&state.solver_bodies[wall.slot as usize], shares[wall.slot as usize].max(1) as f32);
+                let recoil = solver.solve(wall, &Side::new(body, wall.arm, shares), sweep == 0);
                 touches += u32::from(recoil.near);
-                recoils.extend((mover.flags & DYNAMIC != 0).then_some(recoil));
+                recoils.extend((body.flags & DYNAMIC != 0).then_some(recoil));
             }
         }
         grain.set_touches(grain.touches() + touches);
@@ -71,14 +73,15 @@ pub fn brace(state: &mut State, params: &Params) {
         }
         (index, grain, recoils)
     };
-    let solved: Vec<_> = walls.par_chunk_by_mut(|a, b| a.grain == b.grain).map(solve).collect();
+    let by_grain = walls.par_chunk_by_mut(|a, b| a.grain == b.grain).filter(|walls| walls[0].grain != NONE);
+    let solved: Vec<_> = by_grain.map(solve).collect();
     shares.fill(0);
     for (index, grain, recoils) in solved {
         grains[index] = grain;
         for Recoil { slot, linear, angular, near } in recoils {
-            let mover = &mut state.movers[slot];
-            (mover.linear, mover.free_linear) = (mover.linear + linear, mover.free_linear + linear);
-            (mover.angular, mover.free_angular) = (mover.angular + angular, mover.free_angular + angular);
+            let body = &mut state.solver_bodies[slot];
+            (body.linear, body.free_linear) = (body.linear + linear, body.free_linear + linear);
+            (body.angular, body.free_angular) = (body.angular + angular, body.free_angular + angular);
             shares[slot] += u32::from(near);
         }
     }
@@ -86,7 +89,7 @@ pub fn brace(state: &mut State, params: &Params) {
 
 /// A body, as a wall sees it.
 struct Side<'a> {
-    mover: &'a Mover,
+    body: &'a SolverBody,
     arm: Vec3,
     shares: f32,
     inverse_mass: Vec3,
@@ -94,9 +97,9 @@ struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    fn new(mover: &'a Mover, arm: Vec3, shares: f32) -> Self {
-        let inverse_inertia = symmetric(mover.inverse_diagonal, mover.inverse_products);
-        Self { mover, arm, shares, inverse_mass: free_axes(mover.flags) * mover.inverse_mass, inverse_inertia }
+    fn new(body: &'a SolverBody, arm: Vec3, shares: f32) -> Self {
+        let inverse_inertia = symmetric(body.inverse_diagonal, body.inverse_products);
+        Self { body, arm, shares, inverse_mass: free_axes(body.flags) * body.inverse_mass, inverse_inertia }
     }
 
     /// The speed of its share at the contact, per unit of impulse along `direction`.
@@ -122,17 +125,17 @@ impl Solver<'_> {
     }
 
     fn solve(&mut self, wall: &mut Wall, side: &Side, first: bool) -> Recoil {
-        let (normal, h, mover) = (wall.normal, self.params.h, side.mover);
+        let (normal, h, body) = (wall.normal, self.params.h, side.body);
         let mut recoil = Recoil { slot: wall.slot as usize, linear: Vec3::ZERO, angular: Vec3::ZERO, near: false };
         // A dynamic body has been given its impulse, and a bounce is not to be taken back.
-        if !first && (mover.flags & DYNAMIC != 0 || wall.flags & WALL_BOUNCED != 0) {
+        if !first && (body.flags & DYNAMIC != 0 || wall.flags & WALL_BOUNCED != 0) {
             return recoil;
         }
-        if !is_tame(mover.linear) || !is_tame(mover.angular) {
+        if !is_tame(body.linear) || !is_tame(body.angular) {
             return recoil;
         }
-        let surface = mover.linear + mover.angular.cross(wall.arm);
-        let gap = wall.gap - normal.dot(mover.shift + mover.turn.cross(wall.arm));
+        let surface = body.linear + body.angular.cross(wall.arm);
+        let gap = wall.gap - normal.dot(body.shift + body.turn.cross(wall.arm));
         if self.walks && normal.y > GROUND && gap < FOOTING && !std::mem::replace(&mut self.has_strode, true) {
             recoil.take(side, self.stride(side, surface), Vec3::ZERO);
         }
@@ -141,7 +144,7 @@ impl Solver<'_> {
         // As it would be without this wall.
         let closing = normal.dot(surface - self.grain.velocity) + old * own;
         recoil.near = first && gap < GRAIN_TOUCH * self.grain.radius + 2.0 * closing.max(0.0) * h;
-        let softness = if mover.flags & DYNAMIC != 0 { YIELD * old * own } else { 0.0 };
+        let softness = if body.flags & DYNAMIC != 0 { YIELD * old * own } else { 0.0 };
         let least = if gap > 0.0 { -gap / h } else { (-gap * PUSH / h - softness).min(WALL_PUSH_SPEED) };
         // Speed that other grains or walls gave it within this substep is pressure, and no impact.
         let is_impact = first && !self.walks && self.grain.touches() == 0 && old == 0.0 && closing + least > 0.0;
@@ -182,9 +185,9 @@ impl Solver<'_> {
         let pull = flat(wall.grip) * (PUSH / params.h);
 
         // Rolling friction tries to hold the spin against the friction that would stop the grain.
-        let spin = side.mover.angular;
+        let spin = side.body.angular;
         let stop = (-*mass * (sliding + spin.cross(arm) + pull)).clamp_length_max(limit);
-        let give = 1.0 + inertia * side.shares * side.mover.inverse_diagonal.element_sum();
+        let give = 1.0 + inertia * side.shares * side.body.inverse_diagonal.element_sum();
         let torque =
             (((spin - grain.spin) * inertia - arm.cross(stop)) / give).clamp_length_max(wall.rolling_arm * push);
         grain.spin += torque / inertia;

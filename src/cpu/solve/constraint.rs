@@ -6,6 +6,7 @@
 
 use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4};
 
+use super::SolverBody;
 use crate::{
     cpu::math::{free_axes, is_tame, symmetric, tangents},
     layout::*,
@@ -30,26 +31,26 @@ pub struct Change {
 
 impl Change {
     #[inline(always)]
-    pub fn apply(&self, mover: &mut Mover, share: f32) {
+    pub fn apply(&self, body: &mut SolverBody, share: f32) {
         if !is_tame(self.linear) || !is_tame(self.angular) {
-            mover.flags |= SPOILT;
+            body.flags |= SPOILT;
             return;
         }
-        mover.linear += Vec3::from(self.linear * share);
-        mover.angular += Vec3::from(self.angular * share);
+        body.linear += Vec3::from(self.linear * share);
+        body.angular += Vec3::from(self.angular * share);
         if let Some((linear, angular, delay)) = self.bounce {
             let (linear, angular) = (Vec3::from(linear * share), Vec3::from(angular * share));
-            mover.free_linear += linear;
-            mover.free_angular += angular;
-            mover.shift -= linear * delay;
-            mover.turn -= angular * delay;
+            body.free_linear += linear;
+            body.free_angular += angular;
+            body.shift -= linear * delay;
+            body.turn -= angular * delay;
         }
     }
 }
 
 /// One body, as a contact sees it.
 pub struct End<'a> {
-    pub mover: &'a Mover,
+    pub body: &'a SolverBody,
     arm: Vec3A,
     inverse_mass: Vec3A,
     inverse_inertia: Mat3A,
@@ -58,27 +59,27 @@ pub struct End<'a> {
 
 impl<'a> End<'a> {
     #[inline(always)]
-    fn new(mover: &'a Mover, arm: Vec3, split: bool) -> Self {
-        let shares = if split { mover.shares } else { 1.0 };
+    fn new(body: &'a SolverBody, arm: Vec3, split: bool) -> Self {
+        let shares = if split { body.shares } else { 1.0 };
         Self {
-            mover,
+            body,
             arm: arm.into(),
-            inverse_mass: (free_axes(mover.flags) * (mover.inverse_mass * shares)).into(),
-            inverse_inertia: Mat3A::from(symmetric(mover.inverse_diagonal * shares, mover.inverse_products * shares)),
+            inverse_mass: (free_axes(body.flags) * (body.inverse_mass * shares)).into(),
+            inverse_inertia: Mat3A::from(symmetric(body.inverse_diagonal * shares, body.inverse_products * shares)),
             change: Change::default(),
         }
     }
 
     fn spin(&self) -> Vec3A {
-        Vec3A::from(self.mover.angular) + self.change.angular
+        Vec3A::from(self.body.angular) + self.change.angular
     }
 
     fn velocity(&self) -> Vec3A {
-        Vec3A::from(self.mover.linear) + self.change.linear + self.spin().cross(self.arm)
+        Vec3A::from(self.body.linear) + self.change.linear + self.spin().cross(self.arm)
     }
 
     fn shift(&self) -> Vec3A {
-        Vec3A::from(self.mover.shift) + Vec3A::from(self.mover.turn).cross(self.arm)
+        Vec3A::from(self.body.shift) + Vec3A::from(self.body.turn).cross(self.arm)
     }
 
     fn apply(&mut self, impulse: Vec3A, torque: Vec3A) {
@@ -109,7 +110,7 @@ pub fn reciprocal(value: f32) -> f32 {
 impl<'a> Constraint<'a> {
     /// With `split`, each body counts with only its share of its mass.
     #[inline(always)]
-    pub fn new(contact: &'a mut Contact, a: &'a Mover, b: &'a Mover, split: bool) -> Self {
+    pub fn new(contact: &'a mut Contact, a: &'a SolverBody, b: &'a SolverBody, split: bool) -> Self {
         let (first, second) = tangents(contact.normal);
         let ends = [End::new(a, contact.arm_a, split), End::new(b, contact.arm_b, split)];
         Self { normal: contact.normal.into(), first: first.into(), second: second.into(), contact, ends }
@@ -217,7 +218,7 @@ impl<'a> Constraint<'a> {
     #[inline(always)]
     fn solve_points(&mut self, pass: Pass, params: &Params) {
         let [a, b] = &self.ends;
-        let moved = self.reduce(a.shift() - b.shift(), (a.mover.turn - b.mover.turn).into());
+        let moved = self.reduce(a.shift() - b.shift(), (a.body.turn - b.body.turn).into());
         let gaps = self.contact.separations + self.at_points(moved) - self.contact.rest_offset;
         let old = self.contact.impulses;
         let may_bounce = old == Vec4::ZERO && self.contact.restitution > 0.0;
@@ -281,7 +282,7 @@ impl<'a> Constraint<'a> {
         }
 
         let [a, b] = &self.ends;
-        let (shift, turn) = (a.shift() - b.shift(), Vec3A::from(a.mover.turn - b.mover.turn));
+        let (shift, turn) = (a.shift() - b.shift(), Vec3A::from(a.body.turn - b.body.turn));
         let moved = Vec3::new(self.first.dot(shift), self.second.dot(shift), self.normal.dot(turn));
         let grip = if was_loaded { self.contact.grip } else { moved };
         let (wanted, softness) =

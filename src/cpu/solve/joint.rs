@@ -8,6 +8,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Mat3, Quat, Vec3};
 
+use super::SolverBody;
 use super::constraint::{Change, Pass, reciprocal};
 use crate::{
     cpu::math::{free_axes, rotation_by, symmetric, tangents},
@@ -26,15 +27,15 @@ struct End {
 }
 
 impl End {
-    fn new(mover: &Mover, arm: Vec3, axes: Quat, split: bool) -> Self {
-        let (turned, shares) = (rotation_by(mover.turn), if split { mover.shares } else { 1.0 });
+    fn new(body: &SolverBody, arm: Vec3, axes: Quat, split: bool) -> Self {
+        let (turned, shares) = (rotation_by(body.turn), if split { body.shares } else { 1.0 });
         Self {
             arm: turned * arm,
             axes: turned * axes,
-            inverse_mass: free_axes(mover.flags) * (mover.inverse_mass * shares),
-            inverse_inertia: symmetric(mover.inverse_diagonal * shares, mover.inverse_products * shares),
-            linear: mover.linear,
-            angular: mover.angular,
+            inverse_mass: free_axes(body.flags) * (body.inverse_mass * shares),
+            inverse_inertia: symmetric(body.inverse_diagonal * shares, body.inverse_products * shares),
+            linear: body.linear,
+            angular: body.angular,
             change: Change::default(),
         }
     }
@@ -102,7 +103,7 @@ struct Tie<'a> {
 }
 
 /// For a joint to the world, `b` stands still.
-pub fn solve(joint: &mut Joint, [a, b]: [&Mover; 2], split: bool, pass: Pass, params: &Params) -> [Change; 2] {
+pub fn solve(joint: &mut Joint, [a, b]: [&SolverBody; 2], split: bool, pass: Pass, params: &Params) -> [Change; 2] {
     let (end_a, end_b) = (End::new(a, joint.arm_a, joint.axes_a, split), End::new(b, joint.arm_b, joint.axes_b, split));
     let gap = joint.between + (end_a.arm - end_b.arm) + (a.shift - b.shift);
     let (frame, pushing) = (Mat3::from_quat(end_b.axes), pass == Pass::Push);

@@ -60,6 +60,7 @@ impl Slots {
         let Registry {
             slots, next_id, vacated, scenery, effects, guides,
             families: _, routes: _, static_changes: _, runs: _, free: _, moving: _, seam_makers: _, revision: _,
+            features: _,
         } = registry;
         let Guides { entries, followed, unused: _, table: _, made_at: _, stages: _ } = guides;
         let Kinematics { tracks, tree: _, planted: _, fastest: _ } = kinematics;
@@ -175,6 +176,7 @@ fn enrol(registry: &mut Registry, rows: &[SlotRow]) -> Result<()> {
         let (occupant, alive) = (registry.occupant(run[0].0).clone(), run.len());
         registry.moving += alive * usize::from(occupant.motion() != Motion::Fixed);
         registry.seam_makers += alive * usize::from(occupant.makes_seams());
+        registry.features.add(&occupant, alive);
         let whole = if let Occupant::Body(body) = &occupant { body.whole.clone() } else { None };
         let slots = run.iter().map(|&(slot, _)| slot).collect();
         registry.runs.insert(run[0].1.id, Run { name: occupant.name().clone(), whole, slots, alive });

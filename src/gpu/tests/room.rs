@@ -1,7 +1,7 @@
 //! The room that the host makes, and how it splits the work, change no result.
 
 use crate::{
-    Action, Body, EventFilter, Grid, Scene, Settings, Shape, World, Zone, layout::GATHERING, testing,
+    Action, Body, EventFilter, Grid, Scene, Settings, Shape, World, Zone, layout::COLOURS, testing,
     world::engine::Engine,
 };
 
@@ -25,7 +25,8 @@ fn a_step_that_overflows_gives_what_a_roomy_one_does() {
             {
                 // Each kind of room runs out by itself, with later steps and edits already on their way.
                 let room = &mut simulation.room;
-                *[&mut room.pairs, &mut room.contacts, &mut room.hubs, &mut room.events][step % 4] = 0;
+                *[&mut room.pairs, &mut room.contacts, &mut room.hubs, &mut room.events, &mut room.overflow]
+                    [step % 5] = 0;
             }
             world.step().unwrap();
         }
@@ -36,12 +37,12 @@ fn a_step_that_overflows_gives_what_a_roomy_one_does() {
     assert_eq!(run(true), roomy);
 }
 
-/// The state after each step has been given this many wide turns, and the dispatches of the last.
-fn with_wide_turns(scene: &Scene, steps: u32, wide_turns: u32) -> (u64, u32) {
+/// The state after each step has been given this many wide colours, and the dispatches of the last.
+fn with_wide_colours(scene: &Scene, steps: u32, wide_colours: u32) -> (u64, u32) {
     let mut world = World::with_gpu(scene, testing::gpu()).unwrap();
     for _ in 0..steps {
         if let Engine::Gpu(simulation) = &mut world.engine {
-            simulation.room.wide_turns = wide_turns;
+            simulation.room.wide_colours = wide_colours;
         }
         world.step().unwrap();
         world.wait().unwrap();
@@ -55,15 +56,15 @@ fn colours_that_share_a_dispatch_give_what_separate_ones_do() {
     let crates = Body::dynamic(Shape::cuboid([0.3; 3])).position([0.0, 0.4, 0.0]).random_rotation();
     let scene = Scene::new().body(Body::fixed(Shape::plane())).body(plate);
     let scene = scene.body(crates.grid(Grid::new([6, 3, 6], [0.36; 3])));
-    let [narrow, mixed, wide] = [0, 3, GATHERING + 1].map(|turns| with_wide_turns(&scene, 20, turns));
+    let [narrow, mixed, wide] = [0, 3, COLOURS].map(|turns| with_wide_colours(&scene, 20, turns));
     assert_eq!([narrow.0, mixed.0], [wide.0; 2]);
-    // Nine sweeps, of one dispatch or of eighteen.
-    assert_eq!(wide.1 - narrow.1, 9 * 17);
+    // Eight sweeps, of one dispatch or of sixteen.
+    assert_eq!(wide.1 - narrow.1, 8 * 15);
 }
 
 #[test]
 fn a_colour_too_long_for_one_workgroup_gets_its_own_dispatch() {
     let balls = Body::dynamic(Shape::sphere(0.1)).position([0.0, 0.1, 0.0]).grid(Grid::new([66, 1, 66], [0.3; 3]));
     let scene = Scene::new().settings(Settings::default().substeps(1)).body(Body::fixed(Shape::plane())).body(balls);
-    assert_eq!(with_wide_turns(&scene, 2, 0), with_wide_turns(&scene, 2, 1));
+    assert_eq!(with_wide_colours(&scene, 2, 0), with_wide_colours(&scene, 2, 1));
 }

@@ -1,0 +1,48 @@
+// The warm start: applies the impulses that contacts and joints had in the last step. They do not depend on each
+// other, so each body gathers its own, in the order of their colours.
+
+@group(0) @binding(10) var<storage, read> adjacency: array<u32>;
+
+// The impulse on one of a contact's bodies, and its moment about that body's centre.
+fn carried_impulse(word: u32) -> mat2x3f {
+    let index = word >> ADJACENT_SHIFT;
+    let is_b = has(word, ADJACENT_AS_B);
+    let side = select(1.0, -1.0, is_b);
+    if HAS_JOINTS && has(word, ADJACENT_JOINT) {
+        return mat2x3f(joints[index].given, select(joints[index].given_a, joints[index].given_b, is_b)) * side;
+    }
+    contact = load_contact(index);
+    if all(contact.impulses == vec4f()) {
+        return mat2x3f();
+    }
+    across = tangents(contact.normal);
+    let pushed = push_of(contact.impulses);
+    let impulse = contact.normal * pushed.x + across * contact.friction_impulse.xy;
+    let torque = tilt_of(pushed) + contact.normal * contact.friction_impulse.z + select(ZERO, contact.rolling_impulse, HAS_ROLLING_FRICTION);
+    return mat2x3f(impulse, cross(select(contact.arm_a, contact.arm_b, is_b), impulse) + torque) * side;
+}
+
+fn warmed_end(body: u32, carried: mat2x3f, shares: f32) -> End {
+    var end = end_of(body, ZERO, shares);
+    end.linear += end.inverse_mass * carried[0];
+    end.angular += end.inverse_inertia * carried[1];
+    return end;
+}
+
+fn warm(body: u32) {
+    var carried = mat2x3f();
+    let is_dynamic = has(solver_velocities[body].flags, DYNAMIC);
+    for (var left = flag(is_dynamic, marks[free_velocities[body].slot].colours); left != 0u; left &= left - 1u) {
+        carried += carried_impulse(adjacency[adjacency_index(body, firstTrailingBit(left))]);
+    }
+    store_velocity(body, warmed_end(body, carried, 1.0));
+}
+
+fn warm_overflow(at: u32) {
+    let entry = contact_entries[at];
+    let word = select((entry.joint << ADJACENT_SHIFT) | ADJACENT_JOINT, at << ADJACENT_SHIFT, entry.joint == NONE);
+    let slots = slots_of(at);
+    let shares = shares_of(slots);
+    add_to_hub(slots.x, entry.a, warmed_end(entry.a, carried_impulse(word), shares.x));
+    add_to_hub(slots.y, entry.b, warmed_end(entry.b, carried_impulse(word | ADJACENT_AS_B), shares.y));
+}

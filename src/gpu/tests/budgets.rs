@@ -1,0 +1,33 @@
+//! What a step costs on the GPU, by count.
+
+use super::simulation;
+use crate::{Body, Grid, Scene, Settings, Shape, World, testing::gpu};
+
+#[test]
+fn the_pile_keeps_to_its_dispatches_and_bytes() {
+    let scene = Scene::load(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/pile.toml")).unwrap();
+    let mut world = World::with_gpu(&scene, gpu()).unwrap();
+    for _ in 0..241 {
+        world.step().unwrap();
+        world.wait().unwrap();
+    }
+    let stats = world.stats().unwrap();
+    assert!(stats.dispatches <= 110 && stats.bytes <= 2600 * 9680, "{stats:?}");
+    assert!(world.overlap().unwrap().p99 < 0.005);
+}
+
+#[test]
+fn the_solver_keeps_neighbours_together_whatever_their_slots() {
+    // Eight lattices, each of every other cell, so that no two bodies that touch have nearby slots.
+    let lattice = |corner: u32| {
+        let position = [corner & 1, corner >> 1 & 1, corner >> 2].map(|odd| f64::from(odd) * 0.5);
+        Body::dynamic(Shape::sphere(0.25)).position(position).grid(Grid::new([8; 3], [1.0; 3]).jitter(0.004))
+    };
+    let scene = (0..8).map(lattice).fold(Scene::new().settings(Settings::default().gravity([0.0; 3])), Scene::body);
+    let mut world = World::with_gpu(&scene, gpu()).unwrap();
+    (0..3).for_each(|_| world.step().unwrap());
+    world.wait().unwrap();
+    let found = simulation(&mut world).locality().unwrap();
+    assert!(found.spatial_order.sectors < found.slot_order.sectors, "{found:?}");
+    assert!(found.spatial_order.lines * 10 < found.slot_order.lines * 9, "{found:?}");
+}

@@ -1,0 +1,169 @@
+//! Finds in the kernels' code what a software driver hides: data races, and decisions that two kernels could round
+//! in different ways.
+
+use std::collections::BTreeSet;
+
+use naga::{AddressSpace, Expression, Function, Handle, Module, Statement, TypeInner, valid::ModuleInfo};
+
+use crate::gpu::{
+    kernel::{Kernel, Kernel::*},
+    pipelines::parse,
+};
+
+/// Each buffer in which a kernel writes, without atomics, a field that it also touches at an index other than its
+/// thread's own; and why no two threads meet there.
+const SHARED: &[(&str, &[Kernel], &[&str])] = &[
+    ("an atomic counter or a scan hands out each place once", &[FillGrid], &["grid"]),
+    ("", &[SearchMoving, SearchFixed, KeepSleeping, PairJoints], &["pairs"]),
+];
+
+/// A plain read or write of a storage buffer.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Access {
+    buffer: String,
+    /// `None` for the whole record.
+    field: Option<u32>,
+    /// Whether it is at the index that the kernel's function was called with.
+    is_own: bool,
+    writes: bool,
+}
+
+struct Walk<'a> {
+    module: &'a Module,
+    info: &'a ModuleInfo,
+    accesses: BTreeSet<Access>,
+    has_float_arithmetic: bool,
+}
+
+fn flattened(block: &naga::Block) -> Vec<&Statement> {
+    let within = |statement| match statement {
+        &Statement::Block(ref block) => flattened(block),
+        Statement::If { accept, reject, .. } => [flattened(accept), flattened(reject)].concat(),
+        Statement::Loop { body, continuing, .. } => [flattened(body), flattened(continuing)].concat(),
+        Statement::Switch { cases, .. } => cases.iter().flat_map(|case| flattened(&case.body)).collect(),
+        _ => vec![statement],
+    };
+    block.iter().flat_map(within).collect()
+}
+
+impl<'a> Walk<'a> {
+    /// Goes through a kernel's function and all that it calls.
+    fn of(module: &'a Module, info: &'a ModuleInfo, name: &str) -> Self {
+        let mut walk = Self { module, info, accesses: BTreeSet::new(), has_float_arithmetic: false };
+        match module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(name)) {
+            Some((handle, function)) => walk.visit(function, &info[handle], &[true, false]),
+            None => {
+                let index = module.entry_points.iter().position(|entry| entry.name == name).unwrap();
+                if module.entry_points[index].workgroup_size != [1; 3] {
+                    walk.visit(&module.entry_points[index].function, info.get_entry_point(index), &[false; 3]);
+                }
+            }
+        }
+        walk
+    }
+
+    /// `own` says which of the arguments are the thread's own index.
+    fn visit(&mut self, function: &Function, info: &naga::valid::FunctionInfo, own: &[bool]) {
+        // These spread one record over several rows.
+        let accessors = ["load_contact", "store_contact", "store_impulses", "store_rolling"];
+        let is_accessor = accessors.contains(&function.name.as_deref().unwrap_or_default());
+        let is_own = |index: Handle<Expression>| match function.expressions[index] {
+            Expression::FunctionArgument(argument) => own[argument as usize],
+            _ => is_accessor && own[0],
+        };
+        let module = self.module;
+        let type_of = |expression: Handle<Expression>| info[expression].ty.inner_with(&module.types);
+        let access = |mut pointer: Handle<Expression>, writes: bool| {
+            if type_of(pointer).is_atomic_pointer(&module.types) {
+                return None;
+            }
+            // The last two steps toward the buffer are the field and the record's index.
+            let (mut is_at_own, mut field, mut last) = (false, None, None);
+            let global = loop {
+                (pointer, is_at_own, field, last) = match function.expressions[pointer] {
+                    Expression::Access { base, index } => (base, is_own(index), last, None),
+                    Expression::AccessIndex { base, index } => (base, false, last, Some(index)),
+                    Expression::GlobalVariable(global) => break &module.global_variables[global],
+                    _ => return None,
+                };
+            };
+            let buffer = global.name.clone().filter(|_| matches!(global.space, AddressSpace::Storage { .. }))?;
+            Some(Access { buffer, field, is_own: is_at_own, writes })
+        };
+        for (_, expression) in function.expressions.iter() {
+            match *expression {
+                Expression::Load { pointer } => self.accesses.extend(access(pointer, false)),
+                Expression::Binary { left: operand, .. } | Expression::Math { arg: operand, .. } => {
+                    let is_float = |found: &TypeInner| found.scalar_kind() == Some(naga::ScalarKind::Float);
+                    self.has_float_arithmetic |= is_float(type_of(operand));
+                }
+                _ => {}
+            }
+        }
+        for statement in flattened(&function.body) {
+            match statement {
+                Statement::Store { pointer, .. } => self.accesses.extend(access(*pointer, true)),
+                Statement::Call { function: callee, arguments, .. } => {
+                    let own: Vec<_> = arguments.iter().map(|&argument| is_own(argument)).collect();
+                    self.visit(&module.functions[*callee], &self.info[*callee], &own);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The buffers in which one thread's write may meet another's read or write.
+    fn shared_buffers(&self) -> BTreeSet<String> {
+        let meets = |write: &Access, other: &Access| {
+            let overlaps = write.field.zip(other.field).is_none_or(|(a, b)| a == b);
+            write.buffer == other.buffer && overlaps && !(write.is_own && other.is_own)
+        };
+        let writes = self.accesses.iter().filter(|access| access.writes);
+        let shared = writes.filter(|write| self.accesses.iter().any(|other| meets(write, other)));
+        shared.map(|write| write.buffer.clone()).collect()
+    }
+}
+
+#[test]
+fn no_kernel_shares_a_word_without_a_reason() {
+    let mut unexplained = Vec::new();
+    for &kernel in Kernel::ALL {
+        let (module, info) = parse(&kernel.source()).unwrap();
+        let found = Walk::of(&module, &info, kernel.function()).shared_buffers();
+        let listed = SHARED.iter().filter(|(_, kernels, _)| kernels.contains(&kernel));
+        let listed: BTreeSet<_> = listed.flat_map(|(_, _, buffers)| buffers.iter().map(ToString::to_string)).collect();
+        if found != listed {
+            unexplained.push(format!("{kernel:?} shares {found:?}, and has reasons for {listed:?}"));
+        }
+    }
+    assert!(unexplained.is_empty(), "{unexplained:#?}");
+}
+
+#[test]
+fn a_read_of_what_a_neighbour_writes_is_found() {
+    let shared = |code: &str| {
+        let source = format!(
+            "struct Item {{ flags: u32, size: u32 }}
+            @group(0) @binding(0) var<storage, read_write> items: array<Item>;
+            fn kernel(i: u32) {{ {code} }}"
+        );
+        let (module, info) = parse(&source).unwrap();
+        Walk::of(&module, &info, "kernel").shared_buffers().len()
+    };
+    assert_eq!(shared("items[i].flags = items[i + 1u].size | items[i].flags;"), 0);
+    assert_eq!(shared("items[i].flags = items[i + 1u].flags;"), 1);
+    assert_eq!(shared("let other = items[i + 1u]; items[i].flags = other.size;"), 1);
+    assert_eq!(shared("items[items[i].size].flags |= 1u;"), 1);
+}
+
+#[test]
+fn what_fills_a_counted_list_only_reads_stored_decisions() {
+    let has_float_arithmetic = |kernel: Kernel| {
+        let (module, info) = parse(&kernel.source()).unwrap();
+        Walk::of(&module, &info, kernel.function()).has_float_arithmetic
+    };
+    assert!(has_float_arithmetic(FindBounds));
+    for kernel in [FillGrid, GroupPairs, RankPairs, GroupGrains, PlaceContacts, ListContacts] {
+        assert!(!has_float_arithmetic(kernel), "{kernel:?} could round a decision in its own way");
+    }
+}

@@ -1,0 +1,15 @@
+//! Tests that need the backend's insides.
+
+mod batches;
+mod budgets;
+mod compilers;
+mod hazards;
+mod room;
+
+use super::Simulation;
+use crate::{World, world::engine::Engine};
+
+fn simulation(world: &mut World) -> &mut Simulation {
+    let Engine::Gpu(simulation) = &mut world.engine else { panic!("the world is not on a GPU") };
+    simulation
+}

@@ -1,0 +1,20 @@
+//! The parts of the engine that a world may have no use for. Kernels are compiled without them for such a world.
+
+/// Declares a bit for each feature, and in WGSL a pipeline constant of the same name.
+macro_rules! features {
+    ($($(#[$doc:meta])* $name:ident = $bit:literal;)*) => {
+        $($(#[$doc])* pub const $name: u32 = 1 << $bit;)*
+        pub const FEATURES: &[(&str, u32)] = &[$((stringify!($name), $name),)*];
+    };
+}
+
+features! {
+    HAS_JOINTS = 0;
+    HAS_RESTITUTION = 1;
+    HAS_ROLLING_FRICTION = 2;
+    HAS_ZONES = 3;
+    /// Spheres or capsules.
+    HAS_ROUND_SHAPES = 4;
+    /// Hulls, meshes or compounds.
+    HAS_HULLS = 5;
+}

@@ -1,0 +1,43 @@
+//! Which of the engine's optional features a world's bodies and zones use.
+
+use super::Occupant;
+use crate::{Shape, layout::*, scene::Form};
+
+/// How many living things use each of `FEATURES`.
+#[derive(Default)]
+pub struct FeatureCounts([usize; FEATURES.len()]);
+
+impl FeatureCounts {
+    pub fn add(&mut self, occupant: &Occupant, copies: usize) {
+        self.counts_of(occupant).for_each(|count| *count += copies);
+    }
+
+    pub fn remove(&mut self, occupant: &Occupant) {
+        self.counts_of(occupant).for_each(|count| *count -= 1);
+    }
+
+    pub fn in_use(&self) -> u32 {
+        FEATURES.iter().zip(self.0).filter(|&(_, count)| count > 0).map(|((_, bit), _)| bit).sum()
+    }
+
+    fn counts_of(&mut self, occupant: &Occupant) -> impl Iterator<Item = &mut usize> {
+        let used = match occupant {
+            Occupant::Body(body) => {
+                let restitution = if body.material.restitution > 0.0 { HAS_RESTITUTION } else { 0 };
+                let rolling = if body.material.rolling_friction > 0.0 { HAS_ROLLING_FRICTION } else { 0 };
+                of_shape(&body.shape) | restitution | rolling
+            }
+            Occupant::Zone(zone) => HAS_ZONES | zone.shape.as_ref().map_or(0, of_shape),
+        };
+        self.0.iter_mut().zip(FEATURES).filter(move |(_, (_, bit))| used & bit != 0).map(|(count, _)| count)
+    }
+}
+
+fn of_shape(shape: &Shape) -> u32 {
+    match shape.0 {
+        Form::Box { .. } | Form::Plane => 0,
+        Form::Sphere { .. } | Form::Capsule { .. } => HAS_ROUND_SHAPES,
+        Form::Hull(_) | Form::Mesh(_) => HAS_HULLS,
+        Form::Compound(_) => HAS_HULLS | HAS_ROUND_SHAPES,
+    }
+}
