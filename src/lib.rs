@@ -38,13 +38,16 @@
 
 #![warn(missing_docs, unnameable_types)]
 
+mod backend;
 mod bake;
 #[cfg(feature = "cli")]
 mod cli;
 mod cpu;
+mod dynamics;
 mod error;
 #[cfg(feature = "cli")]
 mod export;
+mod geometry;
 mod gpu;
 mod id;
 mod layout;

@@ -1,7 +1,11 @@
 //! The records of a compound: its wrapping as a polytope, its parts, and their tree.
 
-use super::{Baker, polytope, push_tree, tree::Leaf};
-use crate::{cpu::bounds, layout::*, scene::Compound};
+use super::{Baker, polytope, push_tree};
+use crate::{
+    geometry::{bounds, tree::Leaf},
+    layout::*,
+    scene::Compound,
+};
 
 impl Baker {
     /// Each part as a body, from the compound's centre.

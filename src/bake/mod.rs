@@ -8,17 +8,16 @@ mod holes;
 pub mod joints;
 pub mod polytope;
 mod shapes;
-pub mod tree;
 
 use std::{ops::Range, sync::Arc};
 
 use glam::{DVec3, IVec3, Vec3};
 
 use crate::{
+    geometry::tree::{self, Leaf},
     layout::{Family, Geometry, NONE, Params, Steering},
     scene::{Settings, Zone},
 };
-use tree::Leaf;
 
 /// Changed rows that lie no farther apart than this are sent as one stretch.
 const PATCH_GAP: u32 = 4096;

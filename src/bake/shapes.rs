@@ -9,8 +9,9 @@ use std::{
 
 use glam::Vec3;
 
-use super::{Baker, Section, compound, holes::Holes, polytope, push_tree, tree::Leaf};
+use super::{Baker, Section, compound, holes::Holes, polytope, push_tree};
 use crate::{
+    geometry::tree::Leaf,
     layout::{Body, CUBE_ROW, Geometry, Point},
     scene::{Compound, Form, Shape, hull::Hull, mesh::Mesh},
 };

@@ -3,13 +3,16 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{
-    GRAIN, State,
-    collide::{self, Gap, Piece, Query},
-    math::tangents,
-    motion,
+use super::GRAIN;
+use crate::{
+    backend::State,
+    dynamics::motion,
+    geometry::{
+        collide::{self, Gap, Piece, Query},
+        math::tangents,
+    },
+    layout::*,
 };
-use crate::layout::*;
 
 pub fn run(state: &mut State, params: &Params) {
     let (mut pairs, mut axes) = (std::mem::take(&mut state.pairs), std::mem::take(&mut state.axes));

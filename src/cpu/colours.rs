@@ -3,8 +3,7 @@
 //! A contact keeps its colour from step to step. The rest bid in rounds, and one that has the best bid at
 //! both of its bodies takes the lowest free colour. Bids are hashes, so the outcome does not depend on order.
 
-use super::{State, motion};
-use crate::layout::*;
+use crate::{backend::State, dynamics::motion, layout::*};
 
 const ALL_TAKEN: u32 = (1 << COLOURS) - 1;
 

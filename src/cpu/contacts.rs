@@ -3,13 +3,15 @@
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::{
-    GRAIN, State,
-    axes::Meeting,
-    collide::{self, Patch, Piece},
-    math::tangents,
+use super::{GRAIN, axes::Meeting};
+use crate::{
+    backend::State,
+    geometry::{
+        collide::{self, Patch, Piece},
+        math::tangents,
+    },
+    layout::*,
 };
-use crate::layout::*;
 
 pub fn run(state: &mut State, params: &Params) {
     let mut pair_of = vec![0; state.segments[DORMANT as usize].end];

@@ -1,7 +1,7 @@
 //! Compares this step's pairs with the last step's, and reports what began and what ended.
 
-use super::{State, axes::flag, find_pair, motion, owned};
-use crate::layout::*;
+use super::{axes::flag, find_pair, owned};
+use crate::{backend::State, dynamics::motion, layout::*};
 
 pub fn run(state: &mut State, params: &Params) {
     let mut events = Vec::new();

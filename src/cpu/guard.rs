@@ -2,8 +2,11 @@
 
 use glam::{Mat3, Vec3};
 
-use super::{State, bounds::turned_box, collide::Piece};
-use crate::{bake::tree, layout::*};
+use crate::{
+    backend::State,
+    geometry::{bounds::turned_box, collide::Piece, tree},
+    layout::*,
+};
 
 /// The share of its shift that the body in `slot` may take.
 pub fn allowed_share(state: &State, slot: usize, params: &Params) -> f32 {

@@ -3,8 +3,8 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{GRAIN, State};
-use crate::layout::*;
+use super::GRAIN;
+use crate::{backend::State, layout::*};
 
 pub fn edit(state: &mut State, edits: &[Joint]) {
     for edit in edits {

@@ -2,65 +2,29 @@
 
 mod advance;
 mod axes;
-pub mod bounds;
-pub mod collide;
+mod bounds;
 mod colours;
 mod contacts;
-pub mod edits;
+mod edits;
 mod events;
-pub mod forces;
-pub mod grains;
+mod forces;
+mod grains;
 mod guard;
 mod joints;
-pub mod math;
-pub mod motion;
 mod pairs;
-pub mod probes;
+mod probes;
 mod rebound;
 mod seams;
 mod solve;
 mod steer;
 mod wake;
 
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
 
-use crate::layout::*;
-
-/// Every buffer of a world. `verify` also reads the GPU's buffers into one.
-#[derive(Clone, Default)]
-pub struct State {
-    pub geometry: Arc<Geometry>,
-    pub bodies: Vec<Body>,
-    pub movers: Vec<Mover>,
-    pub solver_bodies: Vec<solve::SolverBody>,
-    pub poses: Vec<RenderPose>,
-    pub bounds: Vec<Bounds>,
-    pub marks: Vec<Marks>,
-    pub loads: Vec<Load>,
-    pub pairs: Vec<Pair>,
-    pub old_pairs: Vec<Pair>,
-    /// Where each slot's pairs start, and one more for the end.
-    pub offsets: Vec<u32>,
-    pub old_offsets: Vec<u32>,
-    pub axes: Vec<Axis>,
-    pub contacts: Vec<Contact>,
-    pub old_contacts: Vec<Contact>,
-    /// The contacts of each colour, then the leftovers, then the dormant.
-    pub segments: [Range<usize>; DORMANT as usize + 1],
-    pub joints: Vec<Joint>,
-    pub events: Vec<RawEvent>,
-    pub grains: grains::Grains,
-}
+use crate::{backend::State, layout::*};
 
 impl State {
-    /// Makes this step's pairs and contacts the old ones.
-    pub fn end_step(&mut self) {
-        std::mem::swap(&mut self.pairs, &mut self.old_pairs);
-        std::mem::swap(&mut self.offsets, &mut self.old_offsets);
-        std::mem::swap(&mut self.contacts, &mut self.old_contacts);
-        self.grains.end_step();
-    }
-
+    /// Runs one stage of a step on the CPU.
     pub fn run(&mut self, stage: Stage, params: &Params) {
         let run = match stage {
             Stage::Steer => steer::run,
@@ -86,6 +50,7 @@ impl State {
         run(self, params);
     }
 
+    /// Does on the CPU something that comes between steps.
     pub fn run_errand(&mut self, errand: &Errand) -> Option<Reply> {
         match errand {
             Errand::Edits(edits) => edits::run(self, edits),
@@ -110,17 +75,6 @@ impl State {
             let (slot, (body, mover)) = (birth.slot as usize, birth.records(&templates[birth.model as usize]));
             (self.bodies[slot], self.movers[slot], self.poses[slot]) = (body, mover, RenderPose::placed(&body, &mover));
         }
-    }
-
-    pub fn bytes(&self) -> u64 {
-        let per_slot = size_of::<(Body, Mover, solve::SolverBody, RenderPose, Bounds, Marks, Load, [u32; 2])>();
-        let per_pair = size_of::<([Pair; 2], Axis)>();
-        let lists = self.bodies.len() * per_slot + self.old_pairs.len() * per_pair;
-        (lists
-            + self.grains.bytes()
-            + size_of_val(&*self.joints)
-            + 2 * size_of_val(&*self.old_contacts)
-            + size_of_val(&*self.geometry.rows)) as u64
     }
 }
 

@@ -3,9 +3,15 @@
 use glam::{Mat3, Vec3};
 use rayon::prelude::*;
 
-use super::{GRAIN, State, axes::flag, bounds::turned_box, collide::Piece, find_pair, motion, owned};
+use super::{GRAIN, axes::flag, find_pair, owned};
 use crate::{
-    bake::tree::{self, Leaf},
+    backend::State,
+    dynamics::motion,
+    geometry::{
+        bounds::turned_box,
+        collide::Piece,
+        tree::{self, Leaf},
+    },
     layout::*,
 };
 

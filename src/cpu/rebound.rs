@@ -4,8 +4,8 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{GRAIN, State, math::free_axes, owned, steer};
-use crate::layout::*;
+use super::{GRAIN, owned, steer};
+use crate::{backend::State, geometry::math::free_axes, layout::*};
 
 pub fn run(state: &mut State, params: &Params) {
     // Of the pairs in which a body is `b`, it heeds the last.

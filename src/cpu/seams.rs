@@ -8,12 +8,15 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::{
-    GRAIN, State,
+    GRAIN,
     axes::{Meeting, flag},
-    collide::{self, Piece},
     owned,
 };
-use crate::layout::*;
+use crate::{
+    backend::State,
+    geometry::collide::{self, Piece},
+    layout::*,
+};
 
 enum Verdict {
     Drop,

@@ -3,8 +3,13 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{GRAIN, State, math::free_axes, math::tangents, motion};
-use crate::layout::*;
+use super::GRAIN;
+use crate::{
+    backend::State,
+    dynamics::motion,
+    geometry::math::{free_axes, tangents},
+    layout::*,
+};
 
 pub fn run(state: &mut State, params: &Params) {
     // All aim before any turns, since they may be chasing each other.

@@ -1,7 +1,6 @@
 //! Decides who wakes in this step, and who may not yet sleep.
 
-use super::{State, motion};
-use crate::layout::*;
+use crate::{backend::State, dynamics::motion, layout::*};
 
 pub fn run(state: &mut State, params: &Params) {
     if params.has(WITH_EDITS) {

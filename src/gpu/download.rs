@@ -9,7 +9,7 @@ use super::{
     Simulation,
     source::{CONTACT_BLOCK, CONTACT_ROWS},
 };
-use crate::{Result, cpu::State, layout::*};
+use crate::{Result, backend::State, layout::*};
 
 impl Simulation {
     pub fn read<T: Pod>(&self, name: &str, first: u32, count: u32) -> Result<Vec<T>> {

@@ -6,7 +6,7 @@ use super::{
     Gpu, Simulation,
     source::{CONTACT_BLOCK, CONTACT_ROWS},
 };
-use crate::{Result, cpu::State, layout::*};
+use crate::{Result, backend::State, layout::*};
 
 impl Simulation {
     /// From a state between steps. With `sowing`, grains may be on their way although there are none.

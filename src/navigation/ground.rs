@@ -3,10 +3,10 @@
 use glam::{Mat3, Quat, Vec2, Vec3};
 
 use crate::{
-    bake::tree,
-    cpu::{
+    geometry::{
         bounds::turned_box,
         collide::{self, Piece, Query, Touch},
+        tree,
     },
     layout::*,
 };

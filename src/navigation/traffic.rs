@@ -7,7 +7,7 @@ use super::{
     ground::{overlap, pieces},
 };
 use crate::{
-    cpu::bounds,
+    geometry::bounds,
     layout::{Body, Geometry, KINEMATIC},
 };
 

@@ -6,7 +6,11 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::stored::{Plain, damaged, decode, encode, ensure, pack, unpack_any};
-use crate::{Result, cpu, layout::*};
+use crate::{
+    Result,
+    backend::{Grains, State},
+    layout::*,
+};
 
 /// Goes up when `Warm` changes, or what its records mean does while their layouts stay.
 const REVISION: u32 = 1;
@@ -38,15 +42,15 @@ fn records<T: Pod>(name: &str, bytes: &[u8]) -> Result<Vec<T>> {
 
 impl Warm {
     #[rustfmt::skip]
-    pub fn new(state: &cpu::State, shape_rows: Vec<u32>) -> Self {
-        let cpu::State {
+    pub fn new(state: &State, shape_rows: Vec<u32>) -> Self {
+        let State {
             movers, poses, old_pairs, old_contacts, grains,
             // These four are saved elsewhere or follow from what is, and the rest do not outlast a step.
             geometry: _, bodies: _, joints: _, old_offsets: _,
             bounds: _, marks: _, loads: _, pairs: _, offsets: _, axes: _, contacts: _, segments: _, events: _,
             solver_bodies: _,
         } = state;
-        let cpu::grains::Grains {
+        let Grains {
             old_grains, old_tags, old_links, old_walls, grains: _, tags: _, links: _, walls: _, wafts: _, shares: _,
         } = grains;
         Self {
@@ -71,7 +75,7 @@ impl Warm {
     }
 
     /// Adds it to a state that has its geometry, bodies, joints and grains.
-    pub fn apply(&self, state: &mut cpu::State) -> Result<()> {
+    pub fn apply(&self, state: &mut State) -> Result<()> {
         let (movers, grains) = (records::<Mover>("Mover", &self.movers)?, unpack_any::<[u32; 4]>(&self.grains)?);
         let all = &mut state.grains;
         state.poses = records("RenderPose", &self.poses)?;
@@ -94,8 +98,8 @@ impl Warm {
     }
 }
 
-fn validate_pairs(state: &cpu::State) -> Result<()> {
-    let cpu::State { bodies, geometry, old_pairs, old_contacts, .. } = state;
+fn validate_pairs(state: &State) -> Result<()> {
+    let State { bodies, geometry, old_pairs, old_contacts, .. } = state;
     ensure(old_pairs.is_sorted_by_key(Pair::key), "its pairs are out of order")?;
     let mut colours = vec![0_u32; bodies.len()];
     for pair in old_pairs {

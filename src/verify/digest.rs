@@ -4,10 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use glam::{Vec3, Vec4};
 
-use crate::{
-    cpu::{State, math::tangents},
-    layout::*,
-};
+use crate::{backend::State, geometry::math::tangents, layout::*};
 
 /// A slot, then a partner and a part, or `NONE`.
 pub type Key = (u32, u32, u32);

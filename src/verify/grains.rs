@@ -2,7 +2,8 @@
 
 use super::digest::{Item, Key};
 use crate::{
-    cpu::{State, grains::links::unpack, math::hash},
+    backend::{State, unpack},
+    geometry::math::hash,
     layout::*,
 };
 

@@ -13,7 +13,11 @@ use std::fmt;
 
 use digest::{Digest, Item, Key};
 
-use crate::{BodyId, Gpu, Result, Scene, World, cpu::State, layout::*, world::engine::Engine};
+use crate::{
+    BodyId, Gpu, Result, Scene, World,
+    backend::{Engine, State},
+    layout::*,
+};
 
 /// How many nudged runs may show that an item lies on a threshold.
 const NUDGES: u64 = 24;

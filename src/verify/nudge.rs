@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec4};
 
-use crate::{cpu::State, layout::TICKS, scene::random::Random};
+use crate::{backend::State, layout::TICKS, scene::random::Random};
 
 /// As a share of each value's scale: some tens of roundings of an `f32`.
 const NUDGE: f32 = 4e-6;

@@ -4,8 +4,8 @@ pub mod api {
     pub use super::DrawList;
 }
 
-use super::{World, engine::Engine};
-use crate::{Gpu, Result, gpu, scene::check::Check};
+use super::World;
+use crate::{Gpu, Result, backend, scene::check::Check};
 
 /// Instances for one indirect draw, which a world fills on the GPU with no readback.
 ///
@@ -30,7 +30,7 @@ impl DrawList {
     pub const WGSL: &str = include_str!("../../shaders/instances.wgsl");
 
     fn new(gpu: &Gpu, layers: Option<u32>, vertices: u32) -> Self {
-        let [instances, arguments] = gpu::empty_list(gpu.device());
+        let [instances, arguments] = backend::empty_list(gpu.device());
         Self { layers, vertices, instances, arguments }
     }
 
@@ -64,17 +64,12 @@ impl World {
         Check::new("world", "").that(self.gpu().is_some(), "fill", problem)?;
         self.send_all()?;
         let (params, DrawList { layers, vertices, instances, arguments }) = (self.step_params(), list);
-        self.engine.on_gpu(|simulation| {
-            simulation.list_instances(encoder, &params, (*layers, *vertices), [instances, arguments])
-        })
+        self.engine.list_instances(encoder, &params, (*layers, *vertices), [instances, arguments])
     }
 
     /// The buffer of every body's pose, at its [`slot`](Self::slot), as the first 64 bytes of a [`DrawList`]'s
     /// instance. Adding bodies may replace it. `None` on the CPU backend.
     pub fn poses(&self) -> Option<&wgpu::Buffer> {
-        match &self.engine {
-            Engine::Cpu(..) => None,
-            Engine::Gpu(simulation) => Some(simulation.pose_buffer()),
-        }
+        self.engine.pose_buffer()
     }
 }

@@ -6,7 +6,7 @@ use super::World;
 use crate::{
     Action, BodyId, Result, Settings,
     bake::{self, Section},
-    cpu,
+    dynamics,
     layout::*,
     scene::{Motion, limits},
 };
@@ -158,7 +158,7 @@ impl World {
     pub(super) fn displace(&mut self, edit: Edit) {
         if self.registry.occupant(edit.slot).motion() == Motion::Fixed {
             let mut record = *self.registry.record(edit.slot);
-            cpu::edits::apply(&edit, &mut record, &mut Mover::default(), &mut RenderPose::default());
+            dynamics::edits::apply(&edit, &mut record, &mut Mover::default(), &mut RenderPose::default());
             self.registry.set_record(edit.slot, record, &self.baker.geometry);
             self.baker.invalidate(if record.is(ZONE) { Section::ZoneTree } else { Section::FixedTree });
         }

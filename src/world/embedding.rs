@@ -1,7 +1,7 @@
 //! Stepping inside a caller's own frame.
 
-use super::{World, engine::Engine};
-use crate::{BodyId, Result, gpu::Simulation};
+use super::World;
+use crate::{BodyId, Result};
 
 impl World {
     /// Records the edits so far and one step into the caller's encoder, in place of [`step`](Self::step). It never
@@ -12,28 +12,30 @@ impl World {
     /// On the CPU backend this is just a step.
     pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<bool> {
         self.poll()?;
-        let Engine::Gpu(simulation) = &mut self.engine else { return self.step().map(|()| true) };
-        simulation.record(encoder, None)?;
-        if u64::from(simulation.steps_in_doubt(self.steps as u32)) >= self.settings.lag() {
+        if self.gpu().is_none() {
+            return self.step().map(|()| true);
+        }
+        self.engine.record(encoder, None)?;
+        if u64::from(self.engine.steps_in_doubt(self.steps as u32)) >= self.settings.lag() {
             return Ok(false);
         }
-        self.step_with(|engine, params| engine.on_gpu(|simulation| simulation.record(encoder, Some(params))))?;
+        self.step_with(|engine, params| engine.record(encoder, Some(params)))?;
         Ok(true)
     }
 
     /// Records the edits and queries so far with no step, for a frame that draws without stepping.
     pub fn record_edits(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
         self.poll()?;
-        self.engine.on_gpu(|simulation| simulation.record(encoder, None))?;
+        self.engine.record(encoder, None)?;
         self.send_all()?;
-        self.engine.on_gpu(|simulation| simulation.record(encoder, None))
+        self.engine.record(encoder, None)
     }
 
     /// Takes in the events and hits that have come back from the GPU, without waiting. Each step does so too.
     pub fn poll(&mut self) -> Result<()> {
-        self.engine.on_gpu(Simulation::poll)?;
+        self.engine.poll()?;
         self.take_replies();
-        self.engine.on_gpu(Simulation::dispatch)
+        self.engine.dispatch()
     }
 
     /// A body's index in the buffer of poses. It is the same for the body's whole life.

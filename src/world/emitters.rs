@@ -77,7 +77,7 @@ impl World {
             match &emitter.emits {
                 _ if count == 0 => {}
                 Emitted::Particles(particles) => {
-                    self.room_for_grains(count)?;
+                    self.engine.reserve_grains(count)?;
                     let ((tile, offset), family) = (bake::split(source.position - self.origin), source.family);
                     let (one, jitter) = (bake::grains::sowing(particles, self.origin), emitter.size / 2.0);
                     self.sow(Sowing { tile, offset, family, jitter, count: count as u32, ..one })?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{World, engine::Engine};
+use super::World;
 use crate::{
     Joint, JointId, Result, Target, bake,
     layout::{self, EDIT_WAKE, Edit, JOINT_ALIVE, JOINT_HINGE},
@@ -56,7 +56,7 @@ impl World {
     pub(super) fn room_for_joints(&mut self, more: u64) -> Result<()> {
         let count = self.ties.count_after(more);
         Check::new("world", "").within("joints", count as f64, 0.0..=limits::JOINTS as f64)?;
-        self.engine.on_gpu(|simulation| simulation.reserve_joints(count as u32))
+        self.engine.reserve_joints(count as u32)
     }
 
     /// Of two bodies, the one with the lower rank owns their pair, or if they are level, the lower slot.
@@ -112,10 +112,7 @@ impl World {
     pub fn joint_state(&mut self, id: JointId) -> Result<JointState> {
         let (index, _) = self.ties.get(id)?;
         self.wait()?;
-        let joint: layout::Joint = match &self.engine {
-            Engine::Cpu(state, _) => state.joints[index as usize],
-            Engine::Gpu(simulation) => simulation.read("joints", index, 1)?[0],
-        };
+        let joint = self.engine.read::<layout::Joint>(index, 1)?[0];
         let (per_second, along) =
             (self.settings.rate as f32 * self.substeps() as f32, joint.limit_impulse + joint.motor_impulse);
         let (force, torque, position) = match joint.kind {

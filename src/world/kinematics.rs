@@ -6,9 +6,9 @@ use glam::{DQuat, Vec3};
 
 use super::scenery::solid::Solid;
 use crate::{
-    Settings,
-    bake::{self, tree},
-    cpu::{self, motion, probes},
+    Settings, bake,
+    dynamics::{edits, motion},
+    geometry::{bounds, tree},
     layout::*,
 };
 
@@ -62,7 +62,7 @@ impl Kinematics {
     pub fn edit(&mut self, edit: &Edit, steps: u64, settings: &Settings) {
         let Some(track) = self.tracks.get_mut(&edit.slot) else { return };
         let (mut body, mut mover) = track.at(steps, settings);
-        cpu::edits::apply(edit, &mut body, &mut mover, &mut RenderPose::default());
+        edits::apply(edit, &mut body, &mut mover, &mut RenderPose::default());
         self.insert(edit.slot, (body, mover), steps);
         if edit.kind == EDIT_REMOVE {
             self.tracks.remove(&edit.slot);
@@ -80,7 +80,7 @@ impl Kinematics {
         if self.planted.replace(steps) != Some(steps) {
             self.tracks.values_mut().for_each(|track| track.now = track.at(steps, settings));
             self.tree = tree::build(
-                self.tracks.iter().map(|(&slot, track)| probes::leaf(slot, &track.now.0, geometry)).collect(),
+                self.tracks.iter().map(|(&slot, track)| bounds::leaf(slot, &track.now.0, geometry)).collect(),
             );
             let speed = |track: &Track| {
                 let (linear, angular) = track.motion(settings);

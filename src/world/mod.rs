@@ -6,7 +6,6 @@ pub(crate) mod drawing;
 mod edits;
 mod embedding;
 mod emitters;
-pub(crate) mod engine;
 mod events;
 mod families;
 mod features;
@@ -39,7 +38,6 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use characters::Characters;
 pub use crowd::{AgentState, Evacuation};
-use engine::Engine;
 use events::EventLog;
 pub use events::{Event, EventKind};
 use glam::DVec3;
@@ -58,7 +56,7 @@ pub use scenery::Scenery;
 use timeline::Timeline;
 
 use crate::{
-    EmitterId, EventFilter, Gpu, Query, Result, Scene, Settings, bake::Baker, gpu::Simulation, layout::*, scene::Motion,
+    EmitterId, EventFilter, Gpu, Query, Result, Scene, Settings, backend::Engine, bake::Baker, layout::*, scene::Motion,
 };
 
 /// What runs the simulation.
@@ -153,10 +151,7 @@ impl World {
 
     fn build(scene: &Scene, gpu: Option<&Gpu>) -> Result<Self> {
         let mut world = Self {
-            engine: match gpu {
-                Some(gpu) => Engine::Gpu(Box::new(Simulation::new(gpu)?)),
-                None => Engine::Cpu(Box::default(), Vec::new()),
-            },
+            engine: Engine::new(gpu)?,
             baker: Baker::new(),
             registry: Registry::default(),
             settings: scene.settings.clone(),
@@ -203,7 +198,7 @@ impl World {
         }
         scene.emitters.iter().try_for_each(|emitter| world.install(emitter.clone()).map(drop))?;
         world.send_all()?;
-        world.engine.on_gpu(Simulation::dispatch)?;
+        world.engine.dispatch()?;
         Ok(world)
     }
 
@@ -214,10 +209,7 @@ impl World {
 
     /// The GPU that it runs on, if any.
     pub fn gpu(&self) -> Option<&Gpu> {
-        match &self.engine {
-            Engine::Cpu(..) => None,
-            Engine::Gpu(simulation) => Some(&simulation.gpu),
-        }
+        self.engine.gpu()
     }
 
     /// The GPU's name, or `"CPU"`.

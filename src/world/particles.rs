@@ -5,12 +5,12 @@ use std::{borrow::Cow, sync::Arc};
 use glam::{DVec3, Quat, Vec3};
 use rayon::prelude::*;
 
-use super::{BodyState, World, engine::Engine, families::Families};
+use super::{BodyState, World, families::Families};
 use crate::{
     BodyId, Error, Particles, ParticlesId, Result,
     bake::{self, Section},
     layout::*,
-    scene::{Deed, limits, random::Random},
+    scene::{Deed, random::Random},
 };
 
 /// A particle at one instant.
@@ -69,7 +69,7 @@ impl World {
     /// Adds a set of particles. The backend makes them itself, so this takes no longer for a million than for one.
     pub fn spawn_particles(&mut self, particles: Particles) -> Result<ParticlesId> {
         particles.validate()?;
-        self.room_for_grains(particles.body.copies())?;
+        self.engine.reserve_grains(particles.body.copies())?;
         let (id, sowing) =
             (ParticlesId(self.registry.families.numbered), bake::grains::sowing(&particles, self.origin));
         let family = self.found_family(Arc::new(particles), false)?;
@@ -102,18 +102,8 @@ impl World {
         // The substeps may change, and with them how far a homing body turns in each round.
         self.registry.revision += 1;
         self.baker.invalidate(Section::Families);
-        self.engine.on_gpu(|simulation| simulation.reserve_grains(1))?;
+        self.engine.expect_grains()?;
         Ok(self.registry.families.found(particles, seed, open))
-    }
-
-    pub(super) fn room_for_grains(&mut self, more: u64) -> Result<()> {
-        match &mut self.engine {
-            Engine::Gpu(simulation) => simulation.reserve_grains(more),
-            Engine::Cpu(state, _) => match state.grains.old_grains.len() as u64 + more {
-                ..=limits::PARTICLES => Ok(()),
-                count => Err(Error::too_many_particles(count, limits::PARTICLES)),
-            },
-        }
     }
 
     /// Adds grains, for which there is room, to the sowing's family.
@@ -171,13 +161,8 @@ impl World {
 
     /// The backend must have been waited for.
     pub(super) fn grains(&self) -> Result<Sown<'_>> {
-        Ok(match &self.engine {
-            Engine::Cpu(state, _) => (state.grains.old_grains[..].into(), state.grains.old_tags[..].into()),
-            Engine::Gpu(gpu) => (
-                gpu.read("old_grains", 0, gpu.recent_grains)?.into(),
-                gpu.read("old_tags", 0, gpu.recent_grains)?.into(),
-            ),
-        })
+        let count = self.engine.counts().grains as u32;
+        Ok((self.engine.read(0, count)?, self.engine.read(0, count)?))
     }
 
     /// The state of every particle, in id order.
@@ -204,10 +189,7 @@ impl World {
     /// How deep each pair of particles that touch overlaps.
     pub(super) fn grain_overlaps(&self) -> Result<Vec<f32>> {
         let (grains, tags) = self.grains()?;
-        let links: Cow<[Link]> = match &self.engine {
-            Engine::Cpu(state, _) => state.grains.old_links[..].into(),
-            Engine::Gpu(gpu) => gpu.read("old_links", 0, gpu.recent.links)?.into(),
-        };
+        let links = self.engine.read::<Link>(0, self.engine.counts().links as u32)?;
         let depths = grains.iter().zip(&*tags).enumerate().flat_map(|(index, (grain, tag))| {
             let later = links[tag.link_range()].iter().filter(move |link| link.other as usize > index);
             later.filter_map(|link| {

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::{World, engine::Counts};
-use crate::{Result, layout::*};
+use super::World;
+use crate::{Result, backend::Counts, layout::*};
 
 /// What one stage of a step cost.
 #[derive(Debug, Clone, Copy)]

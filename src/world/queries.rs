@@ -11,7 +11,6 @@ use rayon::prelude::*;
 use super::{Event, EventKind, Hits, World, registry::Registry};
 use crate::{
     BodyId, Query, Result, bake,
-    gpu::Simulation,
     layout::*,
     scene::{Form, check::Check, limits},
 };
@@ -88,7 +87,7 @@ impl World {
         Check::new("query", "").within("count", queries.len() as f64, 0.0..=limits::BODIES as f64)?;
         let probes = queries.iter().map(|query| probe(query, &self.registry, self.origin)).collect::<Result<_>>()?;
         let asked = self.survey(probes)?;
-        self.engine.on_gpu(Simulation::dispatch)?;
+        self.engine.dispatch()?;
         Ok(Ticket { asked, origins: queries.iter().map(|query| query.origin).collect() })
     }
 

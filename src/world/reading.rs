@@ -4,11 +4,12 @@ use std::borrow::Cow;
 
 use glam::{DVec3, Quat, Vec3};
 
-use super::{
-    Occupant, World,
-    engine::{Counts, Engine, PerSlot},
+use super::{Occupant, World};
+use crate::{
+    BodyId, Error, Result,
+    backend::{Counts, Record, Usage},
+    layout::*,
 };
-use crate::{BodyId, Error, Result, layout::*};
 
 /// A body at one instant.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -82,7 +83,7 @@ pub struct Overlap {
 }
 
 impl World {
-    pub(super) fn all<T: PerSlot>(&self) -> Result<Cow<'_, [T]>> {
+    pub(super) fn all<T: Record>(&self) -> Result<Cow<'_, [T]>> {
         self.engine.read(0, self.registry.slot_count())
     }
 
@@ -152,14 +153,7 @@ impl World {
         self.wait()?;
         let awake = self.all::<Body>()?.iter().filter(|body| body.is(MOVING) && !body.is(ASLEEP)).count();
         let Counts { pairs, contacts, grains: particles, .. } = self.engine.counts();
-        let (dispatches, bytes, crowded) = match &self.engine {
-            Engine::Cpu(state, _) => (
-                0,
-                state.bytes(),
-                state.grains.old_grains.iter().filter(|grain| grain.state >> CROWD_SHIFT != 0).count(),
-            ),
-            Engine::Gpu(gpu) => (gpu.dispatches, gpu.bytes(), gpu.recent.crowded as usize),
-        };
+        let Usage { dispatches, bytes, crowded } = self.engine.usage();
         let agents = self.grain_states(true)?.len();
         let particles = if self.throng.is_some() { self.particles()?.len() } else { particles };
         Ok(Stats {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{BodyState, Occupant, World, engine::Engine, families::Families, particles};
+use super::{BodyState, Occupant, World, families::Families, particles};
 use crate::{BodyId, Result, layout::*};
 
 /// A state, its definition, and the factor that the definition's shape is scaled by.
@@ -38,19 +38,9 @@ impl World {
         });
         let slots: Vec<_> = slots.collect();
         let statics = registry.records().filter(|(_, body)| body.is(FIXED)).map(|(slot, body)| (slot, *body)).collect();
-        let (bodies, movers, grains, tags) = match &mut self.engine {
-            Engine::Cpu(state, _) => (
-                Fetched::copy_of(&state.bodies),
-                Fetched::copy_of(&state.movers),
-                Fetched::copy_of(&state.grains.old_grains),
-                Fetched::copy_of(&state.grains.old_tags),
-            ),
-            Engine::Gpu(gpu) => {
-                let count = Some(registry.slot_count());
-                let lists = (gpu.fetch("bodies", count), gpu.fetch("movers", count));
-                (lists.0, lists.1, gpu.fetch("old_grains", None), gpu.fetch("old_tags", None))
-            }
-        };
+        let (engine, count) = (&mut self.engine, Some(registry.slot_count()));
+        let (bodies, movers, grains, tags) =
+            (engine.fetch(count), engine.fetch(count), engine.fetch(None), engine.fetch(None));
         let (origin, families) = (self.origin, registry.families.clone());
         Ok(Readout { origin, slots, definitions, statics, families, bodies, movers, grains, tags })
     }

@@ -10,8 +10,8 @@ use glam::Vec3;
 use super::{crowd::Routes, families::Families, features::FeatureCounts, guides::Guides};
 use crate::{
     BodyId, Error, Result, ZoneId,
-    bake::{Contents, tree::Leaf},
-    cpu::bounds,
+    bake::Contents,
+    geometry::{bounds, tree::Leaf},
     layout::{self, FIXED, Geometry, NONE, ZONE},
     scene::{Body, Form, Motion, Zone},
 };

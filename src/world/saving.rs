@@ -7,7 +7,7 @@ mod log;
 mod slots;
 mod sources;
 
-use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
 use crowd::People;
 use glam::DVec3;
@@ -19,7 +19,6 @@ use super::{
     World,
     characters::Cast,
     emitters::Source,
-    engine::Engine,
     families::Families,
     queries::{Asked, Surveys},
     scale::Scale,
@@ -27,9 +26,8 @@ use super::{
 };
 use crate::{
     Action, EmitterId, EventFilter, Gpu, Query, Result, Settings, Shape,
+    backend::{Engine, State},
     bake::Baker,
-    cpu,
-    gpu::Simulation,
     layout::*,
     scene::{check::Check, limits},
     snapshot::{
@@ -94,14 +92,7 @@ impl World {
             // Waiting has emptied these.
             births: _, edits: _, surveys: _,
         } = &*self;
-        let state = match engine {
-            Engine::Cpu(state, _) => Cow::Borrowed(&**state),
-            Engine::Gpu(simulation) => {
-                let mut state = cpu::State::default();
-                simulation.download(&mut state, None, &step_params, &baker.geometry)?;
-                Cow::Owned(state)
-            }
-        };
+        let state = engine.state(&step_params, &baker.geometry)?;
         let (shapes, rows) = baker.baked().into_iter().unzip();
         let grains = state.grains.old_grains.iter().zip(&state.grains.old_tags);
         let saved = Saved {
@@ -144,7 +135,7 @@ impl World {
             settings, origin, steps, owed, prepared, definitions, scale, shapes, slots, joints, families, particles,
             emitters, emitters_added, characters, crowd, strays, sensors, timeline, filter, log, edited, refiltered,
         } = saved;
-        let (mut baker, mut state) = (Baker::new(), cpu::State::default());
+        let (mut baker, mut state) = (Baker::new(), State::default());
         let starts =
             warm.iter().flat_map(|warm| &warm.shape_rows).map(|&row| if row < FARTHEST_SHAPE { row } else { 0 });
         shapes.iter().zip(starts.chain(std::iter::repeat(0))).for_each(|(shape, start)| baker.bake_from(shape, start));
@@ -168,7 +159,7 @@ impl World {
         let flags = if edited { WITH_EDITS } else { 0 } | if refiltered { WITH_EVENTS } else { 0 };
         #[rustfmt::skip]
         let mut world = Self {
-            engine: Engine::Cpu(Box::new(state), Vec::new()),
+            engine: Engine::on_cpu(state),
             params: Params { flags, ..Params::default() },
             births: Births::default(), edits: Vec::new(), surveys: Surveys::default(), rays: sensors,
             baker, registry, settings, origin, scale, emitters, emitters_added, ties, characters, kinematics, strays,
@@ -179,9 +170,7 @@ impl World {
 
     /// Moves a world that has just been restored to a GPU.
     pub(crate) fn moved_to(mut self, gpu: &Gpu) -> Result<Self> {
-        if let Engine::Cpu(state, _) = &self.engine {
-            self.engine = Engine::Gpu(Box::new(Simulation::restore(gpu, state, !self.registry.families.is_empty())?));
-        }
+        self.engine.move_to(gpu, !self.registry.families.is_empty())?;
         Ok(self)
     }
 

@@ -8,10 +8,9 @@ use solid::Solid;
 use super::{Hit, Hits, World, queries};
 use crate::{
     BodyId, Query, Result,
-    bake::tree,
-    cpu::{
+    geometry::{
         collide::{self, Piece},
-        probes,
+        probes, tree,
     },
     layout::*,
 };

@@ -110,7 +110,7 @@ impl World {
         Check::new("world", "").room_for(slots)?;
         self.engine.release_geometry();
         self.params.flags |= WITH_EDITS;
-        self.engine.on_gpu(|simulation| simulation.reserve(slots as u32))
+        self.engine.reserve_slots(slots as u32)
     }
 
     /// Removes bodies. If one of the ids is stale, none is removed.

@@ -2,12 +2,11 @@
 
 use super::{
     World,
-    engine::Engine,
     scale::{self, Pace},
 };
 use crate::{
     Result,
-    gpu::Simulation,
+    backend::Engine,
     layout::*,
     scene::{check::Check, limits},
 };
@@ -110,7 +109,7 @@ impl World {
     /// Waits until the backend has done every step and edit so far.
     pub fn wait(&mut self) -> Result<()> {
         self.send()?;
-        self.engine.on_gpu(Simulation::wait)?;
+        self.engine.wait()?;
         self.take_replies();
         Ok(())
     }

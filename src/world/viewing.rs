@@ -1,32 +1,13 @@
 //! What the renderer and the viewer read of a world.
 
-use super::{Occupant, World, engine::Engine};
+use super::{Occupant, World};
+pub use crate::backend::viewing::{ContactList, GrainList, List};
 use crate::{
     BodyId, Query, Result, Zone, ZoneId,
-    gpu::Simulation,
-    layout::{Bounds, Contact, Grain, GrainPose, ZONE},
+    layout::{Bounds, ZONE},
     navigation::{field::Field, floor::Floor},
     scene::Motion,
 };
-
-/// A list, wherever the backend keeps it.
-pub enum List<'a, T> {
-    Host(&'a [T]),
-    Device(&'a wgpu::Buffer),
-}
-
-pub struct ContactList<'a> {
-    pub contacts: List<'a, Contact>,
-    pub count: u32,
-    /// This many contacts lie together, with their first 16 bytes side by side, then their second, and so on.
-    pub block: u32,
-}
-
-pub enum GrainList {
-    Host(Vec<GrainPose>),
-    /// The poses, and the arguments of a call that draws a strip of four corners for each.
-    Device([wgpu::Buffer; 2]),
-}
 
 impl World {
     /// `None` if there are no particles.
@@ -36,12 +17,7 @@ impl World {
         }
         self.send_all()?;
         let params = self.step_params();
-        if let Engine::Gpu(simulation) = &mut self.engine {
-            return Ok(Some(GrainList::Device(simulation.pose_grains(params)?)));
-        }
-        let ((grains, tags), table) = (self.grains()?, self.registry.families.table());
-        let pose = |(grain, tag): (&Grain, _)| Some(GrainPose::of(grain, tag, table.get(grain.family as usize)?));
-        Ok(Some(GrainList::Host(grains.iter().zip(&*tags).filter_map(pose).collect())))
+        self.engine.grain_list(params, &self.registry.families.table()).map(Some)
     }
 
     /// Each emitter's centre, from the world's origin, and the size of its box.
@@ -57,7 +33,7 @@ impl World {
     /// Lets the backend's buffers catch up with the spawns and edits since the last step. It does not wait.
     pub(crate) fn flush(&mut self) -> Result<()> {
         self.send()?;
-        self.engine.on_gpu(Simulation::dispatch)
+        self.engine.dispatch()
     }
 
     /// The crowd's floor, and a field for each set of goals.
@@ -82,25 +58,12 @@ impl World {
     /// The last step's. This waits for it, but reads nothing back.
     pub(crate) fn contact_list(&mut self) -> Result<ContactList<'_>> {
         self.wait()?;
-        Ok(match &self.engine {
-            Engine::Cpu(state, _) => ContactList {
-                contacts: List::Host(&state.old_contacts),
-                count: state.old_contacts.len() as u32,
-                block: 1,
-            },
-            Engine::Gpu(simulation) => {
-                let (buffer, count, block) = simulation.contact_buffer();
-                ContactList { contacts: List::Device(buffer), count, block }
-            }
-        })
+        Ok(self.engine.contact_list())
     }
 
     /// What each slot could reach in the last step.
     pub(crate) fn bounds_list(&self) -> List<'_, Bounds> {
-        match &self.engine {
-            Engine::Cpu(state, _) => List::Host(&state.bounds),
-            Engine::Gpu(simulation) => List::Device(simulation.bounds_buffer()),
-        }
+        self.engine.bounds_list()
     }
 
     pub(crate) fn slot_count(&self) -> u32 {

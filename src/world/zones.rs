@@ -8,7 +8,7 @@ use super::{Occupant, World};
 use crate::{
     BodyId, Result, Zone, ZoneId,
     bake::{self, Section},
-    cpu::collide::{self, Piece, Query},
+    geometry::collide::{self, Piece, Query},
     layout::*,
     scene::{check::Check, limits},
 };

@@ -8,13 +8,11 @@
 use glam::{Mat3, Vec3};
 use rayon::prelude::*;
 
-use super::{Grains, families, finish, least_bounce};
+use super::{families, finish, least_bounce};
 use crate::{
-    cpu::{
-        State,
-        math::{free_axes, is_tame, symmetric},
-        solve::SolverBody,
-    },
+    backend::{Grains, State},
+    dynamics::SolverBody,
+    geometry::math::{free_axes, is_tame, symmetric},
     layout::*,
 };
 

@@ -3,9 +3,10 @@
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::{Grains, cell_size, families, midway, seats::Seats};
+use super::{cell_size, families, midway, seats::Seats};
 use crate::{
-    cpu::{GRAIN, State},
+    backend::{Grains, State, pack, unpack},
+    cpu::GRAIN,
     layout::*,
 };
 
@@ -97,17 +98,4 @@ impl Search<'_> {
             }
         }
     }
-}
-
-/// A link's memory as four shares from -1 to 1.
-#[inline]
-pub fn unpack(memory: [u32; 2]) -> Vec4 {
-    Vec4::from(bytemuck::cast::<_, [i16; 4]>(memory).map(f32::from)) / 32767.0
-}
-
-/// Rounds down after adding `dither`. If that is random in 0..1, changes too small for 16 bits still add up.
-#[inline]
-pub fn pack(shares: Vec4, dither: f32) -> [u32; 2] {
-    let steps = shares.clamp(Vec4::NEG_ONE, Vec4::ONE) * 32767.0 + (32768.0 + dither.clamp(0.01, 0.99));
-    bytemuck::cast(steps.to_array().map(|step| (step as i32 - 32768) as i16))
 }

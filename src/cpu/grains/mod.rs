@@ -16,40 +16,10 @@ pub use brace::brace;
 use glam::Vec3;
 pub use press::press;
 
-use super::math::{hash, is_tame};
-use crate::layout::*;
-
-/// The buffers of grains. Between steps, the old ones hold them.
-#[derive(Clone, Default)]
-pub struct Grains {
-    pub grains: Vec<Grain>,
-    pub old_grains: Vec<Grain>,
-    pub tags: Vec<Tag>,
-    pub old_tags: Vec<Tag>,
-    pub links: Vec<Link>,
-    pub old_links: Vec<Link>,
-    pub walls: Vec<Wall>,
-    pub old_walls: Vec<Wall>,
-    pub wafts: Vec<Waft>,
-    /// For each slot, how many grains share its body's mass.
-    pub shares: Vec<u32>,
-}
-
-impl Grains {
-    pub fn end_step(&mut self) {
-        std::mem::swap(&mut self.grains, &mut self.old_grains);
-        std::mem::swap(&mut self.tags, &mut self.old_tags);
-        std::mem::swap(&mut self.links, &mut self.old_links);
-        std::mem::swap(&mut self.walls, &mut self.old_walls);
-        self.grains.clear();
-        self.tags.clear();
-    }
-
-    pub fn bytes(&self) -> usize {
-        let twins = size_of_val(&*self.old_grains) + size_of_val(&*self.old_tags);
-        2 * (twins + size_of_val(&*self.old_links) + size_of_val(&*self.old_walls)) + size_of_val(&*self.wafts)
-    }
-}
+use crate::{
+    geometry::math::{hash, is_tame},
+    layout::*,
+};
 
 pub fn families<'a>(geometry: &'a Geometry, params: &Params) -> &'a [Family] {
     // The table is the last section.

@@ -7,13 +7,11 @@
 use glam::{Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
-use super::{
-    Grains, chance, families, finish, in_cube, least_bounce,
-    links::{pack, unpack},
-    round_seed,
-};
+use super::{chance, families, finish, in_cube, least_bounce, round_seed};
 use crate::{
-    cpu::{GRAIN, State, math::gain_under_drag, solve::Disjoint},
+    backend::{Grains, State, pack, unpack},
+    cpu::{GRAIN, solve::Disjoint},
+    geometry::math::gain_under_drag,
     layout::*,
 };
 

@@ -4,7 +4,9 @@ use rayon::prelude::*;
 
 use super::{cell_size, families, in_cube, level_for, round_seed};
 use crate::{
-    cpu::{GRAIN, State, guard, math::hash},
+    backend::State,
+    cpu::{GRAIN, guard},
+    geometry::math::hash,
     layout::*,
 };
 

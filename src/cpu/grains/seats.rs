@@ -4,10 +4,10 @@ use glam::{IVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{
-    Grains, cell_size,
+    cell_size,
     sort::{cell_key, cell_of},
 };
-use crate::{cpu::GRAIN, layout::*};
+use crate::{backend::Grains, cpu::GRAIN, layout::*};
 
 /// The grains that are not loose, in the order of their cells.
 pub struct Seats {

@@ -3,9 +3,10 @@
 use glam::IVec3;
 use rayon::prelude::*;
 
-use super::{Grains, cell_size, families, level_for, midway};
+use super::{cell_size, families, level_for, midway};
 use crate::{
-    cpu::{GRAIN, State},
+    backend::{Grains, State},
+    cpu::GRAIN,
     layout::*,
 };
 

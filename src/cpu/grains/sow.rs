@@ -4,10 +4,7 @@ use glam::{UVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{chance, in_cube};
-use crate::{
-    cpu::{GRAIN, State, math::hash},
-    layout::*,
-};
+use crate::{backend::State, cpu::GRAIN, geometry::math::hash, layout::*};
 
 pub fn sow(state: &mut State, sowing: &Sowing) {
     let new = (0..sowing.count).into_par_iter().with_min_len(GRAIN).map(|index| newborn(sowing, index));

@@ -5,9 +5,11 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{Grains, families, midway, round_seed, seats::Seats};
+use super::{families, midway, round_seed, seats::Seats};
 use crate::{
-    cpu::{GRAIN, State, math::hash},
+    backend::{Grains, State},
+    cpu::GRAIN,
+    geometry::math::hash,
     layout::*,
 };
 

@@ -1,10 +1,7 @@
 //! Finds what a crowd should walk round: settled bodies, and its own jams.
 
 use super::families;
-use crate::{
-    cpu::{State, math::hash},
-    layout::*,
-};
+use crate::{backend::State, geometry::math::hash, layout::*};
 
 pub fn survey(state: &State, probe: &Probe, params: &Params) -> Vec<RawHit> {
     let settled = |(slot, (body, mover)): (u32, (&Body, &Mover))| {

@@ -4,9 +4,11 @@ use rayon::prelude::*;
 
 use super::families;
 use crate::{
-    cpu::{
-        GRAIN, State, bounds,
+    backend::State,
+    cpu::GRAIN,
+    dynamics::{
         forces::{Pull, zones_around},
+        motion,
     },
     layout::*,
 };
@@ -24,7 +26,7 @@ pub fn run(state: &mut State, params: &Params) {
             (body.inner, body.flags, angular) = (body.radius, body.flags | LOCKS & !7, glam::Vec3::ZERO);
         }
         let mover = Mover { linear: grain.velocity, angular, ..Mover::default() };
-        let bounds = bounds::swept(&body, &mover, geometry, params);
+        let bounds = motion::swept_bounds(&body, &mover, geometry, params);
         let zones = zones_around(&body, &bounds, |slot| &state.bodies[slot as usize], geometry, params);
         let load = Pull::on(&body, &mover, zones.iter().copied(), geometry, params).load(params);
         Waft { kick: load.kick, decay: load.decay, spin_decay: load.angular_decay, ..Waft::default() }

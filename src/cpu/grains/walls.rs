@@ -5,12 +5,13 @@ use rayon::prelude::*;
 
 use super::families;
 use crate::{
-    bake::tree::{self, Leaf},
-    cpu::{
-        GRAIN, State,
+    backend::State,
+    cpu::GRAIN,
+    dynamics::motion,
+    geometry::{
         bounds::turned_box,
         collide::{self, Piece, Query},
-        motion,
+        tree::{self, Leaf},
     },
     layout::*,
 };

@@ -6,9 +6,9 @@
 
 use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4};
 
-use super::SolverBody;
 use crate::{
-    cpu::math::{free_axes, is_tame, symmetric, tangents},
+    dynamics::SolverBody,
+    geometry::math::{free_axes, is_tame, symmetric, tangents},
     layout::*,
 };
 

@@ -8,10 +8,10 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Mat3, Quat, Vec3};
 
-use super::SolverBody;
 use super::constraint::{Change, Pass, reciprocal};
 use crate::{
-    cpu::math::{free_axes, rotation_by, symmetric, tangents},
+    dynamics::SolverBody,
+    geometry::math::{free_axes, rotation_by, symmetric, tangents},
     layout::*,
 };
 

@@ -4,20 +4,18 @@
 //! the push, which takes its speed back out. Arms and inertia are fixed for the step, so the contacts' warm start
 //! for a later substep is just the change of velocity that they made in the one before.
 
-mod body;
 mod bounce;
 mod constraint;
 mod disjoint;
 mod joint;
 
-pub use body::SolverBody;
 use constraint::{Change, Constraint, Pass};
 pub use disjoint::Disjoint;
 use glam::Vec4;
 use rayon::prelude::*;
 
-use super::{GRAIN, State, grains, joints};
-use crate::layout::*;
+use super::{GRAIN, grains, joints};
+use crate::{backend::State, dynamics::SolverBody, layout::*};
 
 pub fn run(state: &mut State, params: &Params) {
     let State { solver_bodies, movers, bodies, marks, loads, .. } = state;

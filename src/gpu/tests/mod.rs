@@ -7,7 +7,7 @@ mod hazards;
 mod room;
 
 use super::Simulation;
-use crate::{World, world::engine::Engine};
+use crate::{World, backend::Engine};
 
 fn simulation(world: &mut World) -> &mut Simulation {
     let Engine::Gpu(simulation) = &mut world.engine else { panic!("the world is not on a GPU") };

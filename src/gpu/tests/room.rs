@@ -1,8 +1,7 @@
 //! The room that the host makes, and how it splits the work, change no result.
 
 use crate::{
-    Action, Body, EventFilter, Grid, Scene, Settings, Shape, World, Zone, layout::COLOURS, testing,
-    world::engine::Engine,
+    Action, Body, EventFilter, Grid, Scene, Settings, Shape, World, Zone, backend::Engine, layout::COLOURS, testing,
 };
 
 #[test]

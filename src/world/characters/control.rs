@@ -7,7 +7,7 @@ use glam::{DVec3, Quat, Vec3};
 use super::State;
 use crate::{
     BodyId, Character, Result, World,
-    cpu::math::free_axes,
+    geometry::math::free_axes,
     layout::*,
     scene::{check::Check, limits},
     world::scenery::solid::centre_of,

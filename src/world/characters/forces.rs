@@ -6,9 +6,9 @@ use glam::Vec3;
 
 use super::{State, step::Stage};
 use crate::{
-    cpu::{
-        bounds,
+    dynamics::{
         forces::{Pull, zones_around},
+        motion,
     },
     layout::*,
 };
@@ -45,7 +45,7 @@ impl Forces {
         };
         let pace = if state.align { Vec3::ZERO } else { state.drive.reject_from_normalized(params.up) };
         let mover = Mover { linear: state.carried + state.velocity + pace, ..Mover::default() };
-        let reach = bounds::swept(own, &mover, stage.geometry(), params);
+        let reach = motion::swept_bounds(own, &mover, stage.geometry(), params);
         let zones = zones_around(own, &reach, |slot| world.registry.record(slot), stage.geometry(), params);
         let pull = Pull::on(&slim, &mover, zones.into_iter(), stage.geometry(), params);
         let load = pull.load(params);

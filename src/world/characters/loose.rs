@@ -9,7 +9,10 @@ use super::{
     step::Stage,
 };
 use crate::{
-    cpu::collide::{self, Gap, Piece},
+    geometry::{
+        collide::{self, Gap, Piece},
+        math::free_axes,
+    },
     layout::*,
     world::scenery::solid::{self, Solid},
 };
@@ -111,7 +114,7 @@ impl Row<'_> {
     /// How far a body can be pushed, if that is less than `reach`.
     fn room(&self, pushed: &Solid, reach: f32, depth: u32) -> Option<f32> {
         let geometry = self.stage.geometry();
-        if (self.way * crate::cpu::math::free_axes(pushed.body.flags)).length() < 1.0 - HEAD_ON {
+        if (self.way * free_axes(pushed.body.flags)).length() < 1.0 - HEAD_ON {
             return Some(0.0);
         }
         let mut piece = Piece::new(geometry, &pushed.body, 0, Vec3::ZERO);

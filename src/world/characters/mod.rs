@@ -26,7 +26,7 @@ use sightings::Sightings;
 use step::{Move, Stage};
 
 use super::{World, scenery::solid::centre_of};
-use crate::{Result, bake, cpu::math::free_axes, layout::*};
+use crate::{Result, bake, geometry::math::free_axes, layout::*};
 
 /// Metres that the backend's pose may have drifted from the host's before it is set afresh.
 const MOST_DRIFT: f32 = 1e-4;

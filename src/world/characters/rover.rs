@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::surroundings::Surroundings;
 use crate::{
-    cpu::collide::{self, Gap, Piece, Query},
+    geometry::collide::{self, Gap, Piece, Query},
     layout::*,
     world::scenery::solid::Solid,
 };

@@ -11,7 +11,7 @@ use super::{
     walk::upright,
 };
 use crate::{
-    cpu::{collide::Piece, math::gain_under_drag},
+    geometry::{collide::Piece, math::gain_under_drag},
     layout::*,
     world::scenery::solid::Solid,
 };

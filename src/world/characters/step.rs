@@ -14,7 +14,7 @@ use super::{
     surroundings::Surroundings,
     walk,
 };
-use crate::{Scenery, cpu::collide::Piece, layout::*, world::scenery::solid::Solid};
+use crate::{Scenery, geometry::collide::Piece, layout::*, world::scenery::solid::Solid};
 
 /// In rad/s.
 const TURN_RATE: f32 = 4.0 * PI;

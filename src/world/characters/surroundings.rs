@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use super::{loose::Blocker, step::Stage};
 use crate::{
     BodyId,
-    cpu::collide::{self, Piece},
+    geometry::collide::{self, Piece},
     layout::*,
     world::scenery::solid::{self, Solid},
 };

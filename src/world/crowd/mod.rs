@@ -96,7 +96,7 @@ impl World {
         throng.definition.groups.push(group.clone());
         let placed = self.find_routes().and_then(|()| self.place_group(&group, &taken));
         let founded = placed.and_then(|feet| {
-            self.room_for_grains(feet.len() as u64).and_then(|()| Ok((self.found_group(&group)?, feet)))
+            self.engine.reserve_grains(feet.len() as u64).and_then(|()| Ok((self.found_group(&group)?, feet)))
         });
         let throng = self.throng.as_mut().expect("it has been checked");
         let (family, feet) = founded.inspect_err(|_| drop(throng.definition.groups.pop()))?;
@@ -119,7 +119,7 @@ impl World {
 
     /// Sends the backend the newest members of a family.
     fn welcome(&mut self, group: &Group, family: u32, feet: &[Vec3]) -> Result<()> {
-        self.room_for_grains(feet.len() as u64)?;
+        self.engine.reserve_grains(feet.len() as u64)?;
         let Some(lineage) = self.registry.families.get(family).filter(|_| !feet.is_empty()) else { return Ok(()) };
         let newcomer = |(serial, feet): (u64, &Vec3)| {
             let (anchor, offset) = bake::split(feet.as_dvec3() + DVec3::Y * f64::from(group.height / 2.0));
@@ -147,7 +147,7 @@ impl World {
             owed.extend((!feet.is_empty()).then(|| (group.clone(), family, feet)));
         }
         for (group, family, feet) in owed {
-            self.room_for_grains(feet.len() as u64)?;
+            self.engine.reserve_grains(feet.len() as u64)?;
             if let Some(lineage) = self.registry.families.get_mut(family) {
                 lineage.bear(feet.len() as u64, &mut self.registry.next_id);
             }

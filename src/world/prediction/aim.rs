@@ -8,7 +8,8 @@ use super::{
 };
 use crate::{
     Result, World,
-    cpu::{math::gain_under_drag, motion},
+    dynamics::motion,
+    geometry::math::gain_under_drag,
     layout::NONE,
     scene::{check::Check, limits},
     world::scenery::solid::centre_of,

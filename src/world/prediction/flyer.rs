@@ -5,13 +5,11 @@ use glam::Vec3;
 use super::{Projectile, Waypoint};
 use crate::{
     Result, World, bake,
-    cpu::{
-        self, bounds,
-        collide::Piece,
+    dynamics::{
         forces::{Pull, zones_around},
-        math::free_axes,
-        motion,
+        integrate, motion,
     },
+    geometry::collide::Piece,
     layout::*,
     scene::{Motion, random::Random},
     world::{
@@ -70,8 +68,8 @@ impl World {
 
 pub struct Flyer<'a> {
     world: &'a World,
-    /// A world of one body, for the stage that moves and tumbles it.
-    alone: cpu::State,
+    body: Body,
+    mover: Mover,
     params: Params,
     slot: u32,
     steps: u32,
@@ -81,60 +79,41 @@ impl<'a> Flyer<'a> {
     /// The world's geometry must be up to date.
     pub fn new(world: &'a World, &Takeoff { body, mover, slot, substeps }: &Takeoff) -> Self {
         let h = (1.0 / world.settings.rate / f64::from(substeps)) as f32;
-        let alone = cpu::State {
-            bodies: vec![body],
-            movers: vec![mover],
-            poses: vec![RenderPose::default()],
-            marks: vec![Marks::default()],
-            ..cpu::State::default()
-        };
-        let params = Params { substeps, h, flags: 0, slots: 1, fixed_tree: NONE, ..world.step_params() };
-        Self { world, alone, params, slot, steps: 0 }
+        let params = Params { substeps, h, flags: 0, ..world.step_params() };
+        Self { world, body, mover, params, slot, steps: 0 }
     }
 
     pub fn waypoint(&self) -> Waypoint {
         Waypoint {
             time: f64::from(self.steps) / self.world.settings.rate,
-            position: self.world.origin + centre_of(&self.alone.bodies[0]),
-            velocity: self.alone.movers[0].linear,
+            position: self.world.origin + centre_of(&self.body),
+            velocity: self.mover.linear,
         }
     }
 
     pub fn solid(&self) -> Solid {
-        Solid::still(self.slot, &self.alone.bodies[0])
+        Solid::still(self.slot, &self.body)
     }
 
     pub fn piece(&self) -> Piece<'a> {
-        Piece::new(&self.world.baker.geometry, &self.alone.bodies[0], 0, Vec3::ZERO)
+        Piece::new(&self.world.baker.geometry, &self.body, 0, Vec3::ZERO)
     }
 
     pub fn step(&mut self) {
-        let (body, mover, params) = (&self.alone.bodies[0], &self.alone.movers[0], &self.params);
+        let (body, mover, params) = (&self.body, &self.mover, &self.params);
         let (geometry, registry) = (&*self.world.baker.geometry, &self.world.registry);
         let zones = match params.zone_tree {
             NONE => Vec::new(),
             _ => zones_around(
                 body,
-                &bounds::swept(body, mover, geometry, params),
+                &motion::swept_bounds(body, mover, geometry, params),
                 |slot| registry.record(slot),
                 geometry,
                 params,
             ),
         };
         let load = Pull::on(body, mover, zones.into_iter(), geometry, params).load(params);
-
-        // The solver's substeps, with no contacts.
-        let (linear, angular) = (motion::start_velocity(body, mover, params), motion::start_spin(body, mover));
-        let mut next = Mover { linear, angular, flags: body.flags & (LOCKS | MOVING), ..Mover::default() };
-        for _ in 0..params.substeps {
-            next.linear =
-                (next.linear * load.decay + load.kick * free_axes(body.flags)).clamp_length_max(body.max_speed);
-            next.angular = next.angular * load.angular_decay + load.angular_kick;
-            next.shift += next.linear * params.h;
-            next.turn += next.angular * params.h;
-        }
-        self.alone.movers[0] = next;
-        self.alone.run(Stage::Advance, &self.params);
+        integrate::step_free(&mut self.body, &mut self.mover, &load, params);
         (self.steps, self.params.step) = (self.steps + 1, self.params.step.wrapping_add(1));
     }
 }

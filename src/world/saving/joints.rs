@@ -4,7 +4,8 @@ use std::{collections::VecDeque, sync::Arc};
 
 use super::{saved, slots::free_indices};
 use crate::{
-    JointId, Result, cpu,
+    JointId, Result,
+    backend::State,
     layout::{DYNAMIC, FIXED, JOINT_ALIVE, Joint, MOVING},
     scene::limits,
     snapshot::{
@@ -43,7 +44,7 @@ impl Joints {
     }
 
     /// `state` has its bodies, and gets its joints.
-    pub fn restore(self, shelves: &Shelves, state: &mut cpu::State) -> Result<Ties> {
+    pub fn restore(self, shelves: &Shelves, state: &mut State) -> Result<Ties> {
         let Self { ties: rows, states, vacated, added } = self;
         ensure(rows.len() == states.len() && rows.len() as u64 <= limits::JOINTS, "its joints are miscounted")?;
         let mut ties = Ties { vacated, added, ..Ties::default() };

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use super::saved;
 use crate::{
-    BodyId, Event, ZoneId, cpu,
+    BodyId, Event, ZoneId,
+    backend::State,
     layout::*,
     world::{events::EventLog, registry::Registry},
 };
@@ -36,7 +37,7 @@ impl Log {
 ///
 /// Each open event gets a pair, so that it is not begun twice and gets its end. Where the bodies touch in parts, that
 /// pair matches none of them: it ends as they begin, which the log takes for one touch that goes on.
-pub fn start_cold(log: &mut EventLog, registry: &Registry, state: &mut cpu::State) {
+pub fn start_cold(log: &mut EventLog, registry: &Registry, state: &mut State) {
     for body in state.bodies.iter_mut().filter(|body| body.is(DYNAMIC)) {
         (body.flags, body.still_time) = (body.flags & !ASLEEP, 0.0);
     }

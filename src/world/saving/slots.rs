@@ -10,8 +10,8 @@ use glam::DVec3;
 use super::saved;
 use crate::{
     Result,
+    backend::State,
     bake::Baker,
-    cpu,
     layout::*,
     scene::{Guidance, Motion, check::Check},
     snapshot::{
@@ -55,7 +55,7 @@ saved! {
 }
 
 impl Slots {
-    pub fn new(registry: &Registry, kinematics: &Kinematics, state: &cpu::State) -> Self {
+    pub fn new(registry: &Registry, kinematics: &Kinematics, state: &State) -> Self {
         #[rustfmt::skip]
         let Registry {
             slots, next_id, vacated, scenery, effects, guides,
@@ -104,7 +104,7 @@ impl Slots {
         baker: &mut Baker,
         origin: DVec3,
         steps: u64,
-        state: &mut cpu::State,
+        state: &mut State,
     ) -> Result<(Registry, Kinematics)> {
         let Self { occupants, guidances, slots, states, placements, vacated, effects, next_id } = self;
         let check = Check::new("world", "");

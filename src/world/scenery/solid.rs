@@ -3,8 +3,7 @@
 use glam::{DQuat, DVec3, Mat3, Vec3};
 
 use crate::{
-    bake::tree,
-    cpu::{bounds::turned_box, collide::Piece},
+    geometry::{bounds::turned_box, collide::Piece, tree},
     layout::*,
 };
 

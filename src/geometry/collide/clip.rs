@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 
 use super::{Facet, Piece};
-use crate::{cpu::math::closest_points, layout::*};
+use crate::{geometry::math::closest_points, layout::*};
 
 /// Contact points. Each is a point on `b`, with the gap above it in `w`.
 pub struct Patch {

@@ -2,8 +2,13 @@
 
 use glam::{Mat3, Vec3};
 
-use super::math::{free_axes, is_tame, symmetric};
-use crate::layout::*;
+use crate::{
+    geometry::{
+        bounds,
+        math::{free_axes, is_tame, symmetric},
+    },
+    layout::*,
+};
 
 /// The velocity that the step starts with, after `drive`, locks and the speed cap.
 pub fn start_velocity(body: &Body, mover: &Mover, params: &Params) -> Vec3 {
@@ -35,6 +40,14 @@ pub fn slack(body: &Body, mover: &Mover, params: &Params) -> f32 {
 /// How far any point of its surface may move in a step.
 pub fn stray(body: &Body, mover: &Mover, params: &Params) -> f32 {
     travel(body, mover, params).length() + slack(body, mover, params)
+}
+
+/// The AABB of everything that a body may touch in a step.
+pub fn swept_bounds(body: &Body, mover: &Mover, geometry: &Geometry, params: &Params) -> Bounds {
+    let (low, high) = bounds::at_rest(body, geometry);
+    let travel = travel(body, mover, params);
+    let pad = MARGIN * body.inner + slack(body, mover, params);
+    Bounds { low: low + travel.min(Vec3::ZERO) - pad, high: high + travel.max(Vec3::ZERO) + pad, key: 0, index: 0 }
 }
 
 /// The length that a pair's tolerances scale with.

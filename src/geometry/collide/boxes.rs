@@ -3,7 +3,7 @@
 use glam::{Mat3, Vec3};
 
 use super::{Gap, Piece, Query, over_face};
-use crate::{cpu::math::closest_points, layout::HUGE};
+use crate::{geometry::math::closest_points, layout::HUGE};
 
 pub fn two_boxes(a: &Piece, b: &Piece, query: Query) -> Gap {
     let (between, from_a, from_b) = (a.position - b.position, a.map.transpose(), b.map.transpose());

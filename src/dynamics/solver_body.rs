@@ -2,11 +2,9 @@
 
 use glam::Vec3;
 
+use super::motion;
 use crate::{
-    cpu::{
-        math::{free_axes, is_tame},
-        motion,
-    },
+    geometry::math::{free_axes, is_tame},
     layout::*,
 };
 
@@ -30,7 +28,8 @@ pub struct SolverBody {
 }
 
 impl SolverBody {
-    pub(super) fn new(body: &Body, mover: &Mover, marks: &Marks, load: &Load, params: &Params) -> Self {
+    #[inline]
+    pub fn new(body: &Body, mover: &Mover, marks: &Marks, load: &Load, params: &Params) -> Self {
         let (linear, angular) = (motion::start_velocity(body, mover, params), motion::start_spin(body, mover));
         let moving = Self { linear, angular, flags: body.flags & (LOCKS | MOVING), ..Self::default() };
         if body.is(KINEMATIC) {
@@ -56,7 +55,8 @@ impl SolverBody {
     }
 
     /// Applies a substep's load, and again whatever the contacts applied in the last substep.
-    pub(super) fn kick(&mut self, load: &Load) {
+    #[inline]
+    pub fn kick(&mut self, load: &Load) {
         if self.flags & DYNAMIC == 0 {
             return;
         }
@@ -67,12 +67,14 @@ impl SolverBody {
         (self.linear, self.angular) = (self.free_linear + held_linear, self.free_angular + held_angular);
     }
 
-    pub(super) fn drift(&mut self, h: f32) {
+    #[inline]
+    pub fn drift(&mut self, h: f32) {
         self.shift += self.linear * h;
         self.turn += self.angular * h;
     }
 
-    pub(super) fn mover(&self) -> Mover {
+    #[inline]
+    pub fn mover(&self) -> Mover {
         let Self { linear, angular, shift, turn, flags, .. } = *self;
         Mover { linear, angular, shift, turn, flags, ..Mover::default() }
     }

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use glam::{Mat3, Vec3};
 
-use crate::{cpu::collide::Piece, layout::*};
+use crate::{geometry::collide::Piece, layout::*};
 
 #[derive(Clone, Copy)]
 pub struct Submerged {

@@ -1,4 +1,4 @@
-//! Small pieces of mathematics that several stages use.
+//! Small pieces of mathematics that collision and dynamics share.
 
 use glam::{Mat3, Quat, Vec3, Vec3A};
 

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{Gap, Piece, Query, over_face, separation_along};
 use crate::{
-    cpu::math::{closest_points, hash},
+    geometry::math::{closest_points, hash},
     layout::*,
 };
 

@@ -1,4 +1,4 @@
-//! Gathers gravity, forces, drag and the effects of zones into each body's load.
+//! What gravity, forces, drag and the effects of zones do to one body.
 //!
 //! Every resistance is a rate toward some velocity, so together they make dv/dt = acceleration - drag × v,
 //! which is integrated exactly and is stable at any step rate.
@@ -8,16 +8,17 @@ mod submerged;
 mod water;
 
 use glam::Vec3;
-use rayon::prelude::*;
 use water::Flood;
 
-use super::{
-    GRAIN, State,
-    collide::{self, Piece, Query},
-    math::gain_under_drag,
-    motion, owned,
+use super::motion;
+use crate::{
+    geometry::{
+        collide::{self, Piece, Query},
+        math::gain_under_drag,
+        tree,
+    },
+    layout::*,
 };
-use crate::{bake::tree, layout::*};
 
 /// dv/dt = acceleration - drag × v, and the like for spin.
 #[derive(Default)]
@@ -27,7 +28,7 @@ pub struct Pull {
     angular_acceleration: Vec3,
     angular_drag: f32,
     /// It changes with time, so the body may not sleep.
-    unsteady: bool,
+    pub unsteady: bool,
 }
 
 /// A body at the start of a step.
@@ -39,24 +40,6 @@ struct Subject<'a> {
     spin: Vec3,
     geometry: &'a Geometry,
     params: &'a Params,
-}
-
-pub fn run(state: &mut State, params: &Params) {
-    let (mut marks, mut loads) = (std::mem::take(&mut state.marks), std::mem::take(&mut state.loads));
-    let load = |(slot, marks): (usize, &mut Marks)| {
-        if !motion::is_active(&state.bodies[slot], marks) {
-            return Load::default();
-        }
-        let pairs = state.pairs[owned(&state.offsets, slot as u32)].iter().filter(|pair| pair.is(PAIR_ZONE));
-        let zones = pairs.map(|pair| (&state.bodies[pair.b as usize], pair.is(PAIR_INSIDE)));
-        let (body, mover) = (&state.bodies[slot], &state.movers[slot]);
-        let pull = Pull::on(body, mover, zones, &state.geometry, params);
-        marks.flags |= if pull.unsteady { MARK_RESTLESS } else { 0 };
-        let fall = if marks.flags & MARK_SUPPORTED == 0 { pull.acceleration } else { Vec3::ZERO };
-        Load { fall, start: motion::start_velocity(body, mover, params), ..pull.load(params) }
-    };
-    marks.par_iter_mut().enumerate().with_min_len(GRAIN).map(load).collect_into_vec(&mut loads);
-    (state.marks, state.loads) = (marks, loads);
 }
 
 /// The zones with effects that a body's bounds reach, in slot order, each with whether the body is inside it.

@@ -12,10 +12,8 @@ use super::{
     submerged::{Submerged, under},
 };
 use crate::{
-    cpu::{
-        math::{free_axes, gain_under_drag},
-        motion,
-    },
+    dynamics::motion,
+    geometry::math::{free_axes, gain_under_drag},
     layout::*,
 };
 

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Gap, Piece, Query, over_face};
-use crate::{cpu::math::closest_points, layout::HUGE};
+use crate::{geometry::math::closest_points, layout::HUGE};
 
 pub fn two_polytopes(a: &Piece, b: &Piece, query: Query) -> Gap {
     let mut best = widest_face(a, b, -HUGE).expect("a face pushes");

@@ -1,0 +1,175 @@
+//! Giving work to either backend.
+
+use std::{
+    ops::Range,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use super::State;
+use crate::{Error, Gpu, Result, gpu::Simulation, layout::*, scene::limits};
+
+/// A backend. The CPU does work at once, and keeps its replies until they are taken; the GPU queues work.
+pub enum Engine {
+    Cpu(Box<State>, Vec<Reply>),
+    Gpu(Box<Simulation>),
+}
+
+impl Engine {
+    /// An empty one, on the CPU if there is no `gpu`.
+    pub fn new(gpu: Option<&Gpu>) -> Result<Self> {
+        Ok(match gpu {
+            Some(gpu) => Self::Gpu(Box::new(Simulation::new(gpu)?)),
+            None => Self::on_cpu(State::default()),
+        })
+    }
+
+    /// Goes on from a state between steps.
+    pub fn on_cpu(state: State) -> Self {
+        Self::Cpu(Box::new(state), Vec::new())
+    }
+
+    /// Uploads the CPU's state, and goes on on `gpu`. With `expects_grains`, particles may be added without notice.
+    pub fn move_to(&mut self, gpu: &Gpu, expects_grains: bool) -> Result<()> {
+        if let Self::Cpu(state, _) = self {
+            *self = Self::Gpu(Box::new(Simulation::restore(gpu, state, expects_grains)?));
+        }
+        Ok(())
+    }
+
+    pub fn gpu(&self) -> Option<&Gpu> {
+        match self {
+            Self::Cpu(..) => None,
+            Self::Gpu(simulation) => Some(&simulation.gpu),
+        }
+    }
+
+    /// Does something that only the GPU needs.
+    fn on_gpu(&mut self, work: impl FnOnce(&mut Simulation) -> Result<()>) -> Result<()> {
+        if let Self::Gpu(simulation) = self { work(simulation) } else { Ok(()) }
+    }
+
+    /// Makes room for this many slots in all. If it fails, nothing has changed.
+    pub fn reserve_slots(&mut self, slots: u32) -> Result<()> {
+        self.on_gpu(|simulation| simulation.reserve(slots))
+    }
+
+    /// Makes room for this many joints in all.
+    pub fn reserve_joints(&mut self, joints: u32) -> Result<()> {
+        self.on_gpu(|simulation| simulation.reserve_joints(joints))
+    }
+
+    /// Makes room for `more` particles than there are.
+    pub fn reserve_grains(&mut self, more: u64) -> Result<()> {
+        match self {
+            Self::Cpu(state, _) => match state.grains.old_grains.len() as u64 + more {
+                ..=limits::PARTICLES => Ok(()),
+                count => Err(Error::too_many_particles(count, limits::PARTICLES)),
+            },
+            Self::Gpu(simulation) => simulation.reserve_grains(more),
+        }
+    }
+
+    /// Lets the stages of particles run, even while there are none.
+    pub fn expect_grains(&mut self) -> Result<()> {
+        self.on_gpu(|simulation| simulation.reserve_grains(1))
+    }
+
+    /// Lets go of the geometry, so that it can be changed in place.
+    pub fn release_geometry(&mut self) {
+        if let Self::Cpu(state, _) = self {
+            state.geometry = Arc::default();
+        }
+    }
+
+    /// Takes geometry in which these rows have changed.
+    pub fn set_geometry(&mut self, geometry: &Arc<Geometry>, changed: &[Range<u32>]) -> Result<()> {
+        match self {
+            Self::Cpu(state, _) => state.geometry = geometry.clone(),
+            Self::Gpu(simulation) => {
+                changed.iter().try_for_each(|rows| simulation.set_geometry(geometry, rows.clone()))?
+            }
+        }
+        Ok(())
+    }
+
+    pub fn run_errand(&mut self, errand: Errand) -> Result<()> {
+        match self {
+            Self::Cpu(state, replies) => replies.extend(state.run_errand(&errand)),
+            Self::Gpu(simulation) => simulation.run_errand(errand)?,
+        }
+        Ok(())
+    }
+
+    pub fn step(&mut self, params: Params) -> Result<()> {
+        match self {
+            Self::Cpu(..) => self.time_stages(params).map(drop),
+            Self::Gpu(simulation) => simulation.step(params),
+        }
+    }
+
+    /// Takes a step, and gives each stage's time and dispatches.
+    pub fn time_stages(&mut self, params: Params) -> Result<Vec<(Stage, Duration, u32)>> {
+        match self {
+            Self::Cpu(state, replies) => {
+                let run = |stage| {
+                    let start = Instant::now();
+                    state.run(stage, &params);
+                    (stage, start.elapsed(), 0)
+                };
+                let timed = Stage::of(&params).map(run).collect();
+                replies.extend(
+                    params
+                        .has(WITH_EVENTS)
+                        .then(|| Reply::Events([params.step, params.round], std::mem::take(&mut state.events))),
+                );
+                state.end_step();
+                Ok(timed)
+            }
+            Self::Gpu(simulation) => simulation.time_stages(params),
+        }
+    }
+
+    /// Submits the work so far without waiting, unless a caller's encoder is to take it.
+    pub fn dispatch(&mut self) -> Result<()> {
+        self.on_gpu(Simulation::dispatch)
+    }
+
+    /// Records the work so far into a caller's encoder, and then a step if there is one. The CPU does neither.
+    pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder, step: Option<Params>) -> Result<()> {
+        self.on_gpu(|simulation| simulation.record(encoder, step))
+    }
+
+    /// Records the filling of a draw list: of the bodies on `layers`, or with `None` of the particles.
+    pub fn list_instances(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        params: &Params,
+        (layers, vertices): (Option<u32>, u32),
+        buffers: [&mut wgpu::Buffer; 2],
+    ) -> Result<()> {
+        self.on_gpu(|simulation| simulation.list_instances(encoder, params, (layers, vertices), buffers))
+    }
+
+    /// How many steps, of those before step number `next`, are not known to be done.
+    pub fn steps_in_doubt(&self, next: u32) -> u32 {
+        if let Self::Gpu(simulation) = self { simulation.steps_in_doubt(next) } else { 0 }
+    }
+
+    /// Takes in the replies that have come back, without waiting.
+    pub fn poll(&mut self) -> Result<()> {
+        self.on_gpu(Simulation::poll)
+    }
+
+    /// Waits for all the work so far.
+    pub fn wait(&mut self) -> Result<()> {
+        self.on_gpu(Simulation::wait)
+    }
+
+    pub fn take_replies(&mut self) -> Vec<Reply> {
+        match self {
+            Self::Cpu(_, replies) => std::mem::take(replies),
+            Self::Gpu(simulation) => std::mem::take(&mut simulation.replies),
+        }
+    }
+}

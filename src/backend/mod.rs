@@ -1,0 +1,15 @@
+//! The one interface to the CPU and GPU backends, and the state that both of them hold.
+
+mod engine;
+mod grains;
+mod reading;
+mod state;
+#[cfg(feature = "render")]
+pub mod viewing;
+
+pub use engine::Engine;
+pub use grains::{Grains, pack, unpack};
+pub use reading::{Counts, Record, Usage};
+pub use state::State;
+
+pub use crate::gpu::empty_list;

@@ -1,0 +1,136 @@
+//! Reading from either backend. Unless a method says otherwise, the backend must have been waited for.
+
+use std::{borrow::Cow, sync::Arc};
+
+use super::{Engine, State};
+use crate::{Result, layout::*};
+
+/// How long the last step's lists were.
+pub struct Counts {
+    pub pairs: usize,
+    pub contacts: usize,
+    /// The contacts that were not solved, because their bodies sleep.
+    pub dormant: usize,
+    pub grains: usize,
+    pub links: usize,
+    pub walls: usize,
+}
+
+/// What the last step cost.
+pub struct Usage {
+    pub dispatches: u32,
+    /// The size of the backend's buffers.
+    pub bytes: u64,
+    /// Particles that were too crowded to collide.
+    pub crowded: usize,
+}
+
+/// A record of which both backends keep a list between steps.
+pub trait Record: bytemuck::Pod + Default {
+    /// The name of the GPU's buffer.
+    const BUFFER: &str;
+    fn list(state: &State) -> &[Self];
+}
+
+macro_rules! records {
+    ($($type:ty: $list:ident $(in $owner:ident)?,)*) => {$(
+        impl Record for $type {
+            const BUFFER: &str = stringify!($list);
+            fn list(state: &State) -> &[Self] {
+                &state$(.$owner)?.$list
+            }
+        }
+    )*};
+}
+records! {
+    Body: bodies,
+    Mover: movers,
+    RenderPose: poses,
+    Joint: joints,
+    Grain: old_grains in grains,
+    Tag: old_tags in grains,
+    Link: old_links in grains,
+}
+
+impl Engine {
+    /// Part of a list.
+    pub fn read<T: Record>(&self, first: u32, count: u32) -> Result<Cow<'_, [T]>> {
+        Ok(match self {
+            Self::Cpu(state, _) => Cow::Borrowed(&T::list(state)[first as usize..][..count as usize]),
+            Self::Gpu(simulation) => Cow::Owned(simulation.read(T::BUFFER, first, count)?),
+        })
+    }
+
+    /// Asks for a copy of a list, and does not wait: `count` records, or with `None` one for each particle.
+    #[cfg(feature = "cli")]
+    pub fn fetch<T: Record>(&mut self, count: Option<u32>) -> Fetched<T> {
+        match self {
+            Self::Cpu(state, _) => Fetched::copy_of(T::list(state)),
+            Self::Gpu(simulation) => simulation.fetch(T::BUFFER, count),
+        }
+    }
+
+    /// All that the next step starts from.
+    pub fn state(&self, params: &Params, geometry: &Arc<Geometry>) -> Result<Cow<'_, State>> {
+        match self {
+            Self::Cpu(state, _) => Ok(Cow::Borrowed(state)),
+            Self::Gpu(simulation) => {
+                let mut state = State::default();
+                simulation.download(&mut state, None, params, geometry)?;
+                Ok(Cow::Owned(state))
+            }
+        }
+    }
+
+    pub fn counts(&self) -> Counts {
+        match self {
+            Self::Cpu(state, _) => Counts {
+                pairs: state.old_pairs.len(),
+                contacts: state.old_contacts.len(),
+                dormant: state.segments[DORMANT as usize].len(),
+                grains: state.grains.old_grains.len(),
+                links: state.grains.old_links.len(),
+                walls: state.grains.old_walls.len(),
+            },
+            Self::Gpu(gpu) => Counts {
+                pairs: gpu.recent.pairs as usize,
+                contacts: gpu.recent.segments.iter().sum::<u32>() as usize,
+                dormant: gpu.recent.segments[DORMANT as usize] as usize,
+                grains: gpu.recent_grains as usize,
+                links: gpu.recent.links as usize,
+                walls: gpu.recent.walls as usize,
+            },
+        }
+    }
+
+    pub fn usage(&self) -> Usage {
+        match self {
+            Self::Cpu(state, _) => Usage {
+                dispatches: 0,
+                bytes: state.bytes(),
+                crowded: state.grains.old_grains.iter().filter(|grain| grain.state >> CROWD_SHIFT != 0).count(),
+            },
+            Self::Gpu(gpu) => {
+                Usage { dispatches: gpu.dispatches, bytes: gpu.bytes(), crowded: gpu.recent.crowded as usize }
+            }
+        }
+    }
+
+    /// The contacts of the last step.
+    pub fn contacts(&self) -> Result<Cow<'_, [Contact]>> {
+        Ok(match self {
+            Self::Cpu(state, _) => Cow::Borrowed(&state.old_contacts),
+            Self::Gpu(simulation) => {
+                Cow::Owned(simulation.read_contacts("old_contacts", simulation.recent.segments.iter().sum())?)
+            }
+        })
+    }
+
+    /// The GPU's buffer of poses. This needs no waiting.
+    pub fn pose_buffer(&self) -> Option<&wgpu::Buffer> {
+        match self {
+            Self::Cpu(..) => None,
+            Self::Gpu(simulation) => Some(simulation.pose_buffer()),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The buffers of a world, in host memory.
+
+use std::{ops::Range, sync::Arc};
+
+use super::Grains;
+use crate::{dynamics::SolverBody, layout::*};
+
+/// The CPU backend works on one of these. The GPU's buffers are read into one, and filled from one.
+#[derive(Clone, Default)]
+pub struct State {
+    pub geometry: Arc<Geometry>,
+    pub bodies: Vec<Body>,
+    pub movers: Vec<Mover>,
+    pub solver_bodies: Vec<SolverBody>,
+    pub poses: Vec<RenderPose>,
+    pub bounds: Vec<Bounds>,
+    pub marks: Vec<Marks>,
+    pub loads: Vec<Load>,
+    pub pairs: Vec<Pair>,
+    pub old_pairs: Vec<Pair>,
+    /// Where each slot's pairs start, and one more for the end.
+    pub offsets: Vec<u32>,
+    pub old_offsets: Vec<u32>,
+    pub axes: Vec<Axis>,
+    pub contacts: Vec<Contact>,
+    pub old_contacts: Vec<Contact>,
+    /// The contacts of each colour, then the leftovers, then the dormant.
+    pub segments: [Range<usize>; DORMANT as usize + 1],
+    pub joints: Vec<Joint>,
+    pub events: Vec<RawEvent>,
+    pub grains: Grains,
+}
+
+impl State {
+    /// Makes this step's pairs and contacts the old ones.
+    pub fn end_step(&mut self) {
+        std::mem::swap(&mut self.pairs, &mut self.old_pairs);
+        std::mem::swap(&mut self.offsets, &mut self.old_offsets);
+        std::mem::swap(&mut self.contacts, &mut self.old_contacts);
+        self.grains.end_step();
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let per_slot = size_of::<(Body, Mover, SolverBody, RenderPose, Bounds, Marks, Load, [u32; 2])>();
+        let per_pair = size_of::<([Pair; 2], Axis)>();
+        let lists = self.bodies.len() * per_slot + self.old_pairs.len() * per_pair;
+        (lists
+            + self.grains.bytes()
+            + size_of_val(&*self.joints)
+            + 2 * size_of_val(&*self.old_contacts)
+            + size_of_val(&*self.geometry.rows)) as u64
+    }
+}

@@ -1,0 +1,29 @@
+//! Gathers gravity, forces, drag and the effects of zones into each active body's load.
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::{GRAIN, owned};
+use crate::{
+    backend::State,
+    dynamics::{forces::Pull, motion},
+    layout::*,
+};
+
+pub fn run(state: &mut State, params: &Params) {
+    let (mut marks, mut loads) = (std::mem::take(&mut state.marks), std::mem::take(&mut state.loads));
+    let load = |(slot, marks): (usize, &mut Marks)| {
+        if !motion::is_active(&state.bodies[slot], marks) {
+            return Load::default();
+        }
+        let pairs = state.pairs[owned(&state.offsets, slot as u32)].iter().filter(|pair| pair.is(PAIR_ZONE));
+        let zones = pairs.map(|pair| (&state.bodies[pair.b as usize], pair.is(PAIR_INSIDE)));
+        let (body, mover) = (&state.bodies[slot], &state.movers[slot]);
+        let pull = Pull::on(body, mover, zones, &state.geometry, params);
+        marks.flags |= if pull.unsteady { MARK_RESTLESS } else { 0 };
+        let fall = if marks.flags & MARK_SUPPORTED == 0 { pull.acceleration } else { Vec3::ZERO };
+        Load { fall, start: motion::start_velocity(body, mover, params), ..pull.load(params) }
+    };
+    marks.par_iter_mut().enumerate().with_min_len(GRAIN).map(load).collect_into_vec(&mut loads);
+    (state.marks, state.loads) = (marks, loads);
+}

@@ -1,0 +1,10 @@
+//! The motion of one body, apart from its contacts: forces, edits and the integrator. The host and the CPU backend
+//! both use them.
+
+pub mod edits;
+pub mod forces;
+pub mod integrate;
+pub mod motion;
+mod solver_body;
+
+pub use solver_body::SolverBody;

@@ -1,0 +1,7 @@
+//! Collision detection, bounding boxes, trees and casts. The host and the CPU backend both use them.
+
+pub mod bounds;
+pub mod collide;
+pub mod math;
+pub mod probes;
+pub mod tree;
