@@ -3,11 +3,12 @@
 mod container;
 mod crowd;
 mod definitions;
-pub(crate) mod library;
-pub(crate) mod rows;
+mod library;
+mod rows;
 mod shapes;
-pub(crate) mod stored;
-pub(crate) mod warm;
+mod stored;
+mod warm;
+mod world;
 
 pub mod api {
     pub use super::Snapshot;
@@ -19,8 +20,9 @@ use container::Section;
 use library::{Library, Shelves};
 use stored::{Stored, decode, encode};
 use warm::Warm;
+use world::Saved;
 
-use crate::{Backend, Error, Gpu, Result, World, staged::Staged, world::saving::Saved};
+use crate::{Backend, Error, Gpu, Result, World, staged::Staged};
 
 const LIBRARY: &str = "library";
 const WORLD: &str = "world";
@@ -54,7 +56,7 @@ impl World {
     /// Saves all of the world, events that have not been taken included. On the GPU, it waits for the steps so far.
     pub fn snapshot(&mut self) -> Result<Snapshot> {
         let mut library = Library::default();
-        let (saved, warm) = self.save(&mut library)?;
+        let (saved, warm) = Saved::of(self, &mut library)?;
         let world = encode(&saved.store(&mut library));
         drop(saved);
         Ok(Snapshot::of(&[
@@ -141,7 +143,7 @@ impl Snapshot {
         let open = || {
             let shelves = Shelves::load(decode(self.section(LIBRARY).unwrap_or_default())?)?;
             let saved = Saved::load(decode(self.section(WORLD).unwrap_or_default())?, &shelves)?;
-            World::restore(saved, self.section(WARM).map_or(Ok(None), Warm::from_bytes)?, &shelves)
+            saved.restore(self.section(WARM).map_or(Ok(None), Warm::from_bytes)?, &shelves)
         };
         open().map_err(|error| Error::File(format!("{} is damaged: {error}", self.subject)))
     }

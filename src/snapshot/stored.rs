@@ -136,7 +136,7 @@ macro_rules! columns {
     )*};
 }
 
-pub(crate) use {columns, mirror, variants};
+pub(super) use {columns, mirror, variants};
 
 /// A value that is its own form.
 pub trait Plain: Clone {

@@ -214,6 +214,11 @@ impl World {
         std::mem::take(&mut self.log.unread)
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_listening(&self) -> bool {
+        self.filter.is_some() || self.filter.arrivals
+    }
+
     fn log_arrivals(&mut self, step: u64, mut raw: Vec<RawEvent>) {
         let Some(throng) = self.throng.as_mut().filter(|_| !raw.is_empty()) else { return };
         (throng.arrived, throng.last_arrival) = (throng.arrived + raw.len() as u64, step);

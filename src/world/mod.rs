@@ -1,35 +1,34 @@
 //! The public face: a world, its ids, edits, events and state.
 
 pub(crate) mod characters;
-mod crowd;
+pub(crate) mod crowd;
 pub(crate) mod drawing;
 mod edits;
 mod embedding;
-mod emitters;
-mod events;
-mod families;
+pub(crate) mod emitters;
+pub(crate) mod events;
+pub(crate) mod families;
 mod features;
-mod guides;
+pub(crate) mod guides;
 mod hits;
 mod joints;
-mod kinematics;
+pub(crate) mod kinematics;
 mod particles;
 mod pieces;
 pub(crate) mod prediction;
 mod profile;
-mod queries;
+pub(crate) mod queries;
 mod reading;
 #[cfg(feature = "cli")]
 pub(crate) mod readout;
-mod registry;
-pub(crate) mod saving;
-mod scale;
-mod scenery;
+pub(crate) mod registry;
+pub(crate) mod scale;
+pub(crate) mod scenery;
 mod spawning;
 mod stepping;
 mod strays;
-mod ties;
-mod timeline;
+pub(crate) mod ties;
+pub(crate) mod timeline;
 #[cfg(feature = "render")]
 pub(crate) mod viewing;
 mod zones;
@@ -105,35 +104,35 @@ impl Backend {
 pub struct World {
     pub(crate) engine: Engine,
     pub(crate) baker: Baker,
-    registry: Registry,
-    settings: Settings,
-    origin: DVec3,
-    scale: Scale,
+    pub(crate) registry: Registry,
+    pub(crate) settings: Settings,
+    pub(crate) origin: DVec3,
+    pub(crate) scale: Scale,
     /// What the geometry's sections and the edits so far have set; the rest is filled in for each step.
-    params: Params,
+    pub(crate) params: Params,
     /// These two have not yet been sent to the backend.
-    births: Births,
-    edits: Vec<Edit>,
-    emitters: BTreeMap<EmitterId, emitters::Source>,
-    emitters_added: u64,
-    ties: ties::Ties,
-    throng: Option<crowd::Throng>,
-    characters: Characters,
-    kinematics: Kinematics,
-    surveys: Surveys,
+    pub(crate) births: Births,
+    pub(crate) edits: Vec<Edit>,
+    pub(crate) emitters: BTreeMap<EmitterId, emitters::Source>,
+    pub(crate) emitters_added: u64,
+    pub(crate) ties: ties::Ties,
+    pub(crate) throng: Option<crowd::Throng>,
+    pub(crate) characters: Characters,
+    pub(crate) kinematics: Kinematics,
+    pub(crate) surveys: Surveys,
     /// The last search for bodies that are out of bounds or spoilt.
-    strays: Asked,
-    rays: Vec<(Arc<str>, Query)>,
-    timeline: Timeline,
-    filter: EventFilter,
-    log: EventLog,
-    steps: u64,
+    pub(crate) strays: Asked,
+    pub(crate) rays: Vec<(Arc<str>, Query)>,
+    pub(crate) timeline: Timeline,
+    pub(crate) filter: EventFilter,
+    pub(crate) log: EventLog,
+    pub(crate) steps: u64,
     /// The step count at which what was due has last been done.
-    prepared: Option<u64>,
+    pub(crate) prepared: Option<u64>,
     /// Definitions added so far. Each takes its own stream of random numbers.
-    definitions: u64,
+    pub(crate) definitions: u64,
     /// Real time that `advance` has yet to simulate, in steps.
-    owed: f64,
+    pub(crate) owed: f64,
 }
 
 impl World {
@@ -200,6 +199,12 @@ impl World {
         world.send_all()?;
         world.engine.dispatch()?;
         Ok(world)
+    }
+
+    /// Moves a world that has just been restored to a GPU.
+    pub(crate) fn moved_to(mut self, gpu: &Gpu) -> Result<Self> {
+        self.engine.move_to(gpu, !self.registry.families.is_empty())?;
+        Ok(self)
     }
 
     /// [`Backend::Cpu`] or [`Backend::Gpu`].

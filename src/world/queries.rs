@@ -20,7 +20,7 @@ type Answer = OnceLock<Vec<(BodyId, RawHit)>>;
 
 /// A survey that has been asked for. Dropping it drops its answer.
 #[derive(Debug, Default)]
-pub struct Asked(pub(super) Arc<Answer>);
+pub struct Asked(pub Arc<Answer>);
 
 impl Asked {
     /// Sure to be there once the world has taken more than its lag of steps since.

@@ -1,6 +1,6 @@
 //! Queries against fixed and kinematic bodies, which the host answers by itself.
 
-pub(super) mod solid;
+pub mod solid;
 
 use glam::{DVec3, Vec3};
 use solid::Solid;

@@ -49,7 +49,7 @@ impl World {
         self.send_all()
     }
 
-    pub(super) fn send_all(&mut self) -> Result<()> {
+    pub(crate) fn send_all(&mut self) -> Result<()> {
         self.send()?;
         self.refresh_guides();
         self.send_geometry()
@@ -63,7 +63,7 @@ impl World {
         self.engine.set_geometry(&self.baker.geometry, &changed)
     }
 
-    pub(super) fn step_params(&self) -> Params {
+    pub(crate) fn step_params(&self) -> Params {
         let (Pace { rounds, substeps }, filter) = (self.pace(), self.filter);
         let dt = 1.0 / (self.settings.rate * f64::from(rounds));
         let everywhere = [-HUGE, HUGE].map(glam::Vec3::splat);

@@ -1,18 +1,15 @@
 //! Swept characters. Each is a kinematic capsule, whose velocity the host sets before every step.
 
 mod control;
-mod footing;
+pub mod footing;
 mod forces;
 mod loose;
 mod rover;
-mod saving;
-mod sightings;
+pub mod sightings;
 mod skate;
 mod step;
 mod surroundings;
 mod walk;
-
-pub(super) use saving::Cast;
 
 pub mod api {
     pub use super::control::{CharacterState, Ground};
@@ -34,34 +31,34 @@ const MOST_DRIFT: f32 = 1e-4;
 #[derive(Default)]
 pub struct Characters {
     /// By slot.
-    states: BTreeMap<u32, State>,
-    sightings: Sightings,
+    pub states: BTreeMap<u32, State>,
+    pub sightings: Sightings,
 }
 
 /// All that a character has beside its capsule's records.
 #[derive(Debug, Clone, Copy)]
 pub struct State {
     /// These eight are as in its definition, but `max_slope` is in radians.
-    step_height: f32,
-    max_slope: f32,
-    align: bool,
-    mass: f32,
-    max_push: f32,
-    grip: f32,
-    acceleration: f32,
-    locks: u32,
-    drive: Vec3,
+    pub step_height: f32,
+    pub max_slope: f32,
+    pub align: bool,
+    pub mass: f32,
+    pub max_push: f32,
+    pub grip: f32,
+    pub acceleration: f32,
+    pub locks: u32,
+    pub drive: Vec3,
     /// The velocity of what it stands on, or last stood on.
-    carried: Vec3,
+    pub carried: Vec3,
     /// What falls, jumps and shoves add to that. A walker's drive comes on top; a skater's has gone into it.
-    velocity: Vec3,
-    footing: Option<Footing>,
+    pub velocity: Vec3,
+    pub footing: Option<Footing>,
     /// The speed away from the ground that a skater has given up to follow it over a crest.
-    lift: f32,
+    pub lift: f32,
     /// It has been added or teleported since the last step.
-    placed: bool,
+    pub placed: bool,
     /// A bound on the rounding between the backend's pose and the host's, in metres.
-    drift: f32,
+    pub drift: f32,
 }
 
 impl State {

@@ -4,11 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use glam::{DVec3, Vec3};
 
-use super::{
-    Characters, State,
-    footing::Footing,
-    sightings::{Lookout, Sightings, View},
-};
+use super::saved;
 use crate::{
     BodyId, Result,
     bake::Baker,
@@ -18,7 +14,16 @@ use crate::{
         rows::BodyRow,
         stored::{columns, ensure, mirror},
     },
-    world::{queries::Asked, registry::Registry, saving::saved, scenery::solid::Solid},
+    world::{
+        characters::{
+            Characters, State,
+            footing::Footing,
+            sightings::{Lookout, Sightings, View},
+        },
+        queries::Asked,
+        registry::Registry,
+        scenery::solid::Solid,
+    },
 };
 
 mirror! {

@@ -1,5 +1,6 @@
 //! Takes a world apart for a snapshot, and puts it together again.
 
+mod characters;
 mod crowd;
 mod forms;
 mod joints;
@@ -9,6 +10,7 @@ mod sources;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use characters::Cast;
 use crowd::People;
 use glam::DVec3;
 use joints::Joints;
@@ -16,25 +18,23 @@ use log::Log;
 use slots::Slots;
 
 use super::{
-    World,
-    characters::Cast,
-    emitters::Source,
-    families::Families,
-    queries::{Asked, Surveys},
-    scale::Scale,
-    timeline::Timeline,
+    library::{Library, Shelves},
+    rows::ParticleRow,
+    stored::ensure,
+    warm::Warm,
 };
 use crate::{
-    Action, EmitterId, EventFilter, Gpu, Query, Result, Settings, Shape,
+    Action, EmitterId, EventFilter, Query, Result, Settings, Shape, World,
     backend::{Engine, State},
     bake::Baker,
     layout::*,
     scene::{check::Check, limits},
-    snapshot::{
-        library::{Library, Shelves},
-        rows::ParticleRow,
-        stored::ensure,
-        warm::Warm,
+    world::{
+        emitters::Source,
+        families::Families,
+        queries::{Asked, Surveys},
+        scale::Scale,
+        timeline::Timeline,
     },
 };
 
@@ -48,7 +48,7 @@ macro_rules! saved {
         $crate::snapshot::stored::mirror! { $name as $form { $($field: $kind,)* }; }
     )*};
 }
-pub(super) use saved;
+use saved;
 
 saved! {
     /// All that it takes to make a world again.
@@ -81,21 +81,21 @@ saved! {
     }
 }
 
-impl World {
-    pub(crate) fn save(&mut self, library: &mut Library) -> Result<(Saved, Warm)> {
-        self.wait()?;
-        let step_params = self.step_params();
+impl Saved {
+    pub fn of(world: &mut World, library: &mut Library) -> Result<(Saved, Warm)> {
+        world.wait()?;
+        let step_params = world.step_params();
         #[rustfmt::skip]
-        let Self {
+        let World {
             engine, baker, registry, settings, origin, scale, params, emitters, emitters_added, ties, characters,
             kinematics, throng, strays, rays, timeline, filter, log, steps, prepared, definitions, owed,
             // Waiting has emptied these.
             births: _, edits: _, surveys: _,
-        } = &*self;
+        } = &*world;
         let state = engine.state(&step_params, &baker.geometry)?;
         let (shapes, rows) = baker.baked().into_iter().unzip();
         let grains = state.grains.old_grains.iter().zip(&state.grains.old_tags);
-        let saved = Saved {
+        let saved = Self {
             settings: settings.clone(),
             origin: *origin,
             steps: *steps,
@@ -127,14 +127,14 @@ impl World {
         Ok((saved, Warm::new(&state, rows)))
     }
 
-    /// On the CPU.
-    pub(crate) fn restore(saved: Saved, warm: Option<Warm>, shelves: &Shelves) -> Result<Self> {
-        saved.validate()?;
+    /// Makes the world again, on the CPU.
+    pub fn restore(self, warm: Option<Warm>, shelves: &Shelves) -> Result<World> {
+        self.validate()?;
         #[rustfmt::skip]
-        let Saved {
+        let Self {
             settings, origin, steps, owed, prepared, definitions, scale, shapes, slots, joints, families, particles,
             emitters, emitters_added, characters, crowd, strays, sensors, timeline, filter, log, edited, refiltered,
-        } = saved;
+        } = self;
         let (mut baker, mut state) = (Baker::new(), State::default());
         let starts =
             warm.iter().flat_map(|warm| &warm.shape_rows).map(|&row| if row < FARTHEST_SHAPE { row } else { 0 });
@@ -158,7 +158,7 @@ impl World {
 
         let flags = if edited { WITH_EDITS } else { 0 } | if refiltered { WITH_EVENTS } else { 0 };
         #[rustfmt::skip]
-        let mut world = Self {
+        let mut world = World {
             engine: Engine::on_cpu(state),
             params: Params { flags, ..Params::default() },
             births: Births::default(), edits: Vec::new(), surveys: Surveys::default(), rays: sensors,
@@ -168,19 +168,6 @@ impl World {
         world.send_all().map(|()| world)
     }
 
-    /// Moves a world that has just been restored to a GPU.
-    pub(crate) fn moved_to(mut self, gpu: &Gpu) -> Result<Self> {
-        self.engine.move_to(gpu, !self.registry.families.is_empty())?;
-        Ok(self)
-    }
-
-    #[cfg(feature = "cli")]
-    pub(crate) fn is_listening(&self) -> bool {
-        self.filter.is_some() || self.filter.arrivals
-    }
-}
-
-impl Saved {
     /// Checks the parts that are taken over as they are.
     fn validate(&self) -> Result<()> {
         self.settings.validate()?;
