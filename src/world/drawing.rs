@@ -4,13 +4,16 @@ pub mod api {
     pub use super::DrawList;
 }
 
-use super::World;
-use crate::{Gpu, Result, backend, scene::check::Check};
+use crate::{
+    Gpu, Result,
+    backend::{self, Engine},
+    layout::Params,
+};
 
 /// Instances for one indirect draw, which a world fills on the GPU with no readback.
 ///
 /// [`instances`](Self::instances) can be bound as a vertex buffer or as storage. Positions are of centres of mass,
-/// from [`World::origin`]; blend from the previous pose to the current one by [`World::blend`]. The order of the
+/// from [`World::origin`](crate::World::origin); blend from the previous pose to the current one by [`World::blend`](crate::World::blend). The order of the
 /// instances may change from frame to frame. A body's instance is 80 bytes, and a particle's 32:
 ///
 /// ```wgsl
@@ -54,22 +57,13 @@ impl DrawList {
     pub fn arguments(&self) -> &wgpu::Buffer {
         &self.arguments
     }
-}
 
-impl World {
-    /// Records the filling of a list, as the world stands after the steps and edits so far. It never waits.
-    /// The list must be of this world's GPU, and the encoder submitted before any step that is not recorded.
-    pub fn fill(&mut self, list: &mut DrawList, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
-        let problem = "needs the GPU backend; on the CPU, draw from `interpolated_states`";
-        Check::new("world", "").that(self.gpu().is_some(), "fill", problem)?;
-        self.send_all()?;
-        let (params, DrawList { layers, vertices, instances, arguments }) = (self.step_params(), list);
-        self.engine.list_instances(encoder, &params, (*layers, *vertices), [instances, arguments])
-    }
-
-    /// The buffer of every body's pose, at its [`slot`](Self::slot), as the first 64 bytes of a [`DrawList`]'s
-    /// instance. Adding bodies may replace it. `None` on the CPU backend.
-    pub fn poses(&self) -> Option<&wgpu::Buffer> {
-        self.engine.pose_buffer()
+    pub(super) fn fill(
+        &mut self,
+        engine: &mut Engine,
+        encoder: &mut wgpu::CommandEncoder,
+        params: &Params,
+    ) -> Result<()> {
+        engine.list_instances(encoder, params, (self.layers, self.vertices), [&mut self.instances, &mut self.arguments])
     }
 }

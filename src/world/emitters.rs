@@ -1,13 +1,24 @@
-//! Emitters at work.
+//! Emitters, and what each owes for a step.
+
+use std::{collections::BTreeMap, sync::Arc};
 
 use glam::DVec3;
 
-use super::World;
+use super::{context::Context, particles::families::Families};
 use crate::{
-    Emitter, EmitterId, Error, Result, bake,
+    Body, Emitter, EmitterId, Error, Result,
+    backend::Engine,
+    bake::{self, body::Spread},
     layout::{NONE, Sowing},
     scene::{Deed, Emitted, check::Check, limits},
 };
+
+#[derive(Default)]
+pub struct Emitters {
+    pub sources: BTreeMap<EmitterId, Source>,
+    /// How many there have been, which is the next one's id.
+    pub added: u64,
+}
 
 #[derive(Clone)]
 pub struct Source {
@@ -18,84 +29,81 @@ pub struct Source {
     pub family: u32,
 }
 
-impl World {
-    /// Adds an emitter. It goes by itself once it has stopped for good.
-    pub fn add_emitter(&mut self, emitter: Emitter) -> Result<EmitterId> {
-        emitter.validate()?;
-        self.check_targets(&emitter.body().guidance, emitter.body().check(), &[&*emitter.body().name].into())?;
-        self.install(emitter)
+/// What an emitter adds in one step.
+pub enum Emission<'a> {
+    Particles { count: u64, sowing: Box<Sowing> },
+    Bodies(&'a Arc<Body>, Spread),
+}
+
+impl Source {
+    /// What it owes for the coming step, if anything.
+    pub fn emission(&self, context: &Context) -> Option<Emission<'_>> {
+        let (emitter, age, rate) = (&self.definition, context.steps - self.added_at, context.settings.rate);
+        let (count, jitter) = (emitter.total(age + 1, rate) - emitter.total(age, rate), emitter.size / 2.0);
+        (count > 0).then(|| match &emitter.emits {
+            Emitted::Particles(particles) => {
+                let ((tile, offset), family) = (bake::split(self.position - context.origin), self.family);
+                let one = bake::grains::sowing(particles, context.origin);
+                let sowing = Box::new(Sowing { tile, offset, family, jitter, count: count as u32, ..one });
+                Emission::Particles { count, sowing }
+            }
+            Emitted::Bodies(body) => Emission::Bodies(body, Spread { position: self.position, count, jitter }),
+        })
     }
 
-    pub(super) fn install(&mut self, definition: Emitter) -> Result<EmitterId> {
+    /// Whether it emits nothing after the coming step.
+    pub fn is_spent(&self, context: &Context) -> bool {
+        self.definition.is_spent(context.steps - self.added_at + 1, context.settings.rate)
+    }
+}
+
+impl Emitters {
+    /// Adds a valid emitter.
+    pub fn add(
+        &mut self,
+        definition: Emitter,
+        families: &mut Families,
+        context: &mut Context,
+        engine: &mut Engine,
+    ) -> Result<EmitterId> {
         let family = match &definition.emits {
-            Emitted::Particles(particles) => self.found_family(particles.clone(), true)?,
+            Emitted::Particles(particles) => families.add(particles.clone(), true, context, engine)?,
             Emitted::Bodies(_) => NONE,
         };
-        let id = EmitterId(self.emitters_added);
-        self.emitters_added += 1;
-        self.emitters
-            .insert(id, Source { position: definition.body().position, definition, added_at: self.steps, family });
+        let id = EmitterId(self.added);
+        self.added += 1;
+        self.sources
+            .insert(id, Source { position: definition.body().position, definition, added_at: context.steps, family });
         Ok(id)
     }
 
-    /// Moves an emitter's centre.
-    pub fn move_emitter(&mut self, id: EmitterId, position: impl Into<DVec3>) -> Result<()> {
-        let (position, source) = (position.into(), self.emitters.get_mut(&id).ok_or(Error::StaleId(id.0))?);
+    pub fn set_position(&mut self, id: EmitterId, position: DVec3) -> Result<()> {
+        let source = self.sources.get_mut(&id).ok_or(Error::StaleId(id.0))?;
         Check::new("emitter", &source.definition.body().name).vector("position", position, limits::COORDINATE)?;
         source.position = position;
         Ok(())
     }
 
-    /// Removes an emitter. What it has emitted lives on.
-    pub fn remove_emitter(&mut self, id: EmitterId) -> Result<()> {
-        let source = self.emitters.remove(&id).ok_or(Error::StaleId(id.0))?;
-        if let Some(lineage) = self.registry.families.get_mut(source.family) {
+    pub fn remove(&mut self, id: EmitterId, families: &mut Families) -> Result<()> {
+        let source = self.sources.remove(&id).ok_or(Error::StaleId(id.0))?;
+        if let Some(lineage) = families.get_mut(source.family) {
             lineage.open = false;
         }
         Ok(())
     }
 
-    /// The emitters of this name, oldest first.
-    pub fn emitters_named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = EmitterId> + 'a {
-        self.emitters.iter().filter(move |(_, source)| *source.definition.body().name == *name).map(|(&id, _)| id)
+    /// Oldest first.
+    pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = EmitterId> + 'a {
+        self.sources.iter().filter(move |(_, source)| *source.definition.body().name == *name).map(|(&id, _)| id)
     }
 
-    pub(super) fn act_on_emitters(&mut self, deed: &Deed) -> Result<()> {
-        let named: Vec<_> = self.emitters_named(deed.target().unwrap_or_default()).collect();
+    /// Does a deed to the emitters of its target's name.
+    pub fn act(&mut self, deed: &Deed, families: &mut Families) -> Result<()> {
+        let named: Vec<_> = self.named(deed.target().unwrap_or_default()).collect();
         named.into_iter().try_for_each(|id| match *deed {
-            Deed::Remove(_) => self.remove_emitter(id),
-            Deed::Teleport(_, position) => self.move_emitter(id, position),
+            Deed::Remove(_) => self.remove(id, families),
+            Deed::Teleport(_, position) => self.set_position(id, position),
             _ => Ok(()),
         })
-    }
-
-    /// Adds what the coming step owes.
-    pub(super) fn emit(&mut self) -> Result<()> {
-        for (id, source) in self.emitters.clone() {
-            let (emitter, age, rate) = (&source.definition, self.steps - source.added_at, self.settings.rate);
-            let count = emitter.total(age + 1, rate) - emitter.total(age, rate);
-            match &emitter.emits {
-                _ if count == 0 => {}
-                Emitted::Particles(particles) => {
-                    self.engine.reserve_grains(count)?;
-                    let ((tile, offset), family) = (bake::split(source.position - self.origin), source.family);
-                    let (one, jitter) = (bake::grains::sowing(particles, self.origin), emitter.size / 2.0);
-                    self.sow(Sowing { tile, offset, family, jitter, count: count as u32, ..one })?;
-                }
-                Emitted::Bodies(body) => {
-                    self.make_room(count)?;
-
-                    self.add_at(
-                        body,
-                        bake::body::Spread { position: source.position, count, jitter: emitter.size / 2.0 },
-                    )
-                    .map(drop)?;
-                }
-            }
-            if emitter.is_spent(age + 1, rate) {
-                self.remove_emitter(id)?;
-            }
-        }
-        Ok(())
     }
 }

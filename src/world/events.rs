@@ -7,7 +7,7 @@ use std::{
 
 use glam::{DVec3, Vec3};
 
-use super::{Hit, World, registry::Registry, ties::Ties};
+use super::{Hit, bodies::registry::Registry, joints::ties::Ties};
 use crate::{BodyId, EventFilter, JointId, Result, ZoneId, layout::*};
 
 /// Something that happened.
@@ -86,7 +86,7 @@ pub enum EventKind {
         /// The goal's name.
         goal: Arc<str>,
     },
-    /// What a sensor saw, when [`World::sense`] asked it.
+    /// What a sensor saw, when [`World::sense`](crate::World::sense) asked it.
     #[non_exhaustive]
     Ray {
         /// The sensor's name.
@@ -109,8 +109,10 @@ pub enum EventKind {
     },
 }
 
-#[derive(Default)]
 pub struct EventLog {
+    pub filter: EventFilter,
+    /// The filter has changed since the last step, which may end events that are open.
+    pub refiltered: bool,
     pub unread: Vec<Event>,
     /// The host's own events, until the backend's events of all earlier steps are in.
     pub deferred: VecDeque<Event>,
@@ -120,16 +122,33 @@ pub struct EventLog {
 }
 
 impl EventLog {
+    pub fn new(filter: EventFilter) -> Self {
+        let (unread, deferred, inside, touching) = Default::default();
+        Self { filter, refiltered: false, unread, deferred, inside, touching }
+    }
+
+    pub fn listen(&mut self, filter: EventFilter) -> Result<()> {
+        filter.validate()?;
+        self.refiltered |= self.filter.is_some();
+        self.filter = filter;
+        Ok(())
+    }
+
     pub fn inside(&self, zone: ZoneId) -> impl Iterator<Item = BodyId> {
         self.inside.range((zone, BodyId(0))..=(zone, BodyId(u64::MAX))).map(|&(_, body)| body)
     }
 
-    pub fn defer(&mut self, event: Event, filter: EventFilter) {
-        self.deferred.extend(filter.losses.then_some(event));
+    /// Adds the event of a body that the host has removed. No filter leaves out one that was not finite.
+    pub fn add_loss(&mut self, event: Event) {
+        match event.kind {
+            EventKind::NonFinite { .. } if self.filter.is_some() => self.deferred.push_back(event),
+            EventKind::NonFinite { .. } => self.unread.push(event),
+            _ => self.deferred.extend(self.filter.losses.then_some(event)),
+        }
     }
 
     /// Zones are tested where a step starts, and contacts act during it, so `step` stamps those and the next these.
-    fn add_step(
+    pub fn add_step(
         &mut self,
         step: u64,
         round: u32,
@@ -190,59 +209,6 @@ impl EventLog {
                 }
             };
             self.unread.push(Event { step, kind });
-        }
-    }
-}
-
-impl World {
-    /// Sets which events are reported from the next step on. What is touching or inside by then is reported as
-    /// beginning, and what the new filter leaves out gets its end. With [`EventFilter::none`], events cost nothing.
-    pub fn listen(&mut self, filter: EventFilter) -> Result<()> {
-        filter.validate()?;
-        if self.filter.is_some() {
-            self.params.flags |= WITH_EVENTS;
-        }
-        self.filter = filter;
-        Ok(())
-    }
-
-    /// Takes the events of the steps that have finished, oldest first, in an order that repeats from run to run.
-    ///
-    /// It never waits, so on the GPU it may be up to three steps behind; call [`wait`](Self::wait) first to get all.
-    /// Events are kept until they are taken.
-    pub fn drain_events(&mut self) -> Vec<Event> {
-        std::mem::take(&mut self.log.unread)
-    }
-
-    #[cfg(feature = "cli")]
-    pub(crate) fn is_listening(&self) -> bool {
-        self.filter.is_some() || self.filter.arrivals
-    }
-
-    fn log_arrivals(&mut self, step: u64, mut raw: Vec<RawEvent>) {
-        let Some(throng) = self.throng.as_mut().filter(|_| !raw.is_empty()) else { return };
-        (throng.arrived, throng.last_arrival) = (throng.arrived + raw.len() as u64, step);
-        raw.sort_by_key(|event| (event.b, event.a));
-        let event = |raw: &RawEvent| {
-            let (agent, goal) =
-                (self.registry.families.get(raw.b)?.id(raw.a), throng.definition.goals[raw.part as usize].0.clone());
-            Some(Event { step, kind: EventKind::Arrive { agent, goal } })
-        };
-        self.log.unread.extend(raw.iter().filter(|_| self.filter.arrivals).filter_map(event));
-    }
-
-    /// Takes in what the backend has answered, while the slots that it names still have their ids.
-    pub(super) fn take_replies(&mut self) {
-        for reply in self.engine.take_replies() {
-            match reply {
-                Reply::Events([step, round], raw) => {
-                    let step = self.steps - u64::from((self.steps as u32).wrapping_sub(step));
-                    let (arrivals, raw) = raw.into_iter().partition(|event| event.kind == EVENT_ARRIVE);
-                    self.log.add_step(step, round, raw, (&self.registry, &self.ties), self.origin);
-                    self.log_arrivals(step + 1, arrivals);
-                }
-                Reply::Hits(ticket, raw) => self.surveys.answer(ticket, raw, &self.registry),
-            }
         }
     }
 }

@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
-use super::World;
-use crate::{Result, backend::Counts, layout::*};
+use crate::{
+    Result,
+    backend::{Counts, Engine},
+    layout::*,
+};
 
 /// What one stage of a step cost.
 #[derive(Debug, Clone, Copy)]
@@ -19,26 +22,20 @@ pub struct StageProfile {
     pub bytes: u64,
 }
 
-impl World {
-    /// Takes one step, waiting for each stage, and returns what each cost. The result is that of [`step`](Self::step).
-    pub fn profile_step(&mut self) -> Result<Vec<StageProfile>> {
-        let mut profiles = Vec::<StageProfile>::new();
-        self.step_with(|engine, params| {
-            let (timed, counts) = (engine.time_stages(params)?, engine.counts());
-            profiles.resize(
-                profiles.len().max(timed.len()),
-                StageProfile { name: "", time: Duration::ZERO, dispatches: 0, bytes: 0 },
-            );
-            for (profile, (stage, time, dispatches)) in profiles.iter_mut().zip(timed) {
-                profile.name = stage.name();
-                profile.time += time;
-                profile.dispatches += dispatches;
-                profile.bytes += traffic(stage, &params, &counts) as u64;
-            }
-            Ok(())
-        })?;
-        Ok(profiles)
+/// Takes one round of a step, waiting for each stage, and adds what each cost to `profiles`.
+pub fn add_round(profiles: &mut Vec<StageProfile>, engine: &mut Engine, params: Params) -> Result<()> {
+    let (timed, counts) = (engine.time_stages(params)?, engine.counts());
+    profiles.resize(
+        profiles.len().max(timed.len()),
+        StageProfile { name: "", time: Duration::ZERO, dispatches: 0, bytes: 0 },
+    );
+    for (profile, (stage, time, dispatches)) in profiles.iter_mut().zip(timed) {
+        profile.name = stage.name();
+        profile.time += time;
+        profile.dispatches += dispatches;
+        profile.bytes += traffic(stage, &params, &counts) as u64;
     }
+    Ok(())
 }
 
 /// The bytes of whole records that a stage reads and writes, if each is fetched once in each pass over its list.

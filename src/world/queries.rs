@@ -8,9 +8,11 @@ use std::{
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::{Event, EventKind, Hits, World, registry::Registry};
+use super::{Event, EventKind, Hits, bodies::registry::Registry};
 use crate::{
-    BodyId, Query, Result, bake,
+    BodyId, Query, Result,
+    backend::Engine,
+    bake,
     layout::*,
     scene::{Form, check::Check, limits},
 };
@@ -23,6 +25,11 @@ type Answer = OnceLock<Vec<(BodyId, RawHit)>>;
 pub struct Asked(pub Arc<Answer>);
 
 impl Asked {
+    /// A survey of no probes, which has its answer at once.
+    pub fn nothing() -> Self {
+        Self(Arc::new(Vec::new().into()))
+    }
+
     /// Sure to be there once the world has taken more than its lag of steps since.
     pub fn answer(&self) -> Option<&[(BodyId, RawHit)]> {
         self.0.get().map(Vec::as_slice)
@@ -37,20 +44,53 @@ pub struct Ticket {
 }
 
 impl Ticket {
+    pub(super) fn new(asked: Asked, queries: &[Query]) -> Self {
+        Self { asked, origins: queries.iter().map(|query| query.origin).collect() }
+    }
+
     /// The hits, once they have come back. The world takes them in whenever it steps, waits or is
-    /// [polled](World::poll); they are of the instant at which the queries were made, however late they come.
+    /// [polled](crate::World::poll); they are of the instant at which the queries were made, however late they come.
     pub fn hits(&self) -> Option<Hits> {
         self.asked.answer().map(|raw| Hits::new(raw, &self.origins))
     }
 }
 
-#[derive(Default)]
+/// The queries that the backend has been asked.
 pub struct Surveys {
+    /// The scene's sensors, by name.
+    pub sensors: Vec<(Arc<str>, Query)>,
+    /// Where the answer to each ticket goes.
     waiting: BTreeMap<u64, Weak<Answer>>,
     issued: u64,
 }
 
 impl Surveys {
+    pub fn new(sensors: Vec<(Arc<str>, Query)>) -> Self {
+        Self { sensors, waiting: BTreeMap::new(), issued: 0 }
+    }
+
+    /// Queues probes on a backend that has been sent all that has changed. `params` are those of the next step.
+    pub fn ask(&mut self, probes: Vec<Probe>, params: Params, engine: &mut Engine) -> Result<Asked> {
+        let (asked, ticket) = (Asked::default(), self.issued);
+        self.issued += 1;
+        self.waiting.insert(ticket, Arc::downgrade(&asked.0));
+        engine.run_errand(Errand::Survey(Survey { ticket, params: Params { dt: 0.0, ..params }, probes }))?;
+        Ok(asked)
+    }
+
+    pub fn sensor_queries(&self) -> Vec<Query> {
+        self.sensors.iter().map(|(_, query)| query.clone()).collect()
+    }
+
+    /// An event for each sensor, from the hits of their queries.
+    pub fn sensor_events(&self, hits: &Hits, step: u64) -> impl Iterator<Item = Event> {
+        let seen = self.sensors.iter().enumerate();
+        seen.map(move |(index, (name, _))| Event {
+            step,
+            kind: EventKind::Ray { name: name.clone(), hit: hits.first(index) },
+        })
+    }
+
     pub fn answer(&mut self, ticket: u64, mut raw: Vec<RawHit>, registry: &Registry) {
         if let Some(answer) = self.waiting.remove(&ticket).and_then(|answer| answer.upgrade()) {
             raw.par_sort_unstable_by(RawHit::order);
@@ -64,66 +104,12 @@ impl Surveys {
     }
 }
 
-impl World {
-    /// Answers a batch of queries against all bodies, and waits for the GPU to do so.
-    /// [`scenery`](Self::scenery) answers at once, and leaves out dynamic bodies.
-    ///
-    /// ```
-    /// use rockfall::{Backend, Body, Query, Scene, Shape, World};
-    ///
-    /// let mut world = World::new(&Scene::new().body(Body::dynamic(Shape::sphere(1.0))), Backend::Cpu)?;
-    /// let hits = world.query(&[Query::ray([0.0, 5.0, 0.0], [0.0, -1.0, 0.0])])?;
-    /// assert_eq!(hits.first(0).map(|hit| hit.distance), Some(4.0));
-    /// # Ok::<(), rockfall::Error>(())
-    /// ```
-    pub fn query(&mut self, queries: &[Query]) -> Result<Hits> {
-        let ticket = self.begin_query(queries)?;
-        self.wait()?;
-        Ok(ticket.hits().unwrap_or_default())
-    }
-
-    /// As [`query`](Self::query), without waiting.
-    pub fn begin_query(&mut self, queries: &[Query]) -> Result<Ticket> {
-        Check::new("query", "").within("count", queries.len() as f64, 0.0..=limits::BODIES as f64)?;
-        let probes = queries.iter().map(|query| probe(query, &self.registry, self.origin)).collect::<Result<_>>()?;
-        let asked = self.survey(probes)?;
-        self.engine.dispatch()?;
-        Ok(Ticket { asked, origins: queries.iter().map(|query| query.origin).collect() })
-    }
-
-    /// Queues probes, to go with the next step or wait.
-    pub(super) fn survey(&mut self, probes: Vec<Probe>) -> Result<Asked> {
-        if probes.is_empty() {
-            return Ok(Asked(Arc::new(Vec::new().into())));
-        }
-        self.send_all()?;
-        let (asked, ticket) = (Asked::default(), self.surveys.issued);
-        self.surveys.issued += 1;
-        self.surveys.waiting.insert(ticket, Arc::downgrade(&asked.0));
-        let params = Params { dt: 0.0, ..self.step_params() };
-        self.engine.run_errand(Errand::Survey(Survey { ticket, params, probes }))?;
-        self.take_replies();
-        Ok(asked)
-    }
-
-    /// Asks each of the scene's [sensors](crate::Scene::ray) what it sees now, and adds an event for each.
-    /// If there are any, it waits for the GPU.
-    pub fn sense(&mut self) -> Result<()> {
-        if self.rays.is_empty() {
-            return Ok(());
-        }
-        let queries: Vec<_> = self.rays.iter().map(|(_, query)| query.clone()).collect();
-        let hits = self.query(&queries)?;
-        let seen = self
-            .rays
-            .iter()
-            .enumerate()
-            .map(|(index, (name, _))| EventKind::Ray { name: name.clone(), hit: hits.first(index) });
-        self.log.unread.extend(seen.map(|kind| Event { step: self.steps, kind }));
-        Ok(())
-    }
+pub(super) fn probes(queries: &[Query], registry: &Registry, origin: DVec3) -> Result<Vec<Probe>> {
+    Check::new("query", "").within("count", queries.len() as f64, 0.0..=limits::BODIES as f64)?;
+    queries.iter().map(|query| probe(query, registry, origin)).collect()
 }
 
+/// Checks a query, and gives it in the backends' form.
 pub(super) fn probe(query: &Query, registry: &Registry, origin: DVec3) -> Result<Probe> {
     query.validate(Check::new("query", ""))?;
     let (kind, half, radius) = match query.shape.as_ref().map(|shape| &shape.0) {

@@ -4,8 +4,12 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{BodyState, Occupant, World, families::Families, particles};
-use crate::{BodyId, Result, layout::*};
+use super::{
+    BodyState, Occupant,
+    bodies::registry::Registry,
+    particles::{self, families::Families},
+};
+use crate::{BodyId, backend::Engine, layout::*};
 
 /// A state, its definition, and the factor that the definition's shape is scaled by.
 pub type Entry<'a> = (BodyState, &'a Arc<crate::Body>, f32);
@@ -24,10 +28,10 @@ pub struct Readout {
     tags: Fetched<Tag>,
 }
 
-impl World {
-    pub(crate) fn begin_readout(&mut self) -> Result<Readout> {
-        self.send()?;
-        let (registry, mut definitions) = (&self.registry, Vec::<Arc<_>>::new());
+impl Readout {
+    /// Asks for the lists of a backend that has been sent all new bodies and edits.
+    pub fn begin(registry: &Registry, families: &Families, origin: DVec3, engine: &mut Engine) -> Self {
+        let mut definitions = Vec::<Arc<_>>::new();
         let slots = registry.slots.iter().map(|slot| {
             if let Occupant::Body(body) = &slot.occupant
                 && !definitions.last().is_some_and(|last| Arc::ptr_eq(last, body))
@@ -38,15 +42,12 @@ impl World {
         });
         let slots: Vec<_> = slots.collect();
         let statics = registry.records().filter(|(_, body)| body.is(FIXED)).map(|(slot, body)| (slot, *body)).collect();
-        let (engine, count) = (&mut self.engine, Some(registry.slot_count()));
+        let count = Some(registry.slot_count());
         let (bodies, movers, grains, tags) =
             (engine.fetch(count), engine.fetch(count), engine.fetch(None), engine.fetch(None));
-        let (origin, families) = (self.origin, registry.families.clone());
-        Ok(Readout { origin, slots, definitions, statics, families, bodies, movers, grains, tags })
+        Self { origin, slots, definitions, statics, families: families.clone(), bodies, movers, grains, tags }
     }
-}
 
-impl Readout {
     /// Lists arrive in the order that they were asked for.
     pub fn has_arrived(&self) -> bool {
         self.tags.has_arrived()

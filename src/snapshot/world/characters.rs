@@ -15,13 +15,13 @@ use crate::{
         stored::{columns, ensure, mirror},
     },
     world::{
+        bodies::registry::Registry,
         characters::{
             Characters, State,
             footing::Footing,
             sightings::{Lookout, Sightings, View},
         },
         queries::Asked,
-        registry::Registry,
         scenery::solid::Solid,
     },
 };

@@ -16,14 +16,17 @@ use crate::{
     scene::{check::Check, limits},
     snapshot::stored::{Listed, columns, ensure, mirror},
     world::{
+        bodies::registry::Registry,
         crowd::{Routes, Throng},
+        particles::families::Families,
         queries::Asked,
-        registry::Registry,
     },
 };
 
 mirror! {
-    Throng as ThrongForm { definition: Crowd, members: Vec<(u32, u64)>, arrived: u64, last_arrival: u64, survey: Asked, };
+    Throng as ThrongForm {
+        definition: Crowd, members: Vec<(u32, u64)>, arrived: u64, last_arrival: u64, survey: Asked,
+    } without { routes = None, };
     Lattice as LatticeForm { corner: Vec2, cell: f32, size: IVec2, origin: DVec3, };
     Build as BuildForm { radius: f32, height: f32, mask: u32, };
     Traffic as TrafficForm { rubble: Vec<u8>, jams: Vec<u8>, };
@@ -53,17 +56,17 @@ saved! {
 }
 
 impl People {
-    pub fn new(throng: &Throng, routes: &Routes, static_changes: u64) -> Self {
+    pub fn new(throng: &Throng, static_changes: u64) -> Option<Self> {
         let Routes { floor: Floor { lattice, heights, costs, nearest, goals, build }, statics, traffic, fields } =
-            routes;
+            throng.routes.as_ref()?;
         let cell = |cell: usize| {
             let open = !heights[cell].is_nan();
             let height = if open { heights[cell] } else { 0.0 };
             CellRow { open: open.into(), height, cost: costs[cell], nearest: nearest[cell] }
         };
         let (definition, members) = (throng.definition.clone(), throng.members.clone());
-        Self {
-            throng: Throng { definition, members, survey: Asked(throng.survey.0.clone()), ..*throng },
+        Some(Self {
+            throng: Throng { definition, members, survey: Asked(throng.survey.0.clone()), routes: None, ..*throng },
             lattice: *lattice,
             build: *build,
             cells: (0..heights.len()).map(cell).collect(),
@@ -71,13 +74,13 @@ impl People {
             outdated: *statics != static_changes,
             traffic: traffic.clone(),
             fields: fields.iter().map(|Field { goals, words: _, reaches: _ }| goals.clone()).collect(),
-        }
+        })
     }
 
-    /// `registry` has its statics and families, and gets its routes.
-    pub fn restore(self, registry: &mut Registry, steps: u64) -> Result<Throng> {
+    /// `registry` has its statics, and is told if they have changed since the floor was found.
+    pub fn restore(self, registry: &mut Registry, families: &Families, steps: u64) -> Result<Throng> {
         self.validate_floor()?;
-        self.validate_groups(registry, steps)?;
+        self.validate_groups(families, steps)?;
         let Self { throng, lattice, build, cells, goal_cells, outdated, traffic, fields } = self;
         let floor = Floor {
             lattice,
@@ -88,9 +91,9 @@ impl People {
             build,
         };
         let fields = fields.into_par_iter().map(|goals| Field::new(&floor, &traffic, goals)).collect();
-        registry.routes = Some(Routes { floor, statics: registry.static_changes, traffic, fields });
+        let routes = Some(Routes { floor, statics: registry.static_changes, traffic, fields });
         registry.static_changes += u64::from(outdated);
-        Ok(throng)
+        Ok(Throng { routes, ..throng })
     }
 
     fn validate_floor(&self) -> Result<()> {
@@ -109,7 +112,7 @@ impl People {
         ensure(known && self.cells.iter().all(|cell| (1.0..1e6).contains(&cell.cost)), "a cell is out of range")
     }
 
-    fn validate_groups(&self, registry: &Registry, steps: u64) -> Result<()> {
+    fn validate_groups(&self, families: &Families, steps: u64) -> Result<()> {
         let Throng { definition: crowd, members, .. } = &self.throng;
         crowd.validate()?;
         let known = self.fields.iter().flatten().all(|&goal| usize::from(goal) < crowd.goals.len());
@@ -117,7 +120,7 @@ impl People {
         ensure(known && counted && self.fields.len() <= members.len() + 1, "the crowd is miscounted")?;
         for (group, &(family, added_at)) in crowd.groups.iter().zip(members) {
             let goals = crowd.goals_named(&group.goals, group.check())?;
-            let lineage = registry.families.get(family).filter(|lineage| lineage.definition.stretch() > 0.0);
+            let lineage = families.get(family).filter(|lineage| lineage.definition.stretch() > 0.0);
             let routed = lineage.is_some_and(|lineage| self.fields.get(lineage.field as usize) == Some(&goals));
             ensure(routed && added_at <= steps, "a group has the wrong family, field or age")?;
         }
@@ -126,8 +129,8 @@ impl People {
 }
 
 /// Checks that each family of agents is a group's.
-pub fn validate_walkers(registry: &Registry, throng: Option<&Throng>) -> Result<()> {
-    let mut walkers = registry.families.iter().filter(|(_, lineage)| lineage.definition.stretch() > 0.0);
+pub fn validate_walkers(families: &Families, throng: Option<&Throng>) -> Result<()> {
+    let mut walkers = families.iter().filter(|(_, lineage)| lineage.definition.stretch() > 0.0);
     let is_member = |family| throng.iter().flat_map(|throng| &throng.members).any(|&(member, _)| member == family);
     ensure(walkers.all(|(family, _)| is_member(family)), "an agent is of no group")
 }

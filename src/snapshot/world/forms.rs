@@ -18,7 +18,7 @@ use crate::{
     world::{
         Occupant,
         emitters::Source,
-        families::{Families, Lineage},
+        particles::families::{Families, Lineage},
         queries::Asked,
         scale::Scale,
         timeline::Timeline,
@@ -27,13 +27,18 @@ use crate::{
 
 mirror! {
     Scale as ScaleForm { least_inner: f32, commonest: (f32, u64), stiffening: f32, };
-    Timeline as TimelineForm { deeds: BTreeMap<u64, Vec<Deed>>, deaths: BTreeMap<u64, Vec<BodyId>>, };
+    // The two that are left out here are fields of the saved world itself.
+    Timeline as TimelineForm {
+        deeds: BTreeMap<u64, Vec<Deed>>, deaths: BTreeMap<u64, Vec<BodyId>>,
+    } without { prepared = None, owed = 0.0, };
     Source as SourceForm { definition: Emitter, position: DVec3, added_at: u64, family: u32, };
     Lineage as LineageForm {
         number: u64, definition: Arc<Particles>, body: Arc<Body>, seed: u32, born: u64, first_alive: u64,
         deaths: VecDeque<(u64, u64)>, ids: BTreeMap<u64, u64>, open: bool, field: u32,
     };
-    Families as FamiliesForm { lineages: Vec<Option<Lineage>>, numbered: u64, sizes: Sizes, };
+    Families as FamiliesForm {
+        lineages: Vec<Option<Lineage>>, numbered: u64, sizes: Sizes,
+    } without { changed = true, };
     // Only the order of a survey's hits depends on their parts.
     RawHit as SightingForm {
         point: Vec3, distance: f32, normal: Vec3, probe: u32, position: Vec3, slot: u32, rotation: Quat,

@@ -13,7 +13,7 @@ use crate::{
         rows::JointRow,
         stored::{Stored, columns, ensure},
     },
-    world::ties::{Tie, Ties},
+    world::joints::ties::{Tie, Ties},
 };
 
 columns! {

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use super::saved;
 use crate::{
-    BodyId, Event, ZoneId,
+    BodyId, Event, EventFilter, ZoneId,
     backend::State,
     layout::*,
-    world::{events::EventLog, registry::Registry},
+    world::{bodies::registry::Registry, events::EventLog},
 };
 
 saved! {
@@ -20,16 +20,16 @@ saved! {
 }
 
 impl Log {
-    pub fn new(EventLog { unread, deferred, inside, touching }: &EventLog) -> Self {
+    pub fn new(EventLog { unread, deferred, inside, touching, filter: _, refiltered: _ }: &EventLog) -> Self {
         let touching = touching.iter().map(|(&pair, &parts)| (pair, parts)).collect();
         Self { unread: unread.clone(), deferred: deferred.clone(), inside: inside.clone(), touching }
     }
 
-    pub fn restore(self) -> EventLog {
+    pub fn restore(self, filter: EventFilter, refiltered: bool) -> EventLog {
         let Self { unread, deferred, inside, touching } = self;
         // No body has this many parts in touch, and a count must not overflow.
         let touching = touching.into_iter().map(|(pair, parts)| (pair, parts.min(1 << 27))).collect();
-        EventLog { unread, deferred, inside, touching }
+        EventLog { filter, refiltered, unread, deferred, inside, touching }
     }
 }
 

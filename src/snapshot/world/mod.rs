@@ -30,8 +30,10 @@ use crate::{
     layout::*,
     scene::{check::Check, limits},
     world::{
-        emitters::Source,
-        families::Families,
+        bodies::Bodies,
+        context::Context,
+        emitters::{Emitters, Source},
+        particles::families::Families,
         queries::{Asked, Surveys},
         scale::Scale,
         timeline::Timeline,
@@ -87,11 +89,12 @@ impl Saved {
         let step_params = world.step_params();
         #[rustfmt::skip]
         let World {
-            engine, baker, registry, settings, origin, scale, params, emitters, emitters_added, ties, characters,
-            kinematics, throng, strays, rays, timeline, filter, log, steps, prepared, definitions, owed,
-            // Waiting has emptied these.
-            births: _, edits: _, surveys: _,
+            engine, baker, context, bodies, joints, particles, emitters, crowd, characters, queries, events, timeline,
         } = &*world;
+        let Context { settings, origin, steps, scale, next_id, definitions, sections: _ } = context;
+        // Waiting has sent the births and edits.
+        let Bodies { registry, kinematics, guides, edited, strays, births: _, edits: _ } = bodies;
+        let Emitters { sources, added } = emitters;
         let state = engine.state(&step_params, &baker.geometry)?;
         let (shapes, rows) = baker.baked().into_iter().unzip();
         let grains = state.grains.old_grains.iter().zip(&state.grains.old_tags);
@@ -99,30 +102,26 @@ impl Saved {
             settings: settings.clone(),
             origin: *origin,
             steps: *steps,
-            owed: *owed,
-            prepared: *prepared,
+            owed: timeline.owed,
+            prepared: timeline.prepared,
             definitions: *definitions,
             scale: Scale { ..*scale },
             shapes,
-            slots: Slots::new(registry, kinematics, &state),
-            joints: Joints::new(ties, &state.joints, library),
-            families: registry.families.clone(),
+            slots: Slots::new(registry, kinematics, guides, *next_id, &state),
+            joints: Joints::new(joints, &state.joints, library),
+            families: particles.clone(),
             particles: grains.map(|(grain, tag)| ParticleRow::new(grain, tag)).collect(),
-            emitters: emitters.clone(),
-            emitters_added: *emitters_added,
+            emitters: sources.clone(),
+            emitters_added: *added,
             characters: Cast::new(characters, registry),
-            crowd: throng
-                .iter()
-                .zip(&registry.routes)
-                .map(|(throng, routes)| People::new(throng, routes, registry.static_changes))
-                .next(),
+            crowd: crowd.as_ref().and_then(|crowd| People::new(crowd, registry.static_changes)),
             strays: Asked(strays.0.clone()),
-            sensors: rays.clone(),
-            timeline: Timeline { deeds: timeline.deeds.clone(), deaths: timeline.deaths.clone() },
-            filter: *filter,
-            log: Log::new(log),
-            edited: params.has(WITH_EDITS),
-            refiltered: params.has(WITH_EVENTS),
+            sensors: queries.sensors.clone(),
+            timeline: Timeline { deeds: timeline.deeds.clone(), deaths: timeline.deaths.clone(), ..*timeline },
+            filter: events.filter,
+            log: Log::new(events),
+            edited: *edited,
+            refiltered: events.refiltered,
         };
         Ok((saved, Warm::new(&state, rows)))
     }
@@ -140,30 +139,39 @@ impl Saved {
             warm.iter().flat_map(|warm| &warm.shape_rows).map(|&row| if row < FARTHEST_SHAPE { row } else { 0 });
         shapes.iter().zip(starts.chain(std::iter::repeat(0))).for_each(|(shape, start)| baker.bake_from(shape, start));
         let rows: Vec<_> = baker.baked().into_iter().map(|(_, row)| row).collect();
-        let (mut registry, kinematics) = slots.restore(&mut baker, origin, steps, &mut state)?;
-        let ties = joints.restore(shelves, &mut state)?;
+        let context = Context {
+            settings,
+            origin,
+            steps,
+            scale,
+            definitions,
+            next_id: slots.next_id(),
+            sections: Params::default(),
+        };
+        let mut bodies = Bodies { edited, strays, ..slots.restore(&mut baker, &context, &mut state)? };
+        let joints = joints.restore(shelves, &mut state)?;
         (state.grains.old_grains, state.grains.old_tags) = sources::grains(&particles, &families)?;
-        registry.families = families;
-        let throng = crowd.map(|people| people.restore(&mut registry, steps)).transpose()?;
-        crowd::validate_walkers(&registry, throng.as_ref())?;
-        let (characters, mut log) = (characters.restore(&registry, &mut baker, steps)?, log.restore());
+        let crowd = crowd.map(|people| people.restore(&mut bodies.registry, &families, steps)).transpose()?;
+        crowd::validate_walkers(&families, crowd.as_ref())?;
+        let characters = characters.restore(&bodies.registry, &mut baker, steps)?;
+        let mut events = log.restore(filter, refiltered);
 
         state.geometry = baker.geometry.clone();
         match warm.filter(|warm| warm.shape_rows == rows) {
             Some(warm) => warm.apply(&mut state)?,
-            None => log::start_cold(&mut log, &registry, &mut state),
+            None => log::start_cold(&mut events, &bodies.registry, &mut state),
         }
         let start = |slot: u32| state.old_pairs.partition_point(|pair| pair.a < slot) as u32;
-        state.old_offsets = (0..=registry.slot_count()).map(start).collect();
+        state.old_offsets = (0..=bodies.registry.slot_count()).map(start).collect();
 
-        let flags = if edited { WITH_EDITS } else { 0 } | if refiltered { WITH_EVENTS } else { 0 };
         #[rustfmt::skip]
         let mut world = World {
             engine: Engine::on_cpu(state),
-            params: Params { flags, ..Params::default() },
-            births: Births::default(), edits: Vec::new(), surveys: Surveys::default(), rays: sensors,
-            baker, registry, settings, origin, scale, emitters, emitters_added, ties, characters, kinematics, strays,
-            throng, timeline, filter, log, steps, prepared, definitions, owed,
+            particles: families,
+            emitters: Emitters { sources: emitters, added: emitters_added },
+            queries: Surveys::new(sensors),
+            timeline: Timeline { prepared, owed, ..timeline },
+            baker, context, bodies, joints, crowd, characters, events,
         };
         world.send_all().map(|()| world)
     }

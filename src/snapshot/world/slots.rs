@@ -5,24 +5,26 @@ use std::{
     sync::Arc,
 };
 
-use glam::DVec3;
-
 use super::saved;
 use crate::{
     Result,
     backend::State,
     bake::Baker,
     layout::*,
-    scene::{Guidance, Motion, check::Check},
+    scene::{Guidance, check::Check},
     snapshot::{
         rows::BodyRow,
         stored::{columns, damaged, ensure},
     },
     world::{
         Occupant,
-        guides::Guides,
-        kinematics::{Kinematics, Track},
-        registry::{Registry, Run, Slot},
+        bodies::{
+            Bodies,
+            guides::Guides,
+            kinematics::{Kinematics, Track},
+            registry::{Registry, Slot},
+        },
+        context::Context,
     },
 };
 
@@ -55,12 +57,11 @@ saved! {
 }
 
 impl Slots {
-    pub fn new(registry: &Registry, kinematics: &Kinematics, state: &State) -> Self {
+    pub fn new(registry: &Registry, kinematics: &Kinematics, guides: &Guides, next_id: u64, state: &State) -> Self {
         #[rustfmt::skip]
         let Registry {
-            slots, next_id, vacated, scenery, effects, guides,
-            families: _, routes: _, static_changes: _, runs: _, free: _, moving: _, seam_makers: _, revision: _,
-            features: _,
+            slots, vacated, scenery, effects,
+            static_changes: _, runs: _, free: _, moving: _, seam_makers: _, revision: _, features: _,
         } = registry;
         let Guides { entries, followed, unused: _, table: _, made_at: _, stages: _ } = guides;
         let Kinematics { tracks, tree: _, planted: _, fastest: _ } = kinematics;
@@ -72,7 +73,7 @@ impl Slots {
             placements: Vec::new(),
             vacated: vacated.clone(),
             effects: vec![NONE; effects.len()],
-            next_id: *next_id,
+            next_id,
         };
         let mut indices = HashMap::new();
         for (slot, Slot { id, alive, occupant }) in (0..).zip(slots) {
@@ -98,14 +99,12 @@ impl Slots {
         saved
     }
 
+    pub fn next_id(&self) -> u64 {
+        self.next_id
+    }
+
     /// `state` gets its bodies and movers.
-    pub fn restore(
-        self,
-        baker: &mut Baker,
-        origin: DVec3,
-        steps: u64,
-        state: &mut State,
-    ) -> Result<(Registry, Kinematics)> {
+    pub fn restore(self, baker: &mut Baker, context: &Context, state: &mut State) -> Result<Bodies> {
         let Self { occupants, guidances, slots, states, placements, vacated, effects, next_id } = self;
         let check = Check::new("world", "");
         check.room_for(slots.len() as u64)?;
@@ -114,15 +113,15 @@ impl Slots {
         let template = |occupant: &Occupant| match occupant {
             Occupant::Body(body) => baker.template(body),
             // Of a zone that has been removed, the next step asks only whether it had effects.
-            Occupant::Zone(zone) => baker.zone(zone, if zone.is_trigger() { NONE } else { 0 }, origin),
+            Occupant::Zone(zone) => baker.zone(zone, if zone.is_trigger() { NONE } else { 0 }, context.origin),
         };
         let templates: Vec<_> = occupants.iter().map(template).collect();
         let effects_of: HashMap<_, _> = effects.iter().copied().zip(0..).collect();
 
         let free = free_indices(slots.iter().map(|row| row.alive != 0), &vacated)?;
-        let mut registry =
-            Registry { next_id, vacated, free, effects: vec![None; effects.len()], ..Registry::default() };
-        registry.guides.entries = guidances.into_iter().map(|guidance| (guidance, 0)).collect();
+        let mut registry = Registry { vacated, free, effects: vec![None; effects.len()], ..Registry::default() };
+        let entries = guidances.into_iter().map(|guidance| (guidance, 0)).collect();
+        let mut guides = Guides { entries, ..Guides::default() };
         let (mut kinematics, mut placements) = (Kinematics::default(), placements.iter());
         for (slot, (row, saved)) in (0..).zip(slots.iter().zip(&states)) {
             let occupant = occupants.get(row.occupant as usize).ok_or_else(|| damaged("a body has no definition"))?;
@@ -134,7 +133,7 @@ impl Slots {
                     template.effects = *effects_of.get(&slot).ok_or_else(|| damaged("a zone has lost its effects"))?;
                     registry.effects[template.effects as usize] = Some(zone.clone());
                 }
-                _ if row.guidance != NONE => follow(&mut registry.guides, slot, row.guidance, &mut template)?,
+                _ if row.guidance != NONE => follow(&mut guides, slot, row.guidance, &mut template)?,
                 _ => {}
             }
             let (body, mover) = saved.records(&template)?;
@@ -142,17 +141,17 @@ impl Slots {
             state.movers.push(mover);
             if body.is(KINEMATIC | FIXED | ZONE) {
                 let placed = placements.next().ok_or_else(|| damaged("a body has no place"))?.records(&template)?;
-                ensure(row.edited_at <= steps, "a body was edited in the future")?;
+                ensure(row.edited_at <= context.steps, "a body was edited in the future")?;
                 match body.is(KINEMATIC) {
                     true => kinematics.insert(slot, placed, row.edited_at),
                     false => registry.set_record(slot, placed.0, &baker.geometry),
                 }
             }
         }
-        let unused = (0..).zip(&registry.guides.entries).filter(|(_, (_, followers))| *followers == 0);
-        registry.guides.unused = unused.map(|(index, _)| index).collect();
-        enrol(&mut registry, &slots)?;
-        Ok((registry, kinematics))
+        let unused = (0..).zip(&guides.entries).filter(|(_, (_, followers))| *followers == 0);
+        guides.unused = unused.map(|(index, _)| index).collect();
+        enrol(&mut registry, &slots, next_id)?;
+        Ok(Bodies { registry, kinematics, guides, ..Bodies::default() })
     }
 }
 
@@ -167,19 +166,14 @@ fn follow(guides: &mut Guides, slot: u32, index: u32, body: &mut Body) -> Result
 }
 
 /// Counts the living, and makes a run of each stretch of ids with one definition.
-fn enrol(registry: &mut Registry, rows: &[SlotRow]) -> Result<()> {
+fn enrol(registry: &mut Registry, rows: &[SlotRow], next_id: u64) -> Result<()> {
     let mut living: Vec<_> = (0..).zip(rows).filter(|(_, row)| row.alive != 0).collect();
     living.sort_by_key(|(_, row)| row.id);
-    let ids = living.iter().map(|(_, row)| row.id).chain([registry.next_id]);
+    let ids = living.iter().map(|(_, row)| row.id).chain([next_id]);
     ensure(ids.is_sorted_by(|a, b| a < b), "a body's id is not its own")?;
     for run in living.chunk_by(|(_, a), (_, b)| a.id + 1 == b.id && a.occupant == b.occupant) {
-        let (occupant, alive) = (registry.occupant(run[0].0).clone(), run.len());
-        registry.moving += alive * usize::from(occupant.motion() != Motion::Fixed);
-        registry.seam_makers += alive * usize::from(occupant.makes_seams());
-        registry.features.add(&occupant, alive);
-        let whole = if let Occupant::Body(body) = &occupant { body.whole.clone() } else { None };
-        let slots = run.iter().map(|&(slot, _)| slot).collect();
-        registry.runs.insert(run[0].1.id, Run { name: occupant.name().clone(), whole, slots, alive });
+        let occupant = registry.occupant(run[0].0).clone();
+        registry.add_run(run[0].1.id, &occupant, run.iter().map(|&(slot, _)| slot).collect());
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use crate::{
     layout::{Grain, NONE, Tag},
     scene::{Emitted, Form, Sizes, check::Check, limits},
     snapshot::{rows::ParticleRow, stored::ensure},
-    world::{emitters::Source, families::Families},
+    world::{emitters::Source, particles::families::Families},
 };
 
 pub fn validate_families(families: &Families) -> Result<()> {

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use glam::{DVec3, Quat, Vec3};
 
-use super::State;
+use super::{Characters, State};
 use crate::{
-    BodyId, Character, Result, World,
+    BodyId, Character, Result,
     geometry::math::free_axes,
     layout::*,
     scene::{check::Check, limits},
-    world::scenery::solid::centre_of,
+    world::{bodies::Bodies, context::Context, scenery::solid::centre_of, spawner::Spawner},
 };
 
 /// A character at one instant.
@@ -39,18 +39,17 @@ pub struct Ground {
     pub velocity: Vec3,
 }
 
-impl World {
-    /// Adds a character. Its id serves as a body's: for [`set_drive`](Self::set_drive), impulses, teleports,
-    /// queries, homing and removal.
-    pub fn add_character(&mut self, character: Character) -> Result<BodyId> {
+impl Characters {
+    pub fn add(&mut self, character: Character, spawner: &mut Spawner) -> Result<BodyId> {
         character.validate()?;
-        self.make_room(1)?;
+        spawner.make_room(1)?;
         let Character { step_height, align, mass, grip, acceleration, locks, .. } = character;
         let free = free_axes(locks);
-        let up = (-self.settings.gravity * free).normalize_or(Vec3::Y);
+        let up = (-spawner.context.settings.gravity * free).normalize_or(Vec3::Y);
         let capsule = character.capsule().rotation(Quat::from_rotation_arc(Vec3::Y, up));
-        let id = self.add_all(&[Arc::new(capsule)])?[0];
-        let (slot, drive) = (self.registry.body(id)?.0, character.drive * free);
+        let id = spawner.add_all(&[Arc::new(capsule)])?[0];
+        let Spawner { bodies, context, .. } = spawner;
+        let (slot, drive) = (bodies.registry.body(id)?.0, character.drive * free);
         let state = State {
             step_height,
             max_slope: character.max_slope.to_radians(),
@@ -68,25 +67,19 @@ impl World {
             placed: true,
             drift: 0.0,
         };
-        self.characters.states.insert(slot, state);
-        self.queue(Edit { kind: EDIT_INPUT, slot, value: drive, ..Edit::default() });
-        self.sight_newborn(slot);
+        self.states.insert(slot, state);
+        bodies.queue(Edit { kind: EDIT_INPUT, slot, value: drive, ..Edit::default() }, context);
+        self.sight_newborn(slot, bodies, context);
         Ok(id)
     }
 
-    fn character_slot(&self, id: BodyId) -> Result<u32> {
-        let (slot, body) = self.registry.body(id)?;
-        body.check().that(body.is_character, "id", "must be a character's").map(|()| slot)
-    }
-
-    /// Where a character is, and what it stands on. It never waits for the GPU.
-    pub fn character(&self, id: BodyId) -> Result<CharacterState> {
-        let slot = self.character_slot(id)?;
+    pub fn state(&self, id: BodyId, bodies: &Bodies, context: &Context) -> Result<CharacterState> {
+        let slot = character_slot(id, bodies)?;
         let ((body, mover), state) =
-            (self.kinematics.at(slot, self.steps, &self.settings), &self.characters.states[&slot]);
-        let footing = state.footing.filter(|footing| self.contains(footing.body));
+            (bodies.kinematics.at(slot, context.steps, &context.settings), &self.states[&slot]);
+        let footing = state.footing.filter(|footing| bodies.registry.contains(footing.body));
         Ok(CharacterState {
-            position: self.origin + centre_of(&body),
+            position: context.origin + centre_of(&body),
             rotation: body.rotation,
             velocity: mover.linear,
             ground: footing.map(|footing| Ground {
@@ -97,15 +90,19 @@ impl World {
         })
     }
 
-    /// Makes a character leave the ground at `speed` m/s: against gravity, or for a skater along the ground's normal.
-    /// Returns false, and does nothing, if it stands on nothing.
-    pub fn jump(&mut self, id: BodyId, speed: f32) -> Result<bool> {
-        let ground = self.character(id)?.ground;
-        Check::new("character", self.name(id)?).within("speed", speed, 0.0..=limits::SPEED)?;
-        let (slot, gravity) = (self.character_slot(id)?, self.settings.gravity);
-        let (Some(ground), Some(state)) = (ground, self.characters.states.get_mut(&slot)) else { return Ok(false) };
+    /// Returns whether it stood on something to jump from.
+    pub fn jump(&mut self, id: BodyId, speed: f32, bodies: &Bodies, context: &Context) -> Result<bool> {
+        let ground = self.state(id, bodies, context)?.ground;
+        Check::new("character", &bodies.registry.body(id)?.1.name).within("speed", speed, 0.0..=limits::SPEED)?;
+        let (slot, gravity) = (character_slot(id, bodies)?, context.settings.gravity);
+        let (Some(ground), Some(state)) = (ground, self.states.get_mut(&slot)) else { return Ok(false) };
         state.shove(if state.align { ground.normal } else { (-gravity * state.free()).normalize_or_zero() } * speed);
         state.footing = None;
         Ok(true)
     }
+}
+
+fn character_slot(id: BodyId, bodies: &Bodies) -> Result<u32> {
+    let (slot, body) = bodies.registry.body(id)?;
+    body.check().that(body.is_character, "id", "must be a character's").map(|()| slot)
 }

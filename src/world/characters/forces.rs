@@ -30,7 +30,7 @@ pub struct Forces {
 
 impl Forces {
     pub fn on(own: &Body, state: &State, stage: &Stage) -> Self {
-        let (world, params, free) = (stage.scenery.0, &stage.params, state.free());
+        let (registry, params, free) = (&stage.scenery.bodies.registry, &stage.params, state.free());
         let volume = |radius: f32| PI * radius * radius * (2.0 * own.outer - 2.0 / 3.0 * radius);
         let slimmer = |radius: f32, _| (radius * (state.mass / DENSITY / volume(radius)).sqrt()).min(own.radius);
         let radius = (0..3).fold(own.radius, slimmer);
@@ -46,7 +46,7 @@ impl Forces {
         let pace = if state.align { Vec3::ZERO } else { state.drive.reject_from_normalized(params.up) };
         let mover = Mover { linear: state.carried + state.velocity + pace, ..Mover::default() };
         let reach = motion::swept_bounds(own, &mover, stage.geometry(), params);
-        let zones = zones_around(own, &reach, |slot| world.registry.record(slot), stage.geometry(), params);
+        let zones = zones_around(own, &reach, |slot| registry.record(slot), stage.geometry(), params);
         let pull = Pull::on(&slim, &mover, zones.into_iter(), stage.geometry(), params);
         let load = pull.load(params);
         Self {

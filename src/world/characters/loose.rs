@@ -35,12 +35,12 @@ pub struct Blocker {
 
 /// The dynamic bodies that are obstacles in this step, in which the character means to go by `travel`.
 pub fn blockers(stage: &Stage, own: &Solid, state: &State, travel: Vec3, up: Vec3) -> Vec<Blocker> {
-    let world = stage.scenery.0;
-    let Some(view) = world.characters.sightings.views.get(&own.slot) else { return Vec::new() };
+    let (registry, context) = (&stage.scenery.bodies.registry, stage.scenery.context);
+    let Some(view) = stage.characters.sightings.views.get(&own.slot) else { return Vec::new() };
     let present =
-        view.bodies.iter().filter(|(id, other)| world.contains(*id) && solid::collide(&other.body, &own.body));
+        view.bodies.iter().filter(|(id, other)| registry.contains(*id) && solid::collide(&other.body, &own.body));
     let bodies: Vec<_> = present.map(|&(_, other)| other).collect();
-    let (age, legs) = ((world.steps - view.step) as f64 * stage.dt(), Legs::new(state, up, travel));
+    let (age, legs) = ((context.steps - view.step) as f64 * stage.dt(), Legs::new(state, up, travel));
     let (capsule, skin) = (Piece::new(stage.geometry(), &own.body, 0, Vec3::ZERO), SKIN * own.body.radius);
     let nearest = |other: &Solid, from, reach: f32| -> Option<Gap> {
         let pieces = other.pieces(stage.geometry(), from, capsule.map.y_axis.abs() + capsule.radius + reach);
@@ -70,12 +70,12 @@ pub fn blockers(stage: &Stage, own: &Solid, state: &State, travel: Vec3, up: Vec
             let is_under = |near: Gap| legs.can_stand_on(met(&now, own.centre, travel).unwrap_or(near.normal));
             other.velocity.length() < own.body.radius.sqrt() && near.is_some_and(is_under)
         };
-        let is_ground = state.footing.is_some_and(|footing| footing.body == world.id_at(other.slot));
+        let is_ground = state.footing.is_some_and(|footing| footing.body == registry.body_id(other.slot));
         if is_ground {
             // It follows sinking ground slowly. By now that may be coming up again, and would be knocked back down.
             let sunk = nearest(&now, own.centre, reach).map_or(0.0, |near| (near.separation - skin).max(0.0));
             let held = if sunk < own.body.radius {
-                sunk * (1.0 - 1.0 / (PATIENCE * world.settings.lag() as f32))
+                sunk * (1.0 - 1.0 / (PATIENCE * context.settings.lag() as f32))
             } else {
                 0.0
             };

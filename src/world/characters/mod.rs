@@ -22,8 +22,13 @@ use glam::{DVec3, Vec3};
 use sightings::Sightings;
 use step::{Move, Stage};
 
-use super::{World, scenery::solid::centre_of};
-use crate::{Result, bake, geometry::math::free_axes, layout::*};
+use super::{Scenery, bodies::Bodies, context::Context, scenery::solid::centre_of};
+use crate::{
+    Result,
+    bake::{self, Baker},
+    geometry::math::free_axes,
+    layout::*,
+};
 
 /// Metres that the backend's pose may have drifted from the host's before it is set afresh.
 const MOST_DRIFT: f32 = 1e-4;
@@ -110,64 +115,57 @@ impl Characters {
             self.sightings.forget(edit.slot);
         }
     }
-}
 
-impl World {
-    pub(super) fn move_characters(&mut self) -> Result<()> {
-        if self.characters.states.is_empty() {
-            self.characters.sightings = Sightings::default();
-            return Ok(());
-        }
-        self.look_for_bodies()?;
+    /// Works out each character's move in the coming step, and queues it. The scenery must be up to date.
+    pub fn step(&mut self, params: Params, bodies: &mut Bodies, context: &Context, baker: &mut Baker) {
         // All are moved before any edit is queued, which would leave the scenery stale.
-        let mut states = self.characters.states.clone();
-        let scenery = self.scenery()?;
-        let mut stage = Stage::new(scenery);
+        let mut states = self.states.clone();
+        let mut stage = Stage::new(Scenery { context, bodies, geometry: &baker.geometry }, self, params);
         states.iter_mut().for_each(|(&slot, state)| stage.take_step(slot, state));
         for (slot, step) in stage.moves {
-            states.entry(slot).and_modify(|state| self.send_move(slot, state, &step));
+            states.entry(slot).and_modify(|state| send_move(slot, state, &step, bodies, context, baker));
         }
-        self.characters.states = states;
-        Ok(())
+        self.states = states;
     }
 
-    /// Queues the edits that make a capsule take its move in the coming step.
-    fn send_move(&mut self, slot: u32, state: &mut State, step: &Move) {
-        let (body, mover) = self.kinematics.at(slot, self.steps, &self.settings);
-        let (rate, edit) = (self.settings.rate, Edit { slot, ..Edit::default() });
-        let velocity = ((step.to - step.from) * rate).as_vec3();
-        let turn = step.rotation * body.rotation.inverse();
-        let spin = if step.rotation == body.rotation { Vec3::ZERO } else { small_turn(turn) * rate as f32 };
-        if velocity != Vec3::ZERO || spin != Vec3::ZERO {
-            state.drift += ROUNDING * (0.25 + (velocity.length() + spin.length() * body.outer) / rate as f32);
-        }
-
-        // What a speed cap would cut from a climb or a ride is made up by starting further on.
-        let allowed = velocity.clamp_length_max(body.max_speed);
-        if state.drift > MOST_DRIFT || step.from != centre_of(&body) || allowed != velocity {
-            let (tile, value) = bake::split(step.to - allowed.as_dvec3() / rate);
-            self.displace(Edit { kind: EDIT_POSITION, tile, value, ..edit });
-            self.displace(Edit { kind: EDIT_ROTATION, rotation: body.rotation, ..edit });
-            state.drift = 0.0;
-        }
-        let changes = [
-            (EDIT_VELOCITY, allowed, mover.linear),
-            (EDIT_ANGULAR_VELOCITY, spin, mover.angular),
-            (EDIT_INPUT, state.drive, body.drive),
-        ];
-        for (kind, value, _) in changes.into_iter().filter(|(_, new, old)| new != old) {
-            self.queue(Edit { kind, value, ..edit });
-        }
-    }
-
-    pub(super) fn blast_characters(&mut self, position: DVec3, radius: f32, speed: f32) {
-        for (&slot, state) in &mut self.characters.states {
-            let (body, _) = self.kinematics.at(slot, self.steps, &self.settings);
-            let away = (centre_of(&body) - (position - self.origin)).as_vec3();
+    /// Shoves those within `radius` of a point away from it, as an explosion does bodies.
+    pub fn blast(&mut self, position: DVec3, radius: f32, speed: f32, bodies: &Bodies, context: &Context) {
+        for (&slot, state) in &mut self.states {
+            let (body, _) = bodies.kinematics.at(slot, context.steps, &context.settings);
+            let away = (centre_of(&body) - (position - context.origin)).as_vec3();
             if away.length() < radius {
                 state.shove(away.normalize_or(Vec3::Y) * speed * (1.0 - away.length() / radius));
             }
         }
+    }
+}
+
+/// Queues the edits that make a capsule take its move in the coming step.
+fn send_move(slot: u32, state: &mut State, step: &Move, bodies: &mut Bodies, context: &Context, baker: &mut Baker) {
+    let (body, mover) = bodies.kinematics.at(slot, context.steps, &context.settings);
+    let (rate, edit) = (context.settings.rate, Edit { slot, ..Edit::default() });
+    let velocity = ((step.to - step.from) * rate).as_vec3();
+    let turn = step.rotation * body.rotation.inverse();
+    let spin = if step.rotation == body.rotation { Vec3::ZERO } else { small_turn(turn) * rate as f32 };
+    if velocity != Vec3::ZERO || spin != Vec3::ZERO {
+        state.drift += ROUNDING * (0.25 + (velocity.length() + spin.length() * body.outer) / rate as f32);
+    }
+
+    // What a speed cap would cut from a climb or a ride is made up by starting further on.
+    let allowed = velocity.clamp_length_max(body.max_speed);
+    if state.drift > MOST_DRIFT || step.from != centre_of(&body) || allowed != velocity {
+        let (tile, value) = bake::split(step.to - allowed.as_dvec3() / rate);
+        bodies.displace(Edit { kind: EDIT_POSITION, tile, value, ..edit }, context, baker);
+        bodies.displace(Edit { kind: EDIT_ROTATION, rotation: body.rotation, ..edit }, context, baker);
+        state.drift = 0.0;
+    }
+    let changes = [
+        (EDIT_VELOCITY, allowed, mover.linear),
+        (EDIT_ANGULAR_VELOCITY, spin, mover.angular),
+        (EDIT_INPUT, state.drive, body.drive),
+    ];
+    for (kind, value, _) in changes.into_iter().filter(|(_, new, old)| new != old) {
+        bodies.queue(Edit { kind, value, ..edit }, context);
     }
 }
 

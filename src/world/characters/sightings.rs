@@ -8,11 +8,15 @@ use std::{
 
 use glam::{DVec3, Vec3};
 
+use super::Characters;
 use crate::{
-    BodyId, Result, World,
+    BodyId,
+    bake::Baker,
     layout::*,
     scene::Motion,
     world::{
+        bodies::Bodies,
+        context::Context,
         queries::Asked,
         scenery::solid::{self, Solid, centre_of},
     },
@@ -51,17 +55,18 @@ impl Sightings {
     }
 }
 
-impl World {
-    fn survey_period(&self) -> u64 {
-        (self.settings.lag() + 1).div_ceil(OVERLAPPING)
-    }
+/// Steps from one survey to the next.
+fn survey_period(context: &Context) -> u64 {
+    (context.settings.lag() + 1).div_ceil(OVERLAPPING)
+}
 
+impl Characters {
     /// A ball around all that a character may touch before the answer is replaced, and a little of what lies behind that.
-    fn lookout_probe(&self, slot: u32) -> Probe {
-        let ((body, _), state) = (self.kinematics.at(slot, self.steps, &self.settings), &self.characters.states[&slot]);
-        let seconds = ((self.settings.lag() + 1 + self.survey_period()) as f64 / self.settings.rate) as f32;
+    fn lookout_probe(&self, slot: u32, bodies: &Bodies, context: &Context) -> Probe {
+        let ((body, _), state) = (bodies.kinematics.at(slot, context.steps, &context.settings), &self.states[&slot]);
+        let seconds = ((context.settings.lag() + 1 + survey_period(context)) as f64 / context.settings.rate) as f32;
         let speed = state.drive.length() + (state.velocity + state.carried).length();
-        let travel = (speed + 0.5 * self.settings.gravity.length() * seconds) * seconds;
+        let travel = (speed + 0.5 * context.settings.gravity.length() * seconds) * seconds;
         let radius = 3.0 * body.outer + travel.min(20.0 * body.outer);
         let Body { tile, offset, mask, .. } = body;
         Probe {
@@ -77,46 +82,46 @@ impl World {
         }
     }
 
-    /// Takes in the survey that is due, and starts the next.
-    pub(super) fn look_for_bodies(&mut self) -> Result<()> {
-        let is_due = |lookout: &mut Lookout| self.steps > lookout.step + self.settings.lag();
-        if let Some(lookout) = self.characters.sightings.coming.pop_front_if(is_due) {
-            self.take_in(&lookout);
-        }
-        let any_dynamic = self.registry.moving > self.kinematics.count();
-        if any_dynamic && self.steps.is_multiple_of(self.survey_period()) {
-            let probes: Vec<_> = self.characters.states.keys().map(|&slot| self.lookout_probe(slot)).collect();
-            let watchers = probes.iter().map(|probe| (self.id_at(probe.ignore), centre_of(&probe.body()))).collect();
-            let lookout = Lookout { step: self.steps, watchers, asked: self.survey(probes)?, void: BTreeSet::new() };
-            self.characters.sightings.coming.push_back(lookout);
-        }
-        Ok(())
+    /// The probes of the survey to start before the coming step, if one is due.
+    pub fn lookout_probes(&self, bodies: &Bodies, context: &Context) -> Option<Vec<Probe>> {
+        let any_dynamic = bodies.registry.moving > bodies.kinematics.count();
+        let is_due = any_dynamic && context.steps.is_multiple_of(survey_period(context));
+        is_due.then(|| self.states.keys().map(|&slot| self.lookout_probe(slot, bodies, context)).collect())
     }
 
-    fn take_in(&mut self, lookout: &Lookout) {
+    /// Keeps the survey that has just been started with those probes, until its answer is due.
+    pub fn await_survey(&mut self, probes: &[Probe], asked: Asked, bodies: &Bodies, step: u64) {
+        let watcher = |probe: &Probe| (bodies.registry.body_id(probe.ignore), centre_of(&probe.body()));
+        let watchers = probes.iter().map(watcher).collect();
+        self.sightings.coming.push_back(Lookout { step, watchers, asked, void: BTreeSet::new() });
+    }
+
+    /// Replaces each character's view, if the answer to a survey is due.
+    pub fn take_in_survey(&mut self, bodies: &Bodies, context: &Context, baker: &mut Baker) {
+        let is_due = |lookout: &mut Lookout| context.steps > lookout.step + context.settings.lag();
+        let Some(lookout) = self.sightings.coming.pop_front_if(is_due) else { return };
         let view = |&(_, from): &(BodyId, DVec3)| View { step: lookout.step, from, bodies: Vec::new() };
         let mut views: Vec<_> = lookout.watchers.iter().map(view).collect();
         let (mut templates, mut seen) = (HashMap::new(), BTreeSet::new());
         for &(id, hit) in lookout.asked.answer().unwrap_or_default() {
-            let Ok((slot, definition)) = self.registry.body(id) else { continue };
+            let Ok((slot, definition)) = bodies.registry.body(id) else { continue };
             if definition.motion == Motion::Dynamic && !lookout.void.contains(&slot) && seen.insert((hit.probe, slot)) {
-                let template =
-                    *templates.entry(Arc::as_ptr(definition)).or_insert_with(|| self.baker.template(definition));
+                let template = *templates.entry(Arc::as_ptr(definition)).or_insert_with(|| baker.template(definition));
                 let (view, body) = (&mut views[hit.probe as usize], Body { rotation: hit.rotation, ..template });
                 let centre = view.from + hit.position.as_dvec3();
                 view.bodies.push((id, Solid { centre, velocity: hit.velocity, ..Solid::still(slot, &body) }));
             }
         }
-        let slots = lookout.watchers.iter().map(|&(id, _)| self.registry.body(id).ok().map(|(slot, _)| slot));
-        self.characters.sightings.views = slots.zip(views).filter_map(|(slot, view)| Some((slot?, view))).collect();
+        let slots = lookout.watchers.iter().map(|&(id, _)| bodies.registry.body(id).ok().map(|(slot, _)| slot));
+        self.sightings.views = slots.zip(views).filter_map(|(slot, view)| Some((slot?, view))).collect();
     }
 
     /// Gives a new character a first view, of the bodies that are being added with it.
-    pub(super) fn sight_newborn(&mut self, slot: u32) {
-        let probe = self.lookout_probe(slot);
+    pub(super) fn sight_newborn(&mut self, slot: u32, bodies: &Bodies, context: &Context) {
+        let probe = self.lookout_probe(slot, bodies, context);
         let (own, Births { templates, births }) =
-            (Body { layers: u32::MAX, mask: probe.mask, ..probe.body() }, &self.births);
-        let edited: BTreeSet<_> = self.edits.iter().map(|edit| edit.slot).collect();
+            (Body { layers: u32::MAX, mask: probe.mask, ..probe.body() }, &bodies.births);
+        let edited: BTreeSet<_> = bodies.edits.iter().map(|edit| edit.slot).collect();
         let near = births.iter().filter(|birth| {
             let (template, away) =
                 (&templates[birth.model as usize], (birth.tile - own.tile).as_vec3() + birth.offset - own.offset);
@@ -124,9 +129,9 @@ impl World {
         });
         let seen = near.filter(|birth| !edited.contains(&birth.slot)).map(|birth| {
             let (body, _) = birth.records(&templates[birth.model as usize]);
-            (self.id_at(birth.slot), Solid { velocity: birth.linear, ..Solid::still(birth.slot, &body) })
+            (bodies.registry.body_id(birth.slot), Solid { velocity: birth.linear, ..Solid::still(birth.slot, &body) })
         });
-        let view = View { step: self.steps, from: centre_of(&own), bodies: seen.collect() };
-        self.characters.sightings.views.insert(slot, view);
+        let view = View { step: context.steps, from: centre_of(&own), bodies: seen.collect() };
+        self.sightings.views.insert(slot, view);
     }
 }

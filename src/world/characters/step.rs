@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, f32::consts::PI};
 use glam::{DVec3, Mat3, Quat, Vec3};
 
 use super::{
-    State,
+    Characters, State,
     footing::Legs,
     forces::Forces,
     loose,
@@ -24,6 +24,8 @@ const SMOOTHING: f32 = 0.07;
 /// The world as the characters find it, one after another.
 pub struct Stage<'a> {
     pub scenery: Scenery<'a>,
+    /// As they were before the step.
+    pub characters: &'a Characters,
     pub params: Params,
     /// By slot, of those that have moved.
     pub moves: BTreeMap<u32, Move>,
@@ -39,21 +41,21 @@ pub struct Move {
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(scenery: Scenery<'a>) -> Self {
-        Self { scenery, params: scenery.0.step_params(), moves: BTreeMap::new(), longest: 0.0 }
+    pub fn new(scenery: Scenery<'a>, characters: &'a Characters, params: Params) -> Self {
+        Self { scenery, characters, params, moves: BTreeMap::new(), longest: 0.0 }
     }
 
     pub fn geometry(&self) -> &'a Geometry {
-        &self.scenery.0.baker.geometry
+        self.scenery.geometry
     }
 
     pub fn dt(&self) -> f64 {
-        self.scenery.0.settings.rate.recip()
+        self.scenery.context.settings.rate.recip()
     }
 
     /// Characters stop each other, and do not push: each moves only as its ground does, to where it will end the step.
     fn passive(&self, solid: Solid) -> Solid {
-        let Some(other) = self.scenery.0.characters.states.get(&solid.slot) else { return solid };
+        let Some(other) = self.characters.states.get(&solid.slot) else { return solid };
         let mut solid = Solid { velocity: other.carried, spin: Vec3::ZERO, ..solid };
         if let Some(step) = self.moves.get(&solid.slot) {
             (solid.centre, solid.body.rotation) = (step.to - other.carried.as_dvec3() * self.dt(), step.rotation);

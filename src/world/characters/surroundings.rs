@@ -57,7 +57,7 @@ impl<'a> Surroundings<'a> {
     }
 
     pub fn id(&self, slot: u32) -> BodyId {
-        self.stage.scenery.0.id_at(slot)
+        self.stage.scenery.bodies.registry.body_id(slot)
     }
 
     /// The bodies that may come within ±`half` of `centre`, as they start the step, each with whether it is firm.
@@ -69,7 +69,7 @@ impl<'a> Surroundings<'a> {
 
     /// What a body that it has touched is doing, if it is still in the way.
     pub fn solid(&self, id: BodyId) -> Option<Solid> {
-        let (slot, definition) = self.stage.scenery.0.registry.body(id).ok()?;
+        let (slot, definition) = self.stage.scenery.bodies.registry.body(id).ok()?;
         if definition.motion != crate::scene::Motion::Dynamic {
             return Some(self.stage.solid(slot));
         }

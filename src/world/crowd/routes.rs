@@ -3,9 +3,9 @@
 use glam::{Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
-use super::World;
+use super::{CrowdEditor, Throng};
 use crate::{
-    Result,
+    Result, Settings,
     bake::{self, Section},
     layout::{Body, Chart, Geometry, NONE, PROBE_TRAFFIC, Probe},
     navigation::{
@@ -13,6 +13,7 @@ use crate::{
         floor::{Build, Floor, Ground},
         traffic::Traffic,
     },
+    world::particles::families::Families,
 };
 
 /// Seconds from one survey of the traffic to the next, on a floor of up to this many cells; more take longer.
@@ -43,12 +44,33 @@ impl Routes {
     }
 }
 
-impl World {
+/// What a crowd does about its traffic before a step.
+pub enum TrafficTask {
+    /// Asks the backend where the rubble and the jams are.
+    Survey(Probe),
+    /// Acts on the answer, in which one agent stands for this many.
+    Reroute { one_in: u32 },
+}
+
+impl Throng {
+    /// Traffic is asked for now and then, and acted on a fixed number of steps later, which keeps the run repeatable.
+    pub fn traffic_task(&self, families: &Families, steps: u64, settings: &Settings) -> Option<TrafficTask> {
+        let cells = self.routes.as_ref()?.floor.lattice.len();
+        let (late, seconds) = (settings.lag() + 1, SURVEY_PERIOD * (cells as f64 / PROMPT_CELLS).max(1.0));
+        let period = settings.step_at(seconds).max(2 * late);
+        let one_in = self.people(families).div_ceil(SAMPLE).clamp(1, 1 << 20) as u32;
+        // The first comes half a period in, when people have got going.
+        match (steps + period / 2) % period {
+            0 => Some(TrafficTask::Survey(Probe { mode: PROBE_TRAFFIC, ignore: one_in, ..Probe::default() })),
+            since => (since == late).then_some(TrafficTask::Reroute { one_in }),
+        }
+    }
+}
+
+impl CrowdEditor<'_> {
     /// Makes whatever of the floor and the fields is missing or out of date, and points each family at its field.
-    pub(in crate::world) fn find_routes(&mut self) -> Result<()> {
-        self.send_geometry()?;
-        let Some(throng) = &self.throng else { return Ok(()) };
-        let (crowd, registry) = (&throng.definition, &self.registry);
+    pub(super) fn find_routes(&mut self) -> Result<()> {
+        let (crowd, registry) = (&self.crowd.definition, self.registry);
         let least = Build { radius: 0.0, height: 0.0, mask: 0 };
         let largest =
             crowd.groups.iter().map(|group| Build { radius: group.radius, height: group.height, mask: group.mask });
@@ -57,7 +79,8 @@ impl World {
             height: a.height.max(b.height),
             mask: a.mask | b.mask,
         });
-        if registry
+        if self
+            .crowd
             .routes
             .as_ref()
             .is_none_or(|routes| routes.floor.build != build || routes.statics != registry.static_changes)
@@ -65,19 +88,19 @@ impl World {
             let (geometry, record) = (&*self.baker.geometry, |slot: u32| registry.record(slot));
             let floor = Floor::new(
                 crowd,
-                &Ground { geometry, tree: geometry.tree(self.params.fixed_tree), record: &record, build },
-                self.origin,
+                &Ground { geometry, tree: geometry.tree(self.context.sections.fixed_tree), record: &record, build },
+                self.context.origin,
             )?;
             let routes =
                 Routes { floor, statics: registry.static_changes, traffic: Traffic::default(), fields: Vec::new() };
-            self.registry.routes = Some(routes);
+            self.crowd.routes = Some(routes);
         }
         let wanted = crowd
             .groups
             .iter()
             .map(|group| crowd.goals_named(&group.goals, group.check()))
             .collect::<Result<Vec<_>>>()?;
-        let routes = self.registry.routes.as_mut().expect("they have just been made");
+        let routes = self.crowd.routes.as_mut().expect("they have just been made");
         routes.fields.retain(|field| wanted.contains(&field.goals));
         let mut missing: Vec<_> =
             wanted.iter().filter(|goals| routes.fields.iter().all(|field| field.goals != **goals)).cloned().collect();
@@ -86,38 +109,16 @@ impl World {
         let made: Vec<_> =
             missing.into_par_iter().map(|goals| Field::new(&routes.floor, &routes.traffic, goals)).collect();
         routes.fields.extend(made);
-        for (goals, &(family, _)) in wanted.iter().zip(&throng.members) {
-            self.registry
-                .families
-                .get_mut(family)
-                .into_iter()
-                .for_each(|lineage| lineage.field = routes.index_of(goals) as u32);
+        for (goals, &(family, _)) in wanted.iter().zip(&self.crowd.members) {
+            self.families.get_mut(family).into_iter().for_each(|lineage| lineage.field = routes.index_of(goals) as u32);
         }
         self.baker.invalidate(Section::Chart);
         Ok(())
     }
 
-    /// Asks for the traffic now and then, and acts on it a fixed number of steps later, which keeps the run repeatable.
-    pub(in crate::world) fn reroute(&mut self) -> Result<()> {
-        let (Some(routes), Some(evacuation)) = (&self.registry.routes, self.evacuation()) else { return Ok(()) };
-        let (late, seconds) =
-            (self.settings.lag() + 1, SURVEY_PERIOD * (routes.floor.lattice.len() as f64 / PROMPT_CELLS).max(1.0));
-        let period = self.settings.step_at(seconds).max(2 * late);
-        let one_in = evacuation.people.div_ceil(SAMPLE).clamp(1, 1 << 20) as u32;
-        // The first comes half a period in, when people have got going.
-        match (self.steps + period / 2) % period {
-            0 => {
-                let survey = self.survey(vec![Probe { mode: PROBE_TRAFFIC, ignore: one_in, ..Probe::default() }])?;
-                self.throng.iter_mut().zip([survey]).for_each(|(throng, survey)| throng.survey = survey);
-                Ok(())
-            }
-            since if since == late => self.heed_traffic(one_in),
-            _ => Ok(()),
-        }
-    }
-
-    fn heed_traffic(&mut self, one_in: u32) -> Result<()> {
-        let survey = self.throng.as_mut().map(|throng| std::mem::take(&mut throng.survey)).unwrap_or_default();
+    /// Takes in the last survey of the traffic, and makes the flow fields again if it has changed.
+    pub fn reroute(&mut self, one_in: u32) -> Result<()> {
+        let survey = std::mem::take(&mut self.crowd.survey);
         let (mut rubble, mut jams) = (Vec::new(), Vec::new());
         for (id, hit) in survey.answer().unwrap_or_default() {
             if hit.slot == NONE {
@@ -127,10 +128,10 @@ impl World {
                 rubble.push(Body { tile, offset, rotation: hit.rotation, ..self.baker.template(body) });
             }
         }
-        if self.registry.routes.as_ref().is_some_and(|routes| routes.statics != self.registry.static_changes) {
+        if self.crowd.routes.as_ref().is_some_and(|routes| routes.statics != self.registry.static_changes) {
             self.find_routes()?;
         }
-        let Some(routes) = &mut self.registry.routes else { return Ok(()) };
+        let Some(routes) = &mut self.crowd.routes else { return Ok(()) };
         rubble.retain(|body| body.layers & routes.floor.build.mask != 0);
         let traffic = routes.traffic.next(&routes.floor, &self.baker.geometry, &rubble, &jams);
         if traffic == routes.traffic {

@@ -3,11 +3,11 @@
 use glam::{DMat3, DVec3, Vec3};
 
 use super::{
-    MOST_STEPS, Projectile,
+    MOST_STEPS,
     flyer::{Flyer, Takeoff},
 };
 use crate::{
-    Result, World,
+    Result, Scenery,
     dynamics::motion,
     geometry::math::gain_under_drag,
     layout::NONE,
@@ -44,45 +44,30 @@ pub struct Launch {
     pub time: f64,
 }
 
-impl World {
-    /// The velocity, given now, that takes a body's centre of mass within a centimetre of `target`, under the same
-    /// forces as [`predict`](Self::predict). `None` if it is out of reach. What lies in the way is not considered.
-    ///
-    /// ```
-    /// use rockfall::{Aim, Backend, Body, Scene, Shape, World};
-    ///
-    /// let mut world = World::new(&Scene::new(), Backend::Cpu)?;
-    /// let ball = Body::dynamic(Shape::sphere(0.1)).drag(0.1);
-    /// assert!(world.aim(&ball, [30.0, 0.0, 0.0], Aim::High(25.0))?.is_some());
-    /// assert!(world.aim(&ball, [30.0, 0.0, 0.0], Aim::High(10.0))?.is_none());
-    /// # Ok::<(), rockfall::Error>(())
-    /// ```
-    pub fn aim<'a>(
-        &mut self,
-        projectile: impl Into<Projectile<'a>>,
-        target: impl Into<DVec3>,
-        aim: Aim,
-    ) -> Result<Option<Launch>> {
-        let (target, check, longest) = (target.into(), Check::new("aim", ""), MOST_STEPS / self.settings.rate);
-        check.vector("target", target, limits::COORDINATE)?;
-        match aim {
-            Aim::Time(time) => check.within("time", time, 1e-6..=longest)?,
-            Aim::Low(speed) | Aim::High(speed) => check.within("speed", speed, 1e-6..=limits::SPEED)?,
-        }
-        let start = self.takeoff(projectile.into())?;
-        self.send_geometry()?;
-        let way = target - self.origin - centre_of(&start.body);
-        let mut range = Range { world: self, start, target, way, correction: Vec3::ZERO };
-        Ok(match aim {
-            Aim::Time(time) => range.about(time, |_| true),
-            Aim::Low(speed) => range.at_speed(speed, false, longest.min(LONGEST)),
-            Aim::High(speed) => range.at_speed(speed, true, longest.min(LONGEST)),
-        })
+pub fn validate(target: DVec3, aim: Aim, rate: f64) -> Result<()> {
+    let check = Check::new("aim", "");
+    check.vector("target", target, limits::COORDINATE)?;
+    match aim {
+        Aim::Time(time) => check.within("time", time, 1e-6..=MOST_STEPS / rate),
+        Aim::Low(speed) | Aim::High(speed) => check.within("speed", speed, 1e-6..=limits::SPEED),
     }
 }
 
+/// `None` if the target is out of reach.
+pub fn find_launch(scenery: Scenery, start: Takeoff, target: DVec3, aim: Aim) -> Option<Launch> {
+    let way = target - scenery.context.origin - centre_of(&start.body);
+    let longest = (MOST_STEPS / scenery.context.settings.rate).min(LONGEST);
+    let mut range = Range { scenery, start, target, way, correction: Vec3::ZERO };
+    match aim {
+        Aim::Time(time) => range.about(time, |_| true),
+        Aim::Low(speed) => range.at_speed(speed, false, longest),
+        Aim::High(speed) => range.at_speed(speed, true, longest),
+    }
+}
+
+/// Trial flights of one body at one target.
 struct Range<'a> {
-    world: &'a World,
+    scenery: Scenery<'a>,
     start: Takeoff,
     target: DVec3,
     way: DVec3,
@@ -95,8 +80,8 @@ impl Range<'_> {
     fn miss(&self, velocity: Vec3, time: f64) -> DVec3 {
         let mut start = self.start;
         start.mover.linear = velocity;
-        let mut flyer = Flyer::new(self.world, &start);
-        let steps = time * self.world.settings.rate;
+        let mut flyer = Flyer::new(self.scenery, &start);
+        let steps = time * self.scenery.context.settings.rate;
         (0..steps as u32).for_each(|_| flyer.step());
         let before = flyer.waypoint();
         flyer.step();
@@ -108,20 +93,20 @@ impl Range<'_> {
         let (body, time) = (&self.start.body, time as f32);
         let gain = gain_under_drag(body.drag, time);
         let fall = if body.drag * time > 1e-2 { (time - gain) / body.drag } else { time * time / 2.0 };
-        (self.way.as_vec3() - (self.world.settings.gravity + body.force / body.mass) * fall) / gain
+        (self.way.as_vec3() - (self.scenery.context.settings.gravity + body.force / body.mass) * fall) / gain
     }
 
     /// As the body's locks, drive and speed cap leave it.
     fn allowed(&self, velocity: Vec3) -> Vec3 {
         let mut mover = self.start.mover;
         mover.linear = velocity.clamp(Vec3::splat(-limits::SPEED as f32), Vec3::splat(limits::SPEED as f32));
-        motion::start_velocity(&self.start.body, &mover, &self.world.step_params())
+        motion::start_velocity(&self.start.body, &mover, &self.start.params)
     }
 
     /// An acceptable launch that takes about this time. A zone starts to act at a whole step, so that for any one
     /// time there are thin slices of space that no launch reaches.
     fn about(&mut self, time: f64, accept: impl Fn(&Launch) -> bool) -> Option<Launch> {
-        let tries = if self.world.params.zone_tree == NONE { 1 } else { 25 };
+        let tries = if self.start.params.zone_tree == NONE { 1 } else { 25 };
         for index in 0..tries {
             let time = time * (1.0 + 0.0025 * f64::from((index + 1) / 2 * if index % 2 == 0 { -1 } else { 1 }));
             let (launch, miss) = self.in_time(time)?;

@@ -2,9 +2,10 @@
 
 use glam::Vec3;
 
-use super::{Projectile, Waypoint};
+use super::Waypoint;
 use crate::{
-    Result, World, bake,
+    Result, Scenery,
+    bake::{self, Baker},
     dynamics::{
         forces::{Pull, zones_around},
         integrate, motion,
@@ -13,6 +14,7 @@ use crate::{
     layout::*,
     scene::{Motion, random::Random},
     world::{
+        context::Context,
         scale::Scale,
         scenery::solid::{Solid, centre_of},
     },
@@ -25,49 +27,41 @@ pub struct Takeoff {
     pub mover: Mover,
     /// `NONE` for a body that is only planned.
     slot: u32,
-    substeps: u32,
+    pub params: Params,
 }
 
-impl World {
-    pub(super) fn takeoff(&mut self, projectile: Projectile) -> Result<Takeoff> {
-        let needs_dynamic = |body: &crate::Body| {
-            body.check().that(body.motion == Motion::Dynamic, "prediction", "needs a dynamic body")
-        };
-        let (slot, (body, mover)) = match projectile {
-            Projectile::Live(id) => {
-                let (slot, definition) = self.registry.body(id)?;
-                needs_dynamic(definition)?;
-                self.wait()?;
-                (slot, (self.engine.read::<Body>(slot, 1)?[0], self.engine.read::<Mover>(slot, 1)?[0]))
-            }
-            Projectile::Planned(body) => {
-                body.validate()?;
-                needs_dynamic(body)?;
-                let is_certain = body.rotation.is_some() && body.velocity_jitter == 0.0 && body.grid.jitter == 0.0;
-                body.check().that(
-                    is_certain && body.copies() == 1,
-                    "prediction",
-                    "needs one body, with nothing random",
-                )?;
-                let birth = bake::body::births(body, bake::body::Spread::of(body), self.origin, Random::new(0, 0))
-                    .next()
-                    .unwrap_or_default();
-                self.engine.release_geometry();
-                let records = birth.records(&self.baker.template(body));
-                self.send_geometry()?;
-                (NONE, records)
-            }
-        };
+impl Takeoff {
+    /// `params` and `substeps` are those of the world's next step.
+    pub fn new(slot: u32, (body, mover): (Body, Mover), params: Params, substeps: u32, context: &Context) -> Self {
         // Adding a small body may give the world more substeps.
         let mut alone = Scale::default();
         alone.add(&body, 1);
-        let substeps = self.substeps().max(alone.pace(Default::default(), &self.settings).substeps);
-        Ok(Takeoff { body, mover, slot, substeps })
+        let substeps = substeps.max(alone.pace(Default::default(), &context.settings).substeps);
+        let h = (1.0 / context.settings.rate / f64::from(substeps)) as f32;
+        Self { body, mover, slot, params: Params { substeps, h, flags: 0, ..params } }
     }
 }
 
+pub fn check_dynamic(body: &crate::Body) -> Result<()> {
+    body.check().that(body.motion == Motion::Dynamic, "prediction", "needs a dynamic body")
+}
+
+/// Checks that it is known how a body would start if it were spawned.
+pub fn check_planned(body: &crate::Body) -> Result<()> {
+    body.validate()?;
+    check_dynamic(body)?;
+    let is_certain = body.rotation.is_some() && body.velocity_jitter == 0.0 && body.grid.jitter == 0.0;
+    body.check().that(is_certain && body.copies() == 1, "prediction", "needs one body, with nothing random")
+}
+
+/// The records that such a body would start with.
+pub fn planned_records(body: &crate::Body, context: &Context, baker: &mut Baker) -> (Body, Mover) {
+    let mut births = bake::body::births(body, bake::body::Spread::of(body), context.origin, Random::new(0, 0));
+    births.next().unwrap_or_default().records(&baker.template(body))
+}
+
 pub struct Flyer<'a> {
-    world: &'a World,
+    scenery: Scenery<'a>,
     body: Body,
     mover: Mover,
     params: Params,
@@ -76,17 +70,14 @@ pub struct Flyer<'a> {
 }
 
 impl<'a> Flyer<'a> {
-    /// The world's geometry must be up to date.
-    pub fn new(world: &'a World, &Takeoff { body, mover, slot, substeps }: &Takeoff) -> Self {
-        let h = (1.0 / world.settings.rate / f64::from(substeps)) as f32;
-        let params = Params { substeps, h, flags: 0, ..world.step_params() };
-        Self { world, body, mover, params, slot, steps: 0 }
+    pub fn new(scenery: Scenery<'a>, &Takeoff { body, mover, slot, params }: &Takeoff) -> Self {
+        Self { scenery, body, mover, params, slot, steps: 0 }
     }
 
     pub fn waypoint(&self) -> Waypoint {
         Waypoint {
-            time: f64::from(self.steps) / self.world.settings.rate,
-            position: self.world.origin + centre_of(&self.body),
+            time: f64::from(self.steps) / self.scenery.context.settings.rate,
+            position: self.scenery.context.origin + centre_of(&self.body),
             velocity: self.mover.linear,
         }
     }
@@ -96,12 +87,12 @@ impl<'a> Flyer<'a> {
     }
 
     pub fn piece(&self) -> Piece<'a> {
-        Piece::new(&self.world.baker.geometry, &self.body, 0, Vec3::ZERO)
+        Piece::new(self.scenery.geometry, &self.body, 0, Vec3::ZERO)
     }
 
     pub fn step(&mut self) {
         let (body, mover, params) = (&self.body, &self.mover, &self.params);
-        let (geometry, registry) = (&*self.world.baker.geometry, &self.world.registry);
+        let (geometry, registry) = (self.scenery.geometry, &self.scenery.bodies.registry);
         let zones = match params.zone_tree {
             NONE => Vec::new(),
             _ => zones_around(

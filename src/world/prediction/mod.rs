@@ -1,7 +1,7 @@
 //! Where a body will fly, and how to throw it at a point.
 
-mod aim;
-mod flyer;
+pub mod aim;
+pub mod flyer;
 
 pub mod api {
     pub use super::{
@@ -10,14 +10,13 @@ pub mod api {
     };
 }
 
-use flyer::Flyer;
+use flyer::{Flyer, Takeoff};
 use glam::{DVec3, Vec3};
 
-use super::World;
-use crate::{Body, BodyId, Result, scene::check::Check};
+use crate::{Body, BodyId, Scenery};
 
 /// The most steps in one flight.
-const MOST_STEPS: f64 = 1e6;
+pub const MOST_STEPS: f64 = 1e6;
 
 /// What a prediction is about. A `&Body` and a `BodyId` each convert to one.
 #[derive(Debug, Clone, Copy)]
@@ -87,43 +86,24 @@ impl Waypoint {
     }
 }
 
-impl World {
-    /// A dynamic body's path for up to `seconds`, and its first hit, under the same gravity, drag, force, zones,
-    /// locks and speed cap as a step's. Kinematic bodies are taken to go on as they are going. Other dynamic bodies,
-    /// homing and actions to come are left out.
-    ///
-    /// ```
-    /// use rockfall::{Backend, Body, Scene, Shape, World};
-    ///
-    /// let mut world = World::new(&Scene::new().body(Body::fixed(Shape::plane())), Backend::Cpu)?;
-    /// let ball = Body::dynamic(Shape::sphere(0.1)).position([0.0, 5.0, 0.0]).velocity([3.0, 0.0, 0.0]);
-    /// let hit = world.predict(&ball, 10.0)?.hit.expect("it comes down");
-    /// assert!((hit.point.x - 3.0).abs() < 0.01);
-    /// # Ok::<(), rockfall::Error>(())
-    /// ```
-    pub fn predict<'a>(&mut self, projectile: impl Into<Projectile<'a>>, seconds: f64) -> Result<Flight> {
-        Check::new("prediction", "").within("seconds", seconds, 0.0..=MOST_STEPS / self.settings.rate)?;
-        let start = self.takeoff(projectile.into())?;
-        let scenery = self.scenery()?;
-        let (world, mut flyer) = (scenery.0, Flyer::new(scenery.0, &start));
-        let mut path = vec![flyer.waypoint()];
-        while let Some(&last) = path.last().filter(|last| last.time < seconds - 1e-9) {
-            let (own, piece) = (flyer.solid(), flyer.piece());
-            flyer.step();
-            let next = flyer.waypoint();
-            let next =
-                if next.time > seconds { last.toward(next, (seconds - last.time) * world.settings.rate) } else { next };
-            let motion = (next.position - last.position).as_vec3();
-            if let Some(hit) =
-                scenery.first_in_path(&own, &piece, own.centre, motion, [last.time, next.time - last.time])
-            {
-                let end = last.toward(next, hit.share.into());
-                path.push(end);
-                let (body, point) = (world.id_at(hit.slot), world.origin + hit.point);
-                return Ok(Flight { path, hit: Some(Impact { time: end.time, body, point, normal: hit.normal }) });
-            }
-            path.push(next);
+/// Flies a body for up to `seconds`, or until it hits the scenery.
+pub fn predict(scenery: Scenery, start: &Takeoff, seconds: f64) -> Flight {
+    let (context, mut flyer) = (scenery.context, Flyer::new(scenery, start));
+    let mut path = vec![flyer.waypoint()];
+    while let Some(&last) = path.last().filter(|last| last.time < seconds - 1e-9) {
+        let (own, piece) = (flyer.solid(), flyer.piece());
+        flyer.step();
+        let next = flyer.waypoint();
+        let next =
+            if next.time > seconds { last.toward(next, (seconds - last.time) * context.settings.rate) } else { next };
+        let motion = (next.position - last.position).as_vec3();
+        if let Some(hit) = scenery.first_in_path(&own, &piece, own.centre, motion, [last.time, next.time - last.time]) {
+            let end = last.toward(next, hit.share.into());
+            path.push(end);
+            let (body, point) = (scenery.bodies.registry.body_id(hit.slot), context.origin + hit.point);
+            return Flight { path, hit: Some(Impact { time: end.time, body, point, normal: hit.normal }) };
         }
-        Ok(Flight { path, hit: None })
+        path.push(next);
     }
+    Flight { path, hit: None }
 }

@@ -42,6 +42,8 @@ pub struct Families {
     pub lineages: Vec<Option<Lineage>>,
     pub numbered: u64,
     pub sizes: Sizes,
+    /// The backend's table of families is out of date.
+    pub changed: bool,
 }
 
 impl Families {
@@ -82,16 +84,14 @@ impl Families {
         })
     }
 
-    /// Ends the lives that are due, and returns whether there were any.
-    pub fn age(&mut self, steps: u64) -> bool {
-        let mut any = false;
+    /// Ends the lives that are due.
+    pub fn age(&mut self, steps: u64) {
         for lineage in self.lineages.iter_mut().flatten() {
             while let Some((_, serial)) = lineage.deaths.pop_front_if(|(due, _)| *due <= steps) {
-                (lineage.first_alive, any) = (lineage.first_alive.max(serial), true);
+                (lineage.first_alive, self.changed) = (lineage.first_alive.max(serial), true);
             }
             lineage.ids.retain(|block, _| (block + 1) * ID_BLOCK > lineage.first_alive);
         }
-        any
     }
 
     /// Forgets the families that have died out. A step must just have dropped their grains.

@@ -26,7 +26,7 @@ pub struct Ties {
     /// A slot, and the index of a joint that holds it.
     pub attached: BTreeSet<(u32, u32)>,
     pub free: BTreeSet<u32>,
-    /// As for slots.
+    /// Indices that steps and reports on their way may still name, each with the step count at which it was vacated.
     pub vacated: VecDeque<(u64, u32)>,
     pub added: u64,
     /// These two have not yet been sent to the backend. The second is by index.
@@ -56,6 +56,11 @@ impl Ties {
 
     pub fn get(&self, id: JointId) -> Result<(u32, &Tie)> {
         self.alive.get(&id).map(|&index| (index, &self.all[index as usize])).ok_or(Error::StaleId(id.0))
+    }
+
+    /// Oldest first.
+    pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = JointId> + 'a {
+        self.alive.iter().filter(move |(_, index)| *self.all[**index as usize].name == *name).map(|(&id, _)| id)
     }
 
     pub fn remove(&mut self, index: u32, steps: u64) {

@@ -1,7 +1,6 @@
-//! Stepping inside a caller's own frame.
+//! Stepping and drawing inside a caller's own frame.
 
-use super::World;
-use crate::{BodyId, Result};
+use crate::{BodyId, DrawList, Result, World, scene::check::Check};
 
 impl World {
     /// Records the edits so far and one step into the caller's encoder, in place of [`step`](Self::step). It never
@@ -16,7 +15,7 @@ impl World {
             return self.step().map(|()| true);
         }
         self.engine.record(encoder, None)?;
-        if u64::from(self.engine.steps_in_doubt(self.steps as u32)) >= self.settings.lag() {
+        if u64::from(self.engine.steps_in_doubt(self.context.steps as u32)) >= self.context.settings.lag() {
             return Ok(false);
         }
         self.step_with(|engine, params| engine.record(encoder, Some(params)))?;
@@ -38,8 +37,24 @@ impl World {
         self.engine.dispatch()
     }
 
+    /// Records the filling of a list, as the world stands after the steps and edits so far. It never waits.
+    /// The list must be of this world's GPU, and the encoder submitted before any step that is not recorded.
+    pub fn fill(&mut self, list: &mut DrawList, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        let problem = "needs the GPU backend; on the CPU, draw from `interpolated_states`";
+        Check::new("world", "").that(self.gpu().is_some(), "fill", problem)?;
+        self.send_all()?;
+        let params = self.step_params();
+        list.fill(&mut self.engine, encoder, &params)
+    }
+
+    /// The buffer of every body's pose, at its [`slot`](Self::slot), as the first 64 bytes of a [`DrawList`]'s
+    /// instance. Adding bodies may replace it. `None` on the CPU backend.
+    pub fn poses(&self) -> Option<&wgpu::Buffer> {
+        self.engine.pose_buffer()
+    }
+
     /// A body's index in the buffer of poses. It is the same for the body's whole life.
     pub fn slot(&self, id: BodyId) -> Result<u32> {
-        Ok(self.registry.body(id)?.0)
+        Ok(self.bodies.registry.body(id)?.0)
     }
 }

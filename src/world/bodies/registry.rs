@@ -7,10 +7,9 @@ use std::{
 
 use glam::Vec3;
 
-use super::{crowd::Routes, families::Families, features::FeatureCounts, guides::Guides};
+use super::features::FeatureCounts;
 use crate::{
     BodyId, Error, Result, ZoneId,
-    bake::Contents,
     geometry::{bounds, tree::Leaf},
     layout::{self, FIXED, Geometry, NONE, ZONE},
     scene::{Body, Form, Motion, Zone},
@@ -67,7 +66,6 @@ pub struct Registry {
     pub slots: Vec<Slot>,
     /// By first id. A run goes with the last of its things.
     pub runs: BTreeMap<u64, Run>,
-    pub next_id: u64,
     pub free: BTreeSet<u32>,
     /// Slots that steps and reports still on their way may name, each with the step count at which it was vacated.
     pub vacated: VecDeque<(u64, u32)>,
@@ -75,14 +73,14 @@ pub struct Registry {
     pub scenery: BTreeMap<u32, (layout::Body, Leaf)>,
     /// The zone at each index of the table of effects.
     pub effects: Vec<Option<Arc<Zone>>>,
-    pub guides: Guides,
-    pub families: Families,
-    pub routes: Option<Routes>,
     /// How often a fixed body has been added, moved or removed.
     pub static_changes: u64,
+    /// How many bodies are dynamic or kinematic.
     pub moving: usize,
+    /// How many bodies can have inner edges where they meet others.
     pub seam_makers: usize,
     pub features: FeatureCounts,
+    /// Goes up whenever the occupants change.
     pub revision: u64,
 }
 
@@ -98,6 +96,14 @@ impl Registry {
 
     pub fn id(&self, slot: u32) -> u64 {
         self.slots[slot as usize].id
+    }
+
+    pub fn body_id(&self, slot: u32) -> BodyId {
+        BodyId(self.id(slot))
+    }
+
+    pub fn contains(&self, id: BodyId) -> bool {
+        self.body(id).is_ok()
     }
 
     pub fn occupant(&self, slot: u32) -> &Occupant {
@@ -126,6 +132,14 @@ impl Registry {
         things.filter_map(|(id, &index)| Some((id, self.occupant_with(id, index)?)))
     }
 
+    pub fn bodies_named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = BodyId> + 'a {
+        self.named(name).filter(|(_, occupant)| matches!(occupant, Occupant::Body(_))).map(|(id, _)| BodyId(id))
+    }
+
+    pub fn zones_named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = ZoneId> + 'a {
+        self.named(name).filter(|(_, occupant)| matches!(occupant, Occupant::Zone(_))).map(|(id, _)| ZoneId(id))
+    }
+
     pub fn names(&self) -> BTreeSet<&str> {
         self.runs.values().map(|run| &*run.name).filter(|name| !name.is_empty()).collect()
     }
@@ -144,14 +158,11 @@ impl Registry {
         }
     }
 
-    /// Adds copies of an occupant, and returns the first one's id and all their slots.
-    pub fn insert(&mut self, occupant: &Occupant, copies: usize) -> (u64, Vec<u32>) {
-        let first = self.next_id;
-        self.next_id += copies as u64;
+    /// Adds copies of an occupant, with ids taken from `next_id`, and returns the first one's id and all their slots.
+    pub fn insert(&mut self, occupant: &Occupant, copies: u64, next_id: &mut u64) -> (u64, Vec<u32>) {
+        let first = *next_id;
+        *next_id += copies;
         self.revision += 1;
-        self.moving += copies * usize::from(occupant.motion() != Motion::Fixed);
-        self.seam_makers += copies * usize::from(occupant.makes_seams());
-        self.features.add(occupant, copies);
         let place = |id: u64| {
             let (index, slot) = (self.free.pop_first(), Slot { id, alive: true, occupant: occupant.clone() });
             match index {
@@ -160,12 +171,21 @@ impl Registry {
             }
             index.unwrap_or(self.slots.len() as u32 - 1)
         };
-        let slots: Vec<_> = (first..self.next_id).map(place).collect();
+        let slots: Vec<_> = (first..*next_id).map(place).collect();
         if copies > 0 {
-            let whole = if let Occupant::Body(body) = occupant { body.whole.clone() } else { None };
-            self.runs.insert(first, Run { whole, name: occupant.name().clone(), slots: slots.clone(), alive: copies });
+            self.add_run(first, occupant, slots.clone());
         }
         (first, slots)
+    }
+
+    /// Counts slots that have just been given one occupant, with ids from `first`, and lets them be found.
+    pub fn add_run(&mut self, first: u64, occupant: &Occupant, slots: Vec<u32>) {
+        let alive = slots.len();
+        self.moving += alive * usize::from(occupant.motion() != Motion::Fixed);
+        self.seam_makers += alive * usize::from(occupant.makes_seams());
+        self.features.add(occupant, alive);
+        let whole = if let Occupant::Body(body) = occupant { body.whole.clone() } else { None };
+        self.runs.insert(first, Run { name: occupant.name().clone(), whole, slots, alive });
     }
 
     pub fn remove(&mut self, index: u32, steps: u64) {
@@ -182,7 +202,6 @@ impl Registry {
                 self.runs.remove(&first);
             }
         }
-        self.guides.release(index);
         if let Some((record, _)) = self.scenery.remove(&index) {
             self.static_changes += u64::from(record.is(FIXED));
             self.clear_effects(record.effects);
@@ -242,33 +261,8 @@ impl Registry {
         self.scenery.insert(slot, (record, Leaf { low, high: high + Vec3::Y * crest, item: slot }));
     }
 
-    fn leaves(&self, kind: u32) -> Vec<Leaf> {
+    /// The AABBs of the statics, with `FIXED`, or of the zones, with `ZONE`.
+    pub fn leaves(&self, kind: u32) -> Vec<Leaf> {
         self.scenery.values().filter(|(record, _)| record.is(kind)).map(|&(_, leaf)| leaf).collect()
-    }
-}
-
-impl Contents for Registry {
-    fn fixed_leaves(&self) -> Vec<Leaf> {
-        self.leaves(FIXED)
-    }
-
-    fn zone_leaves(&self) -> Vec<Leaf> {
-        self.leaves(ZONE)
-    }
-
-    fn effects(&self) -> Vec<Option<&Zone>> {
-        self.effects.iter().map(Option::as_deref).collect()
-    }
-
-    fn steerings(&self) -> &[layout::Steering] {
-        &self.guides.table
-    }
-
-    fn families(&self) -> Vec<layout::Family> {
-        self.families.table()
-    }
-
-    fn push_chart(&self, geometry: &mut Geometry) {
-        self.routes.iter().for_each(|routes| routes.push_chart(geometry));
     }
 }

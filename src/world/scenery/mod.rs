@@ -2,10 +2,12 @@
 
 pub mod solid;
 
+use std::fmt;
+
 use glam::{DVec3, Vec3};
 use solid::Solid;
 
-use super::{Hit, Hits, World, queries};
+use super::{Hit, Hits, bodies::Bodies, context::Context, queries};
 use crate::{
     BodyId, Query, Result,
     geometry::{
@@ -17,9 +19,20 @@ use crate::{
 
 /// A world's fixed and kinematic bodies as they stand now. Its queries never wait for the GPU, and it can be shared
 /// between threads.
-#[derive(Debug, Clone, Copy)]
-pub struct Scenery<'a>(pub(super) &'a World);
+#[derive(Clone, Copy)]
+pub struct Scenery<'a> {
+    pub(super) context: &'a Context,
+    pub(super) bodies: &'a Bodies,
+    pub(super) geometry: &'a Geometry,
+}
 
+impl fmt::Debug for Scenery<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Scenery").field("steps", &self.context.steps).finish_non_exhaustive()
+    }
+}
+
+/// Where a moving piece runs into a body.
 pub(super) struct Meeting {
     pub slot: u32,
     /// Of the motion, before it.
@@ -29,45 +42,40 @@ pub(super) struct Meeting {
     pub normal: Vec3,
 }
 
-impl World {
-    /// The fixed and kinematic bodies, characters included, for queries that are answered at once.
-    pub fn scenery(&mut self) -> Result<Scenery<'_>> {
-        self.send_geometry()?;
-        self.kinematics.refresh(self.steps, &self.settings, &self.baker.geometry);
-        Ok(Scenery(self))
-    }
-}
-
 impl<'a> Scenery<'a> {
     /// The nearest hit.
     pub fn first(&self, query: &Query) -> Result<Option<Hit>> {
-        let probe = Probe { mode: PROBE_FIRST, ..queries::probe(query, &self.0.registry, self.0.origin)? };
-        Ok(self.search(&probe).first().map(|raw| Hit::new(self.0.id_at(raw.slot), raw, query.origin)))
+        let probe = Probe { mode: PROBE_FIRST, ..queries::probe(query, &self.bodies.registry, self.context.origin)? };
+        Ok(self.search(&probe).first().map(|raw| Hit::new(self.bodies.registry.body_id(raw.slot), raw, query.origin)))
     }
 
     /// A hit for every body on the query's way, nearest first.
     pub fn all(&self, query: &Query) -> Result<Vec<Hit>> {
-        let probe = Probe { mode: PROBE_EVERY, ..queries::probe(query, &self.0.registry, self.0.origin)? };
-        let raw: Vec<(BodyId, _)> = self.search(&probe).into_iter().map(|raw| (self.0.id_at(raw.slot), raw)).collect();
+        let probe = Probe { mode: PROBE_EVERY, ..queries::probe(query, &self.bodies.registry, self.context.origin)? };
+        let raw: Vec<(BodyId, _)> =
+            self.search(&probe).into_iter().map(|raw| (self.bodies.registry.body_id(raw.slot), raw)).collect();
         Ok(Hits::new(&raw, &[query.origin]).of(0).to_vec())
     }
 
-    /// In order.
+    fn fixed_tree(self) -> &'a [Node] {
+        self.geometry.tree(self.context.sections.fixed_tree)
+    }
+
+    /// Nearest first.
     fn search(&self, probe: &Probe) -> Vec<RawHit> {
-        let World { baker, params, kinematics, .. } = self.0;
-        let trees = [baker.geometry.tree(params.fixed_tree), kinematics.tree()];
-        let mut hits = probes::search(&baker.geometry, probe, trees, |slot| self.body(slot));
+        let trees = [self.fixed_tree(), self.bodies.kinematics.tree()];
+        let mut hits = probes::search(self.geometry, probe, trees, |slot| self.body(slot));
         hits.sort_by(RawHit::order);
         hits
     }
 
     /// The bodies that may come within ±`half` of a point in the next `seconds`. It is from the world's origin.
     pub(super) fn solids(self, centre: DVec3, half: Vec3, seconds: f64) -> impl Iterator<Item = Solid> + use<'a> {
-        let World { baker, params, kinematics, .. } = self.0;
+        let kinematics = &self.bodies.kinematics;
         let centre = centre.as_vec3();
         let half = half + ROUNDING * centre.abs();
         let wide = half + kinematics.fastest() * seconds as f32;
-        let fixed = tree::search(baker.geometry.tree(params.fixed_tree), centre - half, centre + half);
+        let fixed = tree::search(self.fixed_tree(), centre - half, centre + half);
         fixed.chain(tree::search(kinematics.tree(), centre - wide, centre + wide)).map(move |slot| self.solid(slot))
     }
 
@@ -87,7 +95,7 @@ impl<'a> Scenery<'a> {
         let meetings = others.map(|other| other.after(delay)).flat_map(|other| {
             let relative = motion - other.carries(from, seconds);
             let (direction, length) = (relative.normalize_or_zero(), relative.length());
-            other.pieces(&self.0.baker.geometry, from, extent + relative.abs()).filter_map(move |part| {
+            other.pieces(self.geometry, from, extent + relative.abs()).filter_map(move |part| {
                 let touch = collide::cast(piece, &part, direction, length, 0.1 * SLOP * piece.radius.max(piece.inner))?;
                 let (share, normal) = (touch.distance.max(0.0) / length, touch.normal);
                 let point = from + (touch.point + (motion - relative) * share).as_dvec3();
@@ -99,13 +107,13 @@ impl<'a> Scenery<'a> {
 
     /// The fixed or kinematic body in a slot.
     pub(super) fn solid(self, slot: u32) -> Solid {
-        let moving = self.0.kinematics.solid(slot, &self.0.settings);
-        moving.unwrap_or_else(|| Solid::still(slot, self.0.registry.record(slot)))
+        let moving = self.bodies.kinematics.solid(slot, &self.context.settings);
+        moving.unwrap_or_else(|| Solid::still(slot, self.bodies.registry.record(slot)))
     }
 
     /// A slot's record and velocity.
     fn body(&self, slot: u32) -> (&'a Body, Vec3) {
-        let moving = self.0.kinematics.get(slot).map(|(body, mover)| (body, mover.linear));
-        moving.unwrap_or_else(|| (self.0.registry.record(slot), Vec3::ZERO))
+        let moving = self.bodies.kinematics.get(slot).map(|(body, mover)| (body, mover.linear));
+        moving.unwrap_or_else(|| (self.bodies.registry.record(slot), Vec3::ZERO))
     }
 }

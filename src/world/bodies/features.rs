@@ -1,6 +1,6 @@
 //! Which of the engine's optional features a world's bodies and zones use.
 
-use super::Occupant;
+use super::registry::Occupant;
 use crate::{Shape, layout::*, scene::Form};
 
 /// How many living things use each of `FEATURES`.

@@ -7,12 +7,12 @@ use std::{
 
 use glam::Vec3;
 
-use super::World;
+use super::{Bodies, registry::Registry};
 use crate::{
     BodyId, Bounce, Homing, Result, Target,
-    bake::Section,
     layout::*,
     scene::{Guidance, Motion, check::Check},
+    world::context::Context,
 };
 
 #[derive(Default)]
@@ -57,68 +57,32 @@ impl Guides {
     pub fn of(&self, slot: u32) -> Guidance {
         self.followed.get(&slot).map(|&index| self.entries[index as usize].0.clone()).unwrap_or_default()
     }
-}
 
-impl World {
-    /// Makes a dynamic body fly at a target, or with `None`, stop doing so.
-    pub fn set_homing(&mut self, id: BodyId, homing: Option<Homing>) -> Result<()> {
-        let bounce = self.registry.guides.of(self.registry.body(id)?.0).bounce;
-        self.guide(id, &Guidance { homing: homing.clone(), bounce: None }, Guidance { homing, bounce })
-    }
-
-    /// Makes a dynamic body bounce by the arcade rule, or with `None`, by its material.
-    pub fn set_bounce(&mut self, id: BodyId, bounce: Option<Bounce>) -> Result<()> {
-        let homing = self.registry.guides.of(self.registry.body(id)?.0).homing;
-        self.guide(id, &Guidance { homing: None, bounce: bounce.clone() }, Guidance { homing, bounce })
-    }
-
-    fn guide(&mut self, id: BodyId, new: &Guidance, whole: Guidance) -> Result<()> {
-        let (slot, body) = self.registry.body(id)?;
-        new.validate(body.check(), body.motion == Motion::Dynamic)?;
-        self.check_targets(new, body.check(), &BTreeSet::new())?;
-        self.registry.guides.release(slot);
-        let (steering, flags) = self.registry.guides.assign(&[slot], &whole);
-        self.params.flags |= WITH_EDITS;
-        self.queue(Edit { kind: EDIT_STEERING, slot, steering, flags, ..Edit::default() });
-        Ok(())
-    }
-
-    /// Checks that each target is in the world, or has one of the names that are about to be.
-    pub(super) fn check_targets(&self, guidance: &Guidance, check: Check, coming: &BTreeSet<&str>) -> Result<()> {
-        guidance.targets().try_for_each(|(key, target)| match target {
-            Target::Name(name) if !coming.contains(&**name) && self.bodies_named(name).next().is_none() => {
-                Err(check.unknown(key, name, self.registry.names().union(coming).copied()))
-            }
-            Target::Body(id) => self.registry.body(*id).map(drop),
-            _ => Ok(()),
-        })
-    }
-
-    /// Makes the table again if a guidance has changed, or a target may have come or gone.
-    pub(super) fn refresh_guides(&mut self) {
-        let (guides, now) = (&self.registry.guides, Some((self.registry.revision, self.pace().rounds)));
-        if guides.made_at == now {
-            return;
+    /// Makes the table again if a guidance has changed, or a target may have come or gone. Returns whether it differs.
+    pub fn refresh(&mut self, registry: &Registry, rounds: u32, context: &Context) -> bool {
+        let now = Some((registry.revision, rounds));
+        if self.made_at == now {
+            return false;
         }
         let mut oldest = HashMap::new();
         let mut resolve = |target: Option<&Target>| {
             let id = match target {
-                Some(Target::Point(point)) => return ((point - self.origin).as_vec3(), AT_POINT),
+                Some(Target::Point(point)) => return ((point - context.origin).as_vec3(), AT_POINT),
                 Some(Target::Name(name)) => {
-                    *oldest.entry(name.clone()).or_insert_with(|| self.bodies_named(name).next())
+                    *oldest.entry(name.clone()).or_insert_with(|| registry.bodies_named(name).next())
                 }
                 Some(Target::Body(id)) => Some(*id),
                 None => None,
             };
-            (Vec3::ZERO, id.and_then(|id| self.registry.body(id).ok()).map_or(NONE, |(slot, _)| slot))
+            (Vec3::ZERO, id.and_then(|id| registry.body(id).ok()).map_or(NONE, |(slot, _)| slot))
         };
         let (mut table, mut stages) = (Vec::new(), 0);
-        for (Guidance { homing, bounce }, _) in &guides.entries {
+        for (Guidance { homing, bounce }, _) in &self.entries {
             let mut steering = Steering::default();
             if let Some(homing) = homing {
-                let turn = homing.turn_rate.map_or(PI, |rate| {
-                    (rate.to_radians() / (self.settings.rate as f32 * self.pace().rounds as f32)).min(PI)
-                });
+                let turn = homing
+                    .turn_rate
+                    .map_or(PI, |rate| (rate.to_radians() / (context.settings.rate as f32 * rounds as f32)).min(PI));
                 (steering.quarry_point, steering.quarry) = resolve(Some(&homing.target));
                 (steering.speed, steering.lead) = (homing.speed, homing.lead);
                 // Below any cosine, whatever the rounding, if it may turn right round.
@@ -132,10 +96,43 @@ impl World {
             }
             table.push(steering);
         }
-        if table != guides.table {
-            self.baker.invalidate(Section::Steerings);
-        }
-        let guides = &mut self.registry.guides;
-        (guides.table, guides.stages, guides.made_at) = (table, stages, now);
+        let differs = table != self.table;
+        (self.table, self.stages, self.made_at) = (table, stages, now);
+        differs
+    }
+}
+
+impl Bodies {
+    pub fn set_homing(&mut self, id: BodyId, homing: Option<Homing>, context: &Context) -> Result<()> {
+        let bounce = self.guides.of(self.registry.body(id)?.0).bounce;
+        self.guide(id, &Guidance { homing: homing.clone(), bounce: None }, Guidance { homing, bounce }, context)
+    }
+
+    pub fn set_bounce(&mut self, id: BodyId, bounce: Option<Bounce>, context: &Context) -> Result<()> {
+        let homing = self.guides.of(self.registry.body(id)?.0).homing;
+        self.guide(id, &Guidance { homing: None, bounce: bounce.clone() }, Guidance { homing, bounce }, context)
+    }
+
+    /// Checks the `new` part of a body's guidance, and gives it the `whole`.
+    fn guide(&mut self, id: BodyId, new: &Guidance, whole: Guidance, context: &Context) -> Result<()> {
+        let (slot, body) = self.registry.body(id)?;
+        new.validate(body.check(), body.motion == Motion::Dynamic)?;
+        self.check_targets(new, body.check(), &BTreeSet::new())?;
+        self.guides.release(slot);
+        let (steering, flags) = self.guides.assign(&[slot], &whole);
+        self.edited = true;
+        self.queue(Edit { kind: EDIT_STEERING, slot, steering, flags, ..Edit::default() }, context);
+        Ok(())
+    }
+
+    /// Checks that each target is in the world, or has one of the names that are about to be.
+    pub fn check_targets(&self, guidance: &Guidance, check: Check, coming: &BTreeSet<&str>) -> Result<()> {
+        guidance.targets().try_for_each(|(key, target)| match target {
+            Target::Name(name) if !coming.contains(&**name) && self.registry.bodies_named(name).next().is_none() => {
+                Err(check.unknown(key, name, self.registry.names().union(coming).copied()))
+            }
+            Target::Body(id) => self.registry.body(*id).map(drop),
+            _ => Ok(()),
+        })
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, UVec3};
 
-use super::World;
+use super::Spawner;
 use crate::{
     Body, BodyId, Grid, Result,
     bake::{self, body::Spread},
@@ -16,10 +16,10 @@ use crate::{
     },
 };
 
-impl World {
-    /// Cuts a definition up, if it comes in pieces, and checks them.  It is the `index`th of those being added.
+impl Spawner<'_> {
+    /// Cuts a definition up, if it comes in pieces, and checks them. It is the `index`th of those being added.
     pub(super) fn cut(&self, whole: &Body, index: u64) -> Result<Option<Cut>> {
-        let seed = Random::new(self.settings.seed, self.definitions + index).bits();
+        let seed = Random::new(self.context.settings.seed, self.context.definitions + index).bits();
         let cut = whole.pieces.as_ref().map(|pieces| pieces.make(&whole.shape, seed)).transpose()?;
         let least = cut.iter().flat_map(|cut| &cut.pieces).map(|piece| piece.volume()).reduce(f32::min);
         let mass = least.map_or(1.0, |volume| volume * density(whole, cut.as_ref()));
@@ -32,7 +32,8 @@ impl World {
 
     /// Adds the pieces of each copy and their bonds, for all of which there is room.
     pub(super) fn add_pieces(&mut self, whole: &Body, cut: &Cut) -> Result<Vec<BodyId>> {
-        let (random, density) = (Random::new(self.settings.seed, self.definitions), density(whole, Some(cut)));
+        let (random, density) =
+            (Random::new(self.context.settings.seed, self.context.definitions), density(whole, Some(cut)));
         let volume: f32 = cut.pieces.iter().map(|piece| piece.volume()).sum();
         let centre = cut.pieces.iter().map(|piece| piece.centre() * f64::from(piece.volume() / volume)).sum::<DVec3>();
         if !cut.faces.is_empty() {
@@ -41,14 +42,14 @@ impl World {
                 _ => Vec::new(),
             });
             let (low, high) = mesh::extent(corners);
-            let (size, up) = ((high - low).as_vec3(), self.settings.gravity.normalize_or_zero());
+            let (size, up) = ((high - low).as_vec3(), self.context.settings.gravity.normalize_or_zero());
             let height = whole
                 .rotation
                 .map_or(size.max_element(), |rotation| (rotation.normalize().inverse() * up).abs().dot(size));
-            self.scale.add_bonded(height, size.min_element(), (volume / cut.pieces.len() as f32).cbrt());
+            self.context.scale.add_bonded(height, size.min_element(), (volume / cut.pieces.len() as f32).cbrt());
         }
         let mut ids = Vec::new();
-        for birth in bake::body::births(whole, Spread::of(whole), self.origin, random).collect::<Vec<_>>() {
+        for birth in bake::body::births(whole, Spread::of(whole), self.context.origin, random).collect::<Vec<_>>() {
             let turned = birth.rotation.as_dquat().normalize();
             let place = birth.tile.as_dvec3() + birth.offset.as_dvec3() - turned * whole.shape.centre();
             let mut added = Vec::new();
@@ -60,7 +61,7 @@ impl World {
                         .clone(),
                     whole: Some(whole.name.clone()),
                     pieces: None,
-                    position: self.origin + place,
+                    position: self.context.origin + place,
                     rotation: Some(birth.rotation),
                     grid: Grid::new(UVec3::ONE, DVec3::ZERO),
                     velocity: birth.linear + birth.angular.cross(arm),
@@ -72,9 +73,9 @@ impl World {
                 };
                 let (first, outer) = self.add_at(
                     &Arc::new(piece),
-                    Spread { position: self.origin + place, count: 1, jitter: glam::Vec3::ZERO },
+                    Spread { position: self.context.origin + place, count: 1, jitter: glam::Vec3::ZERO },
                 )?;
-                added.push((self.registry.body(first)?.0, outer));
+                added.push((self.bodies.registry.body(first)?.0, outer));
                 ids.push(first);
             }
             for face in &cut.faces {
@@ -82,7 +83,12 @@ impl World {
                 let mean = (cut.pieces[face.a as usize].volume() + cut.pieces[face.b as usize].volume()) / 2.0;
                 let strength = whole.pieces.as_ref().and_then(Pieces::strength).unwrap_or_default();
                 let bond = bake::joints::bond(face, (place, birth.rotation), strength, [mean * density, mean]);
-                self.tie(crate::layout::Joint { a, b, ..bond }, whole.name.clone(), [rank_a, rank_b]);
+                self.joints.add_record(
+                    crate::layout::Joint { a, b, ..bond },
+                    whole.name.clone(),
+                    [rank_a, rank_b],
+                    self.context,
+                );
             }
         }
         Ok(ids)

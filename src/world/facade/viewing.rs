@@ -1,33 +1,54 @@
 //! What the renderer and the viewer read of a world.
 
-use super::{Occupant, World};
 pub use crate::backend::viewing::{ContactList, GrainList, List};
 use crate::{
-    BodyId, Query, Result, Zone, ZoneId,
-    layout::{Bounds, ZONE},
+    BodyId, Query, Result, Settings, World, Zone, ZoneId,
+    layout::{Bounds, RenderPose, ZONE},
     navigation::{field::Field, floor::Floor},
     scene::Motion,
+    world::Occupant,
 };
 
 impl World {
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.context.settings
+    }
+
+    pub(crate) fn occupants(&self) -> impl Iterator<Item = (u32, &Occupant)> {
+        self.bodies.registry.occupants()
+    }
+
+    /// Changes whenever the occupants do, and when a family of particles is added.
+    pub(crate) fn revision(&self) -> u64 {
+        self.bodies.registry.revision + self.particles.numbered
+    }
+
+    pub(crate) fn render_poses(&mut self) -> Result<std::borrow::Cow<'_, [RenderPose]>> {
+        self.wait()?;
+        self.bodies.read(&self.engine)
+    }
+
     /// `None` if there are no particles.
     pub(crate) fn grain_list(&mut self) -> Result<Option<GrainList>> {
-        if self.registry.families.is_empty() {
+        if self.particles.is_empty() {
             return Ok(None);
         }
         self.send_all()?;
         let params = self.step_params();
-        self.engine.grain_list(params, &self.registry.families.table()).map(Some)
+        self.engine.grain_list(params, &self.particles.table()).map(Some)
     }
 
     /// Each emitter's centre, from the world's origin, and the size of its box.
     pub(crate) fn emitter_boxes(&self) -> impl Iterator<Item = [glam::Vec3; 2]> {
-        self.emitters.values().map(|source| [(source.position - self.origin).as_vec3(), source.definition.size])
+        self.emitters
+            .sources
+            .values()
+            .map(|source| [(source.position - self.context.origin).as_vec3(), source.definition.size])
     }
 
     /// Each family's largest particle, as a body.
     pub(crate) fn particle_kinds(&self) -> impl Iterator<Item = &crate::Body> {
-        self.registry.families.iter().map(|(_, lineage)| &*lineage.body)
+        self.particles.iter().map(|(_, lineage)| &*lineage.body)
     }
 
     /// Lets the backend's buffers catch up with the spawns and edits since the last step. It does not wait.
@@ -38,12 +59,12 @@ impl World {
 
     /// The crowd's floor, and a field for each set of goals.
     pub(crate) fn flow_fields(&self) -> Option<(&Floor, &[Field])> {
-        self.registry.routes.as_ref().map(|routes| (&routes.floor, &routes.fields[..]))
+        self.crowd.as_ref()?.routes.as_ref().map(|routes| (&routes.floor, &routes.fields[..]))
     }
 
     /// The queries of the scene's sensors.
     pub(crate) fn sensors(&self) -> Vec<Query> {
-        self.rays.iter().map(|(_, query)| query.clone()).collect()
+        self.queries.sensor_queries()
     }
 
     /// The dynamic bodies that move faster than `speed`. This reads the poses back.
@@ -52,10 +73,10 @@ impl World {
         let fast = |&(slot, occupant): &(u32, &Occupant)| {
             occupant.motion() == Motion::Dynamic && poses[slot as usize].speed > speed
         };
-        Ok(self.registry.occupants().filter(fast).map(|(slot, _)| self.id_at(slot)).collect())
+        Ok(self.bodies.registry.occupants().filter(fast).map(|(slot, _)| self.id_at(slot)).collect())
     }
 
-    /// The last step's. This waits for it, but reads nothing back.
+    /// The contacts of the last step. This waits for it, but reads nothing back.
     pub(crate) fn contact_list(&mut self) -> Result<ContactList<'_>> {
         self.wait()?;
         Ok(self.engine.contact_list())
@@ -67,20 +88,20 @@ impl World {
     }
 
     pub(crate) fn slot_count(&self) -> u32 {
-        self.registry.slot_count()
+        self.bodies.registry.slot_count()
     }
 
     /// In metres: the edge of the smallest cells of the GPU's grid.
     pub(crate) fn finest_cell(&self) -> f32 {
-        self.scale.finest_cell()
+        self.context.scale.finest_cell()
     }
 
     /// Each zone's definition, placed where the zone is now.
     pub(crate) fn zones(&self) -> impl Iterator<Item = (ZoneId, Zone)> {
-        self.registry.records().filter(|(_, record)| record.is(ZONE)).filter_map(|(slot, record)| {
-            let Occupant::Zone(zone) = self.registry.occupant(slot) else { return None };
-            let position = self.origin + record.tile.as_dvec3() + record.offset.as_dvec3();
-            Some((ZoneId(self.registry.id(slot)), Zone { position, ..Zone::clone(zone) }))
+        self.bodies.registry.records().filter(|(_, record)| record.is(ZONE)).filter_map(|(slot, record)| {
+            let Occupant::Zone(zone) = self.bodies.registry.occupant(slot) else { return None };
+            let position = self.context.origin + record.tile.as_dvec3() + record.offset.as_dvec3();
+            Some((ZoneId(self.bodies.registry.id(slot)), Zone { position, ..Zone::clone(zone) }))
         })
     }
 }
@@ -91,12 +112,16 @@ impl World {
     pub(crate) fn drivable(&self) -> impl Iterator<Item = BodyId> {
         let drivable =
             |occupant: &Occupant| matches!(occupant, Occupant::Body(body) if body.drive.is_some() || body.is_character);
-        self.registry.occupants().filter(move |(_, occupant)| drivable(occupant)).map(|(slot, _)| self.id_at(slot))
+        self.bodies
+            .registry
+            .occupants()
+            .filter(move |(_, occupant)| drivable(occupant))
+            .map(|(slot, _)| self.id_at(slot))
     }
 
     /// A character's present drive, or the one in a body's definition.
     pub(crate) fn drive_of(&self, id: BodyId) -> Result<Option<glam::Vec3>> {
-        let (slot, body) = self.registry.body(id)?;
+        let (slot, body) = self.bodies.registry.body(id)?;
         Ok(self.characters.drive(slot).or(body.drive))
     }
 }

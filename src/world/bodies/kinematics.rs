@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use glam::{DQuat, Vec3};
 
-use super::scenery::solid::Solid;
 use crate::{
     Settings, bake,
     dynamics::{edits, motion},
     geometry::{bounds, tree},
     layout::*,
+    world::scenery::solid::Solid,
 };
 
 #[derive(Default)]

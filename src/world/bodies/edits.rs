@@ -1,0 +1,113 @@
+//! Changes to bodies. They are gathered, and sent with the next step or before the next read.
+
+use glam::{DVec3, Quat, Vec3};
+
+use super::{Bodies, registry::Occupant};
+use crate::{
+    BodyId, Result, ZoneId,
+    bake::{self, Baker, Section},
+    dynamics,
+    layout::*,
+    scene::{Motion, check::Check, limits},
+    world::context::Context,
+};
+
+/// These check what a caller asks for, and make the edit that does it.
+impl Bodies {
+    /// An edit of a kind that carries just a vector.
+    pub fn vector_edit(&self, id: BodyId, kind: u32, value: Vec3) -> Result<Edit> {
+        let (key, limit, kinematic_too) = match kind {
+            EDIT_VELOCITY => ("velocity", limits::SPEED, true),
+            EDIT_ANGULAR_VELOCITY => ("angular_velocity", limits::SPEED, true),
+            EDIT_DRIVE | EDIT_RELEASE_DRIVE => ("drive", limits::SPEED, true),
+            EDIT_IMPULSE | EDIT_IMPULSE_AT => ("impulse", limits::FORCE, false),
+            EDIT_ANGULAR_IMPULSE => ("angular_impulse", limits::FORCE, false),
+            EDIT_FORCE => ("force", limits::FORCE, false),
+            EDIT_TORQUE => ("torque", limits::FORCE, false),
+            _ => unreachable!("an edit of kind {kind} is not just a vector"),
+        };
+        let (slot, body) = self.registry.body(id)?;
+        body.check().vector(key, value, limit)?;
+        let (allowed, needs) = match kinematic_too {
+            true => (body.motion != Motion::Fixed, "needs a dynamic or kinematic body"),
+            false => (body.motion == Motion::Dynamic, "needs a dynamic body"),
+        };
+        // A character's controller takes or refuses the edit itself.
+        body.check().that(allowed || body.is_character, key, needs)?;
+        Ok(Edit { kind, slot, value, ..Edit::default() })
+    }
+
+    pub fn impulse_at_edit(&self, id: BodyId, impulse: Vec3, point: DVec3, origin: DVec3) -> Result<Edit> {
+        self.registry.body(id)?.1.check().vector("point", point, limits::COORDINATE)?;
+        let (tile, centre) = bake::split(point - origin);
+        Ok(Edit { tile, centre, ..self.vector_edit(id, EDIT_IMPULSE_AT, impulse)? })
+    }
+
+    pub fn max_speed_edit(&self, id: BodyId, max_speed: Option<f32>) -> Result<Edit> {
+        let (slot, body) = self.registry.body(id)?;
+        body.check().within("max_speed", max_speed.unwrap_or(0.0), 0.0..=limits::SPEED)?;
+        body.check().that(body.motion != Motion::Fixed, "max_speed", "needs a dynamic or kinematic body")?;
+        Ok(Edit { kind: EDIT_MAX_SPEED, slot, speed: max_speed.unwrap_or(limits::TOP_SPEED), ..Edit::default() })
+    }
+
+    pub fn position_edit(&self, id: BodyId, position: DVec3, origin: DVec3) -> Result<Edit> {
+        let (slot, body) = self.registry.body(id)?;
+        body.check().vector("position", position, limits::COORDINATE)?;
+        let ((tile, value), centre) = (bake::split(position - origin), body.shape.centre().as_vec3());
+        Ok(Edit { kind: EDIT_POSITION, slot, tile, value, centre, ..Edit::default() })
+    }
+
+    pub fn rotation_edit(&self, id: BodyId, rotation: Quat) -> Result<Edit> {
+        let (slot, body) = self.registry.body(id)?;
+        body.check().rotation("rotation", rotation)?;
+        let centre = body.shape.centre().as_vec3();
+        Ok(Edit { kind: EDIT_ROTATION, slot, rotation: rotation.normalize(), centre, ..Edit::default() })
+    }
+
+    pub fn zone_position_edit(&self, id: ZoneId, position: DVec3, origin: DVec3) -> Result<Edit> {
+        let (slot, zone) = self.registry.zone(id)?;
+        Check::new("zone", &zone.name).vector("position", position, limits::COORDINATE)?;
+        let (tile, value) = bake::split(position - origin);
+        Ok(Edit { kind: EDIT_POSITION, slot, tile, value, ..Edit::default() })
+    }
+}
+
+/// These queue edits, and keep the host's own records true to them.
+impl Bodies {
+    /// Queues an edit of one slot, or with `NONE` of every dynamic body.
+    pub fn queue(&mut self, edit: Edit, context: &Context) {
+        self.kinematics.edit(&edit, context.steps, &context.settings);
+        self.edits.push(edit);
+    }
+
+    pub fn wake(&mut self, slots: &[u32], context: &Context) {
+        slots.iter().for_each(|&slot| self.queue(Edit { kind: EDIT_WAKE, slot, ..Edit::default() }, context));
+    }
+
+    /// Queues an edit that moves or turns something.
+    pub fn displace(&mut self, edit: Edit, context: &Context, baker: &mut Baker) {
+        if self.registry.occupant(edit.slot).motion() == Motion::Fixed {
+            let mut record = *self.registry.record(edit.slot);
+            dynamics::edits::apply(&edit, &mut record, &mut Mover::default(), &mut RenderPose::default());
+            self.registry.set_record(edit.slot, record, &baker.geometry);
+            baker.invalidate(if record.is(ZONE) { Section::ZoneTree } else { Section::FixedTree });
+        }
+        self.edited = true;
+        self.queue(edit, context);
+    }
+
+    /// Removes the body or zone in a slot, and returns the edit that was queued for it.
+    pub fn remove(&mut self, slot: u32, context: &Context, baker: &mut Baker) -> Edit {
+        match self.registry.occupant(slot) {
+            Occupant::Zone(_) => baker.invalidate(Section::ZoneTree),
+            Occupant::Body(body) if body.motion == Motion::Fixed => baker.invalidate(Section::FixedTree),
+            Occupant::Body(_) => {}
+        }
+        self.registry.remove(slot, context.steps);
+        self.guides.release(slot);
+        self.edited = true;
+        let edit = Edit { kind: EDIT_REMOVE, slot, ..Edit::default() };
+        self.queue(edit, context);
+        edit
+    }
+}

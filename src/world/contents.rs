@@ -1,0 +1,40 @@
+//! What the sections of the geometry buffer are baked from.
+
+use super::{bodies::Bodies, crowd::Routes, particles::families::Families};
+use crate::{
+    Zone, bake,
+    geometry::tree::Leaf,
+    layout::{FIXED, Family, Geometry, Steering, ZONE},
+};
+
+pub struct Contents<'a> {
+    pub bodies: &'a Bodies,
+    pub families: &'a Families,
+    pub routes: Option<&'a Routes>,
+}
+
+impl bake::Contents for Contents<'_> {
+    fn fixed_leaves(&self) -> Vec<Leaf> {
+        self.bodies.registry.leaves(FIXED)
+    }
+
+    fn zone_leaves(&self) -> Vec<Leaf> {
+        self.bodies.registry.leaves(ZONE)
+    }
+
+    fn effects(&self) -> Vec<Option<&Zone>> {
+        self.bodies.registry.effects.iter().map(Option::as_deref).collect()
+    }
+
+    fn steerings(&self) -> &[Steering] {
+        &self.bodies.guides.table
+    }
+
+    fn families(&self) -> Vec<Family> {
+        self.families.table()
+    }
+
+    fn push_chart(&self, geometry: &mut Geometry) {
+        self.routes.iter().for_each(|routes| routes.push_chart(geometry));
+    }
+}

@@ -1,0 +1,20 @@
+//! The methods of `World`, by topic. They hand work to its parts, and put in order what needs several of them.
+
+mod bodies;
+mod building;
+mod characters;
+mod crowd;
+mod due;
+mod edits;
+mod embedding;
+mod events;
+mod joints;
+mod particles;
+mod prediction;
+mod queries;
+mod reading;
+mod sending;
+mod stepping;
+#[cfg(feature = "render")]
+pub mod viewing;
+mod zones;

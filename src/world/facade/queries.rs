@@ -1,0 +1,61 @@
+//! Rays, casts, overlap tests and sensors.
+
+use crate::{
+    Hits, Query, Result, Scenery, Ticket, World,
+    layout::Probe,
+    world::queries::{self, Asked},
+};
+
+impl World {
+    /// Answers a batch of queries against all bodies, and waits for the GPU to do so.
+    /// [`scenery`](Self::scenery) answers at once, and leaves out dynamic bodies.
+    ///
+    /// ```
+    /// use rockfall::{Backend, Body, Query, Scene, Shape, World};
+    ///
+    /// let mut world = World::new(&Scene::new().body(Body::dynamic(Shape::sphere(1.0))), Backend::Cpu)?;
+    /// let hits = world.query(&[Query::ray([0.0, 5.0, 0.0], [0.0, -1.0, 0.0])])?;
+    /// assert_eq!(hits.first(0).map(|hit| hit.distance), Some(4.0));
+    /// # Ok::<(), rockfall::Error>(())
+    /// ```
+    pub fn query(&mut self, queries: &[Query]) -> Result<Hits> {
+        let ticket = self.begin_query(queries)?;
+        self.wait()?;
+        Ok(ticket.hits().unwrap_or_default())
+    }
+
+    /// As [`query`](Self::query), without waiting.
+    pub fn begin_query(&mut self, queries: &[Query]) -> Result<Ticket> {
+        let asked = self.survey(queries::probes(queries, &self.bodies.registry, self.context.origin)?)?;
+        self.engine.dispatch()?;
+        Ok(Ticket::new(asked, queries))
+    }
+
+    /// Asks each of the scene's [sensors](crate::Scene::ray) what it sees now, and adds an event for each.
+    /// If there are any, it waits for the GPU.
+    pub fn sense(&mut self) -> Result<()> {
+        if !self.queries.sensors.is_empty() {
+            let hits = self.query(&self.queries.sensor_queries())?;
+            self.events.unread.extend(self.queries.sensor_events(&hits, self.context.steps));
+        }
+        Ok(())
+    }
+
+    /// The fixed and kinematic bodies, characters included, for queries that are answered at once.
+    pub fn scenery(&mut self) -> Result<Scenery<'_>> {
+        self.send_geometry()?;
+        self.bodies.kinematics.refresh(self.context.steps, &self.context.settings, &self.baker.geometry);
+        Ok(Scenery { context: &self.context, bodies: &self.bodies, geometry: &self.baker.geometry })
+    }
+
+    /// Queues probes, to go with the next step or wait.
+    pub(super) fn survey(&mut self, probes: Vec<Probe>) -> Result<Asked> {
+        if probes.is_empty() {
+            return Ok(Asked::nothing());
+        }
+        self.send_all()?;
+        let asked = self.queries.ask(probes, self.step_params(), &mut self.engine)?;
+        self.take_replies();
+        Ok(asked)
+    }
+}

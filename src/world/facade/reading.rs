@@ -1,0 +1,84 @@
+//! Reading state back. On the GPU, each of these waits for the steps so far.
+
+#[cfg(feature = "cli")]
+use crate::world::readout::Readout;
+use crate::{
+    BodyId, BodyState, Error, Overlap, Result, Stats, World,
+    backend::{Counts, Usage},
+    layout::*,
+    world::stats,
+};
+
+impl World {
+    /// The state of any one body. For a particle it reads them all.
+    pub fn state(&mut self, id: BodyId) -> Result<BodyState> {
+        if self.particles.of(id).is_some() {
+            return self.grains_as_bodies()?.find(|grain| grain.id == id).ok_or(Error::StaleId(id.0));
+        }
+        let (slot, _) = self.bodies.registry.body(id)?;
+        self.wait()?;
+        self.bodies.state(slot, &self.engine, self.context.origin)
+    }
+
+    /// The state of every dynamic and kinematic body, character, particle and agent, in id order.
+    pub fn states(&mut self) -> Result<Vec<BodyState>> {
+        self.wait()?;
+        let mut states = self.bodies.states(&self.engine, self.context.origin)?;
+        states.extend(self.grains_as_bodies()?);
+        states.sort_by_key(|state| state.id);
+        Ok(states)
+    }
+
+    /// As [`states`](Self::states), with each pose [`blend`](Self::blend) of the way from the last step's to this one's.
+    pub fn interpolated_states(&mut self) -> Result<Vec<BodyState>> {
+        let mut states = self.states()?;
+        self.bodies.interpolate(&mut states, self.blend(), &self.engine, &self.context)?;
+        Ok(states)
+    }
+
+    /// A digest of every moving body's id, pose and velocity. Runs that are the same bit for bit have the same one.
+    pub fn state_hash(&mut self) -> Result<u64> {
+        Ok(stats::state_hash(&self.states()?))
+    }
+
+    /// Counts from the last step.
+    pub fn stats(&mut self) -> Result<Stats> {
+        self.wait()?;
+        let awake = self.bodies.moving_where(&self.engine, |body| !body.is(ASLEEP))?.len();
+        let Counts { pairs, contacts, grains: particles, .. } = self.engine.counts();
+        let Usage { dispatches, bytes, crowded } = self.engine.usage();
+        let agents = self.grain_states(true)?.len();
+        let particles = if self.crowd.is_some() { self.particles()?.len() } else { particles };
+        Ok(Stats {
+            bodies: self.body_count() + particles + agents,
+            awake: awake + particles + agents,
+            particles,
+            agents,
+            crowded,
+            pairs,
+            contacts,
+            dispatches,
+            bytes,
+        })
+    }
+
+    /// How deep bodies overlapped at the start of the last step.
+    pub fn overlap(&mut self) -> Result<Overlap> {
+        self.wait()?;
+        Overlap::read(&self.engine)
+    }
+
+    /// The bodies that will be removed for not being finite, if the world goes on.
+    #[cfg(feature = "cli")]
+    pub(crate) fn spoilt(&mut self) -> Result<Vec<BodyId>> {
+        self.wait()?;
+        self.bodies.moving_where(&self.engine, |body| body.is(SPOILT))
+    }
+
+    /// Starts to read every state back, and does not wait.
+    #[cfg(feature = "cli")]
+    pub(crate) fn begin_readout(&mut self) -> Result<Readout> {
+        self.send()?;
+        Ok(Readout::begin(&self.bodies.registry, &self.particles, self.context.origin, &mut self.engine))
+    }
+}

@@ -1,0 +1,86 @@
+//! Taking steps, and the clock.
+
+use crate::{
+    Result, StageProfile, World,
+    backend::Engine,
+    layout::Params,
+    world::{profile, scale::Pace},
+};
+
+impl World {
+    /// Takes one step of 1 / rate seconds.
+    pub fn step(&mut self) -> Result<()> {
+        self.step_with(Engine::step)
+    }
+
+    /// Takes one step, waiting for each stage, and returns what each cost. The result is that of [`step`](Self::step).
+    pub fn profile_step(&mut self) -> Result<Vec<StageProfile>> {
+        let mut profiles = Vec::new();
+        self.step_with(|engine, params| profile::add_round(&mut profiles, engine, params))?;
+        Ok(profiles)
+    }
+
+    /// Takes a step, of which `run` gives each round to the backend.
+    pub(crate) fn step_with(&mut self, mut run: impl FnMut(&mut Engine, Params) -> Result<()>) -> Result<()> {
+        self.prepare_step()?;
+        for round in 0..self.pace().rounds {
+            let params = Params { round, ..self.step_params() };
+            run(&mut self.engine, params)?;
+            (self.bodies.edited, self.events.refiltered) = (false, false);
+        }
+        self.context.steps += 1;
+        self.particles.bury();
+        self.take_replies();
+        let settled = self.context.steps.saturating_sub(self.context.settings.lag());
+        self.bodies.registry.free_vacated(settled);
+        self.joints.free_vacated(settled);
+        Ok(())
+    }
+
+    /// Waits until the backend has done every step and edit so far.
+    pub fn wait(&mut self) -> Result<()> {
+        self.send()?;
+        self.engine.wait()?;
+        self.take_replies();
+        Ok(())
+    }
+
+    /// Takes as many steps as fit in `seconds` of real time and what earlier calls left over, and returns how many.
+    ///
+    /// Call it once a frame, at any frame rate, and draw with [`blend`](Self::blend). A frame counts as a quarter
+    /// of a second at most, so that a slow machine shows slow motion and does not fall ever further behind.
+    pub fn advance(&mut self, seconds: f64) -> Result<u32> {
+        let steps = self.steps_due(seconds)?;
+        (0..steps).try_for_each(|_| self.step())?;
+        Ok(steps)
+    }
+
+    /// As [`advance`](Self::advance), but leaves the steps for the caller to take or to [`record`](Self::record).
+    pub fn steps_due(&mut self, seconds: f64) -> Result<u32> {
+        self.timeline.steps_due(seconds, self.context.settings.rate)
+    }
+
+    /// How far real time has come from the previous pose, 0, to the current one, 1.
+    pub fn blend(&self) -> f32 {
+        self.timeline.owed as f32
+    }
+
+    /// Steps taken.
+    pub fn step_count(&self) -> u64 {
+        self.context.steps
+    }
+
+    /// Seconds simulated.
+    pub fn time(&self) -> f64 {
+        self.context.steps as f64 / self.context.settings.rate
+    }
+
+    /// Substeps in a step, as set or as chosen from the bodies so far.
+    pub fn substeps(&self) -> u32 {
+        self.pace().rounds * self.pace().substeps
+    }
+
+    pub(super) fn pace(&self) -> Pace {
+        self.context.scale.pace(self.particles.sizes, &self.context.settings)
+    }
+}

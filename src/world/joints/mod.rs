@@ -1,0 +1,151 @@
+//! Adding, changing and reading joints.
+
+pub mod ties;
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use ties::Ties;
+
+use super::{
+    bodies::{Bodies, registry::Occupant},
+    context::Context,
+};
+use crate::{
+    Joint, JointId, Result, Target,
+    backend::Engine,
+    bake::{self, Baker},
+    layout::{self, Errand, JOINT_ALIVE, JOINT_HINGE},
+    scene::{Motion, census, check::Check, limits, validate_motor},
+};
+
+/// A joint in the last step.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct JointState {
+    /// A broken joint does nothing, and keeps its id until it or one of its bodies is removed.
+    pub broken: bool,
+    /// The size of the force that it bears, in N.
+    pub force: f32,
+    /// The size of the torque that it bears, its motor's included, in N·m.
+    pub torque: f32,
+    /// A hinge's angle in degrees, or a distance joint's length in metres; else zero.
+    pub position: f32,
+}
+
+impl JointState {
+    /// A record's impulses are those of one substep, and there are `per_second` of those.
+    pub(super) fn new(joint: &layout::Joint, per_second: f32) -> Self {
+        let along = joint.limit_impulse + joint.motor_impulse;
+        let (force, torque, position) = match joint.kind {
+            JOINT_HINGE => {
+                (joint.impulse.length(), (joint.moment + Vec3::Z * along).length(), joint.measure.to_degrees())
+            }
+            layout::JOINT_DISTANCE => (along.abs(), 0.0, joint.measure),
+            _ => (joint.impulse.length(), joint.moment.length(), 0.0),
+        };
+        Self { broken: !joint.holds(), force: force * per_second, torque: torque * per_second, position }
+    }
+}
+
+impl Ties {
+    pub fn add(
+        &mut self,
+        joint: Joint,
+        bodies: &mut Bodies,
+        context: &mut Context,
+        engine: &mut Engine,
+        baker: &mut Baker,
+    ) -> Result<JointId> {
+        joint.validate()?;
+        let slots = slots_of(&joint, bodies)?;
+        self.reserve(1, engine)?;
+        let record =
+            layout::Joint { a: slots[0], b: slots[slots.len() - 1], ..bake::joints::joint(&joint, context.origin) };
+        bodies.wake(&slots, context);
+        let ranks = [record.a, record.b].map(|slot| match bodies.registry.occupant(slot) {
+            Occupant::Body(body) if body.motion == Motion::Dynamic => baker.shaped(&body.shape).outer,
+            _ => layout::HUGE,
+        });
+        Ok(self.add_record(record, joint.name, ranks, context))
+    }
+
+    /// Makes room for `more` joints.
+    pub fn reserve(&self, more: u64, engine: &mut Engine) -> Result<()> {
+        let count = self.count_after(more);
+        Check::new("world", "").within("joints", count as f64, 0.0..=limits::JOINTS as f64)?;
+        engine.reserve_joints(count as u32)
+    }
+
+    /// Adds a record, for which there is room, with the body that owns the pair first. That is the one of lower rank,
+    /// or else of lower slot. A dynamic body's rank is its outer radius.
+    pub fn add_record(
+        &mut self,
+        record: layout::Joint,
+        name: Arc<str>,
+        [rank_a, rank_b]: [f32; 2],
+        context: &mut Context,
+    ) -> JointId {
+        let reversed = (rank_b, record.b) < (rank_a, record.a);
+        context.scale.add_joint();
+        self.insert(if reversed { bake::joints::reversed(record) } else { record }, name, reversed)
+    }
+
+    /// Removes a joint, and wakes its bodies.
+    pub fn detach(&mut self, id: JointId, bodies: &mut Bodies, context: &Context) -> Result<()> {
+        let (index, tie) = self.get(id)?;
+        bodies.wake(&tie.slots, context);
+        self.remove(index, context.steps);
+        Ok(())
+    }
+
+    /// `speed` is in degrees a second.
+    pub fn set_motor(
+        &mut self,
+        id: JointId,
+        speed: f32,
+        max_torque: f32,
+        bodies: &mut Bodies,
+        context: &Context,
+    ) -> Result<()> {
+        let (index, tie) = self.get(id)?;
+        validate_motor(Check::new("joint", &tie.name), tie.kind == JOINT_HINGE, [speed, max_torque])?;
+        bodies.wake(&tie.slots, context);
+        let (motor_speed, motor_torque) = (speed.to_radians(), max_torque);
+        self.edits.insert(
+            index,
+            layout::Joint { index, flags: JOINT_ALIVE, motor_speed, motor_torque, ..Default::default() },
+        );
+        Ok(())
+    }
+
+    /// Hands the backend the new joints, and then the edits. Their bodies must have been sent.
+    pub fn send(&mut self, engine: &mut Engine) -> Result<()> {
+        let batches = [std::mem::take(&mut self.new), std::mem::take(&mut self.edits).into_values().collect()];
+        batches
+            .into_iter()
+            .filter(|joints| !joints.is_empty())
+            .try_for_each(|joints| engine.run_errand(Errand::Joints(joints)))
+    }
+}
+
+/// The slots of the one or two bodies that a valid joint holds, if they can be joined.
+fn slots_of(joint: &Joint, bodies: &Bodies) -> Result<Vec<u32>> {
+    let (check, mut slots, mut motions) = (joint.check(), Vec::new(), Vec::new());
+    for (key, end) in joint.ends() {
+        let id = match end {
+            Target::Body(id) => *id,
+            Target::Name(name) => {
+                let named: Vec<_> = bodies.registry.bodies_named(name).collect();
+                let &id = named.first().ok_or_else(|| check.unknown(key, name, bodies.registry.names()))?;
+                census::only_one(check, key, name, named.len() as u64).map(|()| id)?
+            }
+            Target::Point(_) => unreachable!("it has been validated"),
+        };
+        let (slot, body) = bodies.registry.body(id)?;
+        slots.push(slot);
+        motions.push((key, (!body.is_character).then_some(body.motion)));
+    }
+    census::joinable(check, &motions, slots.get(1) == slots.first())?;
+    Ok(slots)
+}

@@ -1,0 +1,120 @@
+//! Adding bodies and zones.
+
+mod pieces;
+mod zones;
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use super::{Occupant, bodies::Bodies, context::Context, joints::ties::Ties, timeline::Timeline};
+use crate::{
+    Body, BodyId, Result,
+    backend::Engine,
+    bake::{self, Baker, Section, body::Spread},
+    layout::{self, Birth, FIXED, KINEMATIC},
+    scene::{check::Check, fracture::Cut},
+};
+
+/// The most new bodies that are sent to the backend at once.
+const BATCH: usize = 1 << 17;
+
+/// The parts of a world that a new body touches: it may come in bonded pieces, and have a lifetime.
+pub struct Spawner<'a> {
+    pub context: &'a mut Context,
+    pub engine: &'a mut Engine,
+    pub baker: &'a mut Baker,
+    pub bodies: &'a mut Bodies,
+    pub joints: &'a mut Ties,
+    pub timeline: &'a mut Timeline,
+}
+
+impl Spawner<'_> {
+    /// Checks definitions, and adds all of them or none.
+    pub fn spawn_all(&mut self, bodies: impl IntoIterator<Item = Body>) -> Result<Vec<BodyId>> {
+        let definitions: Vec<_> = bodies.into_iter().map(Arc::new).collect();
+        definitions.iter().try_for_each(|definition| definition.validate())?;
+        if definitions.iter().any(|definition| definition.guidance.is_some()) {
+            let coming: BTreeSet<_> =
+                definitions.iter().flat_map(|definition| definition.names()).map(|(name, _)| name).collect();
+            definitions.iter().try_for_each(|body| self.bodies.check_targets(&body.guidance, body.check(), &coming))?;
+        }
+        self.add_all(&definitions)
+    }
+
+    /// Adds valid definitions. All that can fail for their own sake comes before any is added.
+    pub fn add_all(&mut self, definitions: &[Arc<Body>]) -> Result<Vec<BodyId>> {
+        self.make_room(definitions.iter().map(|definition| definition.slots()).sum())?;
+        let cuts = (0..)
+            .zip(definitions)
+            .map(|(index, definition)| self.cut(definition, index))
+            .collect::<Result<Vec<_>>>()?;
+        let bonds = |(definition, cut): (&Arc<Body>, &Option<Cut>)| {
+            cut.as_ref().map(|cut| cut.faces.len() as u64 * definition.copies())
+        };
+        definitions
+            .iter()
+            .zip(&cuts)
+            .filter_map(bonds)
+            .reduce(u64::saturating_add)
+            .map_or(Ok(()), |bonds| self.joints.reserve(bonds, self.engine))?;
+        let mut ids = Vec::new();
+        for (definition, cut) in definitions.iter().zip(&cuts) {
+            if let Some(cut) = cut {
+                ids.extend(self.add_pieces(definition, cut)?);
+            } else {
+                let (BodyId(first), _) = self.add_at(definition, Spread::of(definition))?;
+                ids.extend((first..first + definition.copies()).map(BodyId));
+            }
+        }
+        Ok(ids)
+    }
+
+    /// Adds copies, for which there is room, and returns the first one's id and their outer radius.
+    pub fn add_at(&mut self, definition: &Arc<Body>, spread: Spread) -> Result<(BodyId, f32)> {
+        let (first, slots) =
+            self.bodies.registry.insert(&Occupant::Body(definition.clone()), spread.count, &mut self.context.next_id);
+        let ids = (first..first + spread.count).map(BodyId);
+        let (steering, flags) = self.bodies.guides.assign(&slots, &definition.guidance);
+        let template = self.baker.template(definition);
+        let template = layout::Body { steering, flags: template.flags | flags, ..template };
+        self.context.scale.add(&template, spread.count);
+        if let Some(lifetime) = definition.lifetime {
+            self.timeline.expire(self.context.steps_after(lifetime), ids);
+        }
+        let births = bake::body::births(definition, spread, self.context.origin, self.context.next_stream());
+        self.place(&template, births.zip(slots).map(|(birth, slot)| Birth { slot, ..birth }))?;
+        Ok((BodyId(first), template.outer))
+    }
+
+    /// Queues the births of copies of a template, and gives the host its own records of those that are not dynamic.
+    fn place(&mut self, template: &layout::Body, births: impl Iterator<Item = Birth>) -> Result<()> {
+        let mut model = None;
+        for birth in births {
+            if template.is(FIXED) {
+                self.bodies.registry.set_record(birth.slot, birth.records(template).0, &self.baker.geometry);
+                self.baker.invalidate(Section::FixedTree);
+            } else if template.is(KINEMATIC) {
+                self.bodies.kinematics.insert(birth.slot, birth.records(template), self.context.steps);
+            }
+            if self.bodies.births.births.len() == BATCH {
+                self.bodies.send(self.engine)?;
+                self.joints.send(self.engine)?;
+                model = None;
+            }
+            let model = *model.get_or_insert_with(|| {
+                self.bodies.births.templates.push(*template);
+                self.bodies.births.templates.len() as u32 - 1
+            });
+            self.bodies.births.births.push(Birth { model, ..birth });
+        }
+        Ok(())
+    }
+
+    /// Readies the backend for `more` things, whose records the caller is about to write.
+    pub fn make_room(&mut self, more: u64) -> Result<()> {
+        let slots = self.bodies.registry.slots_after(more);
+        Check::new("world", "").room_for(slots)?;
+        self.engine.release_geometry();
+        self.bodies.edited = true;
+        self.engine.reserve_slots(slots as u32)
+    }
+}
