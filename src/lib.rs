@@ -50,6 +50,8 @@ mod export;
 mod geometry;
 mod gpu;
 mod id;
+#[cfg(test)]
+mod layers;
 mod layout;
 mod navigation;
 #[cfg(feature = "render")]
