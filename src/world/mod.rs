@@ -11,6 +11,7 @@ pub(crate) mod events;
 mod facade;
 mod hits;
 pub(crate) mod joints;
+mod names;
 pub(crate) mod particles;
 pub(crate) mod prediction;
 mod profile;

@@ -1,7 +1,7 @@
 //! Ids, edits, the timeline and the accumulator.
 
 use rockfall::{
-    Action, Body, Error, Grid, Scene, Settings, Shape, World,
+    Action, Backend, Body, Error, Grid, Joint, Scene, Settings, Shape, World, Zone,
     glam::{DVec3, Quat, Vec3},
 };
 
@@ -105,4 +105,26 @@ fn a_bad_definition_adds_nothing() {
     let error = world.spawn_all([ball("good", 0.1, [0.0; 3]), ball("bad", -1.0, [0.0; 3])]).unwrap_err();
     assert_eq!(error.to_string(), "body \"bad\": `shape.radius` must be from 0.0001 to 1000000, not -1");
     assert_eq!(world.body_count(), 0);
+}
+
+#[test]
+fn names_follow_spawns_removals_renamings_and_snapshots() {
+    let pair = ball("pair", 0.1, [0.0; 3]).grid(Grid::new([2, 1, 1], [1.0; 3]));
+    let mut world = on_cpu(&weightless().body(pair).body(ball("other", 0.1, [0.0, 5.0, 0.0])));
+    let later = world.spawn(ball("pair", 0.1, [0.0, 9.0, 0.0])).unwrap();
+    let pairs: Vec<_> = world.bodies_named("pair").collect();
+    assert_eq!(pairs.iter().map(|id| id.to_bits()).collect::<Vec<_>>(), [0, 1, later.to_bits()]);
+    let pins: Vec<_> = pairs.iter().map(|&id| world.add_joint(Joint::ball(id).name("pin")).unwrap()).collect();
+    let gate = |name| Zone::new(Shape::sphere(1.0)).name(name);
+    let zone = world.add_zone(gate("old")).unwrap();
+
+    world.replace_zone(zone, gate("new")).unwrap();
+    world.remove_all([pairs[0], later, world.id("other")]).unwrap();
+    let restored = world.snapshot().unwrap().restore(Backend::Cpu).unwrap();
+    for world in [world, restored] {
+        assert_eq!(world.bodies_named("pair").collect::<Vec<_>>(), [pairs[1]]);
+        assert_eq!(world.joints_named("pin").collect::<Vec<_>>(), [pins[1]]);
+        assert_eq!(world.zones_named("new").collect::<Vec<_>>(), [zone]);
+        assert_eq!((world.zones_named("old").count(), world.bodies_named("other").count()), (0, 0));
+    }
 }

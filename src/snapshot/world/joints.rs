@@ -32,7 +32,7 @@ saved! {
 
 impl Joints {
     pub fn new(ties: &Ties, records: &[Joint], library: &mut Library) -> Self {
-        let Ties { all, vacated, added, alive: _, attached: _, free: _, new: _, edits: _ } = ties;
+        let Ties { all, vacated, added, alive: _, by_name: _, attached: _, free: _, new: _, edits: _ } = ties;
         let row = |Tie { id, name, slots, reversed, kind: _ }: &Tie| TieRow {
             id: id.0,
             name: name.store(library),
@@ -49,14 +49,14 @@ impl Joints {
         ensure(rows.len() == states.len() && rows.len() as u64 <= limits::JOINTS, "its joints are miscounted")?;
         let mut ties = Ties { vacated, added, ..Ties::default() };
         for (index, (&TieRow { id, name, slots, reversed }, row)) in (0..).zip(rows.iter().zip(&states)) {
-            let record = row.record(index, slots)?;
+            let (record, name) = (row.record(index, slots)?, Arc::<str>::load(name, shelves)?);
             if record.flags & JOINT_ALIVE != 0 {
                 let is = |slot: u32, flags| state.bodies.get(slot as usize).is_some_and(|body| body.is(flags));
                 ensure(is(record.a, DYNAMIC) && is(record.b, MOVING | FIXED), "a joint holds no body")?;
                 ensure(id < added && ties.alive.insert(JointId(id), index).is_none(), "a joint's id is not its own")?;
+                ties.by_name.insert(&name, JointId(id));
                 ties.attached.extend(slots.map(|slot| (slot, index)));
             }
-            let name = Arc::<str>::load(name, shelves)?;
             ties.all.push(Tie { id: JointId(id), name, kind: record.kind, slots, reversed: reversed != 0 });
             state.joints.push(record);
         }

@@ -61,7 +61,7 @@ impl Slots {
         #[rustfmt::skip]
         let Registry {
             slots, vacated, scenery, effects,
-            static_changes: _, runs: _, free: _, moving: _, seam_makers: _, revision: _, features: _,
+            static_changes: _, runs: _, by_name: _, free: _, moving: _, seam_makers: _, revision: _, features: _,
         } = registry;
         let Guides { entries, followed, unused: _, table: _, made_at: _, stages: _ } = guides;
         let Kinematics { tracks, tree: _, planted: _, fastest: _ } = kinematics;

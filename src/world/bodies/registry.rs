@@ -13,6 +13,7 @@ use crate::{
     geometry::{bounds, tree::Leaf},
     layout::{self, FIXED, Geometry, NONE, ZONE},
     scene::{Body, Form, Motion, Zone},
+    world::names::NameIndex,
 };
 
 #[derive(Debug, Clone)]
@@ -61,11 +62,20 @@ pub struct Run {
     pub alive: usize,
 }
 
+impl Run {
+    /// The names that find it.
+    fn names(&self) -> impl Iterator<Item = &Arc<str>> {
+        std::iter::once(&self.name).chain(&self.whole)
+    }
+}
+
 #[derive(Default)]
 pub struct Registry {
     pub slots: Vec<Slot>,
     /// By first id. A run goes with the last of its things.
     pub runs: BTreeMap<u64, Run>,
+    /// The first ids of the runs.
+    pub by_name: NameIndex<u64>,
     pub free: BTreeSet<u32>,
     /// Slots that steps and reports still on their way may name, each with the step count at which it was vacated.
     pub vacated: VecDeque<(u64, u32)>,
@@ -127,8 +137,7 @@ impl Registry {
 
     /// In id order.
     pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (u64, &'a Occupant)> {
-        let runs = self.runs.iter().filter(move |(_, run)| *run.name == *name || run.whole.as_deref() == Some(name));
-        let things = runs.flat_map(|(&first, run)| (first..).zip(&run.slots));
+        let things = self.by_name.get(name).flat_map(|first| (first..).zip(&self.runs[&first].slots));
         things.filter_map(|(id, &index)| Some((id, self.occupant_with(id, index)?)))
     }
 
@@ -185,7 +194,9 @@ impl Registry {
         self.seam_makers += alive * usize::from(occupant.makes_seams());
         self.features.add(occupant, alive);
         let whole = if let Occupant::Body(body) = occupant { body.whole.clone() } else { None };
-        self.runs.insert(first, Run { name: occupant.name().clone(), whole, slots, alive });
+        let run = Run { name: occupant.name().clone(), whole, slots, alive };
+        run.names().for_each(|name| self.by_name.insert(name, first));
+        self.runs.insert(first, run);
     }
 
     pub fn remove(&mut self, index: u32, steps: u64) {
@@ -199,6 +210,7 @@ impl Registry {
         if let Some((&first, run)) = self.runs.range_mut(..=slot.id).next_back() {
             run.alive -= 1;
             if run.alive == 0 {
+                run.names().for_each(|name| self.by_name.remove(name, first));
                 self.runs.remove(&first);
             }
         }
@@ -216,7 +228,11 @@ impl Registry {
 
     pub fn replace_zone(&mut self, slot: u32, zone: Arc<Zone>) {
         self.revision += 1;
-        self.runs.entry(self.id(slot)).and_modify(|run| run.name = zone.name.clone());
+        let id = self.id(slot);
+        if let Some(run) = self.runs.get_mut(&id) {
+            self.by_name.remove(&std::mem::replace(&mut run.name, zone.name.clone()), id);
+            self.by_name.insert(&zone.name, id);
+        }
         let occupant = Occupant::Zone(zone);
         self.features.add(&occupant, 1);
         self.features.remove(&std::mem::replace(&mut self.slots[slot as usize].occupant, occupant));

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use crate::{Error, JointId, Result, layout::Joint};
+use crate::{Error, JointId, Result, layout::Joint, world::names::NameIndex};
 
 #[derive(Clone)]
 pub struct Tie {
@@ -23,6 +23,7 @@ pub struct Ties {
     /// By index. Each is kept after removal, for an event that is still on its way.
     pub all: Vec<Tie>,
     pub alive: BTreeMap<JointId, u32>,
+    pub by_name: NameIndex<JointId>,
     /// A slot, and the index of a joint that holds it.
     pub attached: BTreeSet<(u32, u32)>,
     pub free: BTreeSet<u32>,
@@ -45,6 +46,7 @@ impl Ties {
         let index = self.free.pop_first().unwrap_or(self.all.len() as u32);
         self.added += 1;
         self.alive.insert(tie.id, index);
+        self.by_name.insert(&tie.name, tie.id);
         self.attached.extend(tie.slots.map(|slot| (slot, index)));
         self.new.push(Joint { index, ..record });
         match self.all.get_mut(index as usize) {
@@ -60,12 +62,13 @@ impl Ties {
 
     /// Oldest first.
     pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = JointId> + 'a {
-        self.alive.iter().filter(move |(_, index)| *self.all[**index as usize].name == *name).map(|(&id, _)| id)
+        self.by_name.get(name)
     }
 
     pub fn remove(&mut self, index: u32, steps: u64) {
-        let Tie { id, slots, .. } = self.all[index as usize];
+        let Tie { id, slots, ref name, .. } = self.all[index as usize];
         self.alive.remove(&id);
+        self.by_name.remove(name, id);
         slots.iter().for_each(|&slot| _ = self.attached.remove(&(slot, index)));
         self.vacated.push_back((steps, index));
         self.edits.insert(index, Joint { index, ..Joint::default() });
