@@ -74,6 +74,15 @@ pub enum Error {
         /// Bytes needed.
         needed: u64,
     },
+    /// The host has too little memory left for a world, a mesh or a crowd's floor.
+    #[error("there is not enough memory for {what}: about {needed} more bytes are needed")]
+    #[non_exhaustive]
+    OutOfHostMemory {
+        /// What needs it, such as `a mesh`.
+        what: &'static str,
+        /// An estimate of the bytes needed, beyond those in use.
+        needed: u64,
+    },
     /// The device was reset, removed or destroyed, and the world's state went with it.
     #[error("the GPU was lost: {0}")]
     DeviceLost(String),
@@ -93,6 +102,6 @@ impl Error {
     /// Whether the input is at fault, and not the machine.
     pub fn is_bad_input(&self) -> bool {
         use Error::*;
-        !matches!(self, NoAdapter(_) | OutOfMemory { .. } | DeviceLost(_) | Gpu(_) | Window(_))
+        !matches!(self, NoAdapter(_) | OutOfMemory { .. } | OutOfHostMemory { .. } | DeviceLost(_) | Gpu(_) | Window(_))
     }
 }

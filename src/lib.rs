@@ -53,6 +53,7 @@ mod id;
 #[cfg(test)]
 mod layers;
 mod layout;
+mod memory;
 mod navigation;
 #[cfg(feature = "render")]
 mod render;

@@ -51,7 +51,10 @@ impl Engine {
 
     /// Makes room for this many slots in all. If it fails, nothing has changed.
     pub fn reserve_slots(&mut self, slots: u32) -> Result<()> {
-        self.on_gpu(|simulation| simulation.reserve(slots))
+        match self {
+            Self::Cpu(state, _) => state.reserve(slots as usize, 0),
+            Self::Gpu(simulation) => simulation.reserve(slots),
+        }
     }
 
     /// Makes room for this many joints in all.
@@ -63,7 +66,7 @@ impl Engine {
     pub fn reserve_grains(&mut self, more: u64) -> Result<()> {
         match self {
             Self::Cpu(state, _) => match state.grains.old_grains.len() as u64 + more {
-                ..=limits::PARTICLES => Ok(()),
+                count @ ..=limits::PARTICLES => state.reserve(0, count as usize),
                 count => Err(Error::too_many_particles(count, limits::PARTICLES)),
             },
             Self::Gpu(simulation) => simulation.reserve_grains(more),
@@ -113,11 +116,14 @@ impl Engine {
         match self {
             Self::Cpu(state, replies) => {
                 let run = |stage| {
+                    if stage == Stage::Contacts {
+                        state.check_room_for_contacts()?;
+                    }
                     let start = Instant::now();
                     state.run(stage, &params);
-                    (stage, start.elapsed(), 0)
+                    Ok((stage, start.elapsed(), 0))
                 };
-                let timed = Stage::of(&params).map(run).collect();
+                let timed = Stage::of(&params).map(run).collect::<Result<_>>()?;
                 replies.extend(
                     params
                         .has(WITH_EVENTS)

@@ -3,6 +3,7 @@
 mod engine;
 mod grains;
 mod reading;
+mod reserve;
 mod state;
 #[cfg(feature = "render")]
 pub mod viewing;

@@ -11,13 +11,19 @@ use glam::Vec3;
 
 use super::{Baker, Section, compound, holes::Holes, polytope, push_tree};
 use crate::{
+    Result,
     geometry::tree::Leaf,
-    layout::{Body, CUBE_ROW, Geometry, Point},
+    layout::{Body, CUBE_ROW, Geometry, Node, Point},
+    memory,
     scene::{Compound, Form, Shape, hull::Hull, mesh::Mesh},
 };
 
 /// Rows that are baked before the first search for shapes that are gone.
 const LEAST_BETWEEN_SWEEPS: u32 = 1 << 12;
+
+/// Bytes to bake a triangle: its corners and two nodes, in a buffer that grows by doubling, and those nodes and its
+/// leaf while the tree is built.
+const TRIANGLE_BYTES: usize = size_of::<([([Point; 3], [Node; 2]); 2], [Node; 2], Leaf)>();
 
 /// It keeps any other shape from coming to have the same address.
 enum Source {
@@ -73,6 +79,16 @@ impl Shapes {
 }
 
 impl Baker {
+    /// Checks that there is memory to bake the meshes among some shapes, each once.
+    pub fn check_room<'a>(&self, shapes: impl Iterator<Item = &'a Shape>) -> Result<()> {
+        let meshes = shapes.filter_map(|shape| match &shape.0 {
+            Form::Mesh(mesh) => Some((Arc::as_ptr(mesh).addr(), mesh.triangles.len() as u64)),
+            _ => None,
+        });
+        let new: HashMap<_, _> = meshes.filter(|(address, _)| !self.shapes.baked.contains_key(address)).collect();
+        memory::ensure("the world's meshes", new.values().sum::<u64>() * TRIANGLE_BYTES as u64)
+    }
+
     /// The row of a hull's polytope or a mesh's tree.
     pub(super) fn shape_row(&mut self, shape: &Shape) -> u32 {
         self.bake(shape, true)

@@ -3,9 +3,17 @@
 use std::{cmp::Reverse, collections::BinaryHeap};
 
 use glam::Vec2;
+use rayon::prelude::*;
 
 use super::{floor::Floor, traffic::Traffic};
-use crate::layout::{Chart, NONE};
+use crate::{
+    Result,
+    layout::{Chart, NONE},
+    memory,
+};
+
+/// Bytes for each cell while a field is made, and then copied into a geometry buffer that grows by doubling.
+const CELL_BYTES: u64 = 24;
 
 pub struct Field {
     /// By their indices.
@@ -17,7 +25,13 @@ pub struct Field {
 }
 
 impl Field {
-    pub fn new(floor: &Floor, traffic: &Traffic, goals: Vec<u8>) -> Self {
+    /// A field for each set of goals.
+    pub fn for_goals(floor: &Floor, traffic: &Traffic, sets: Vec<Vec<u8>>) -> Result<Vec<Self>> {
+        memory::ensure("the crowd's flow fields", floor.lattice.len() as u64 * sets.len() as u64 * CELL_BYTES)?;
+        Ok(sets.into_par_iter().map(|goals| Self::new(floor, traffic, goals)).collect())
+    }
+
+    fn new(floor: &Floor, traffic: &Traffic, goals: Vec<u8>) -> Self {
         let (lattice, mut within) = (&floor.lattice, vec![None; floor.lattice.len()]);
         goals
             .iter()

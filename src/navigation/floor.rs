@@ -9,6 +9,7 @@ pub use super::ground::{Build, Ground};
 use crate::{
     Crowd, Result,
     layout::{HUGE, NONE, STEP_HEIGHT},
+    memory,
     scene::{check::Check, limits},
 };
 
@@ -20,6 +21,8 @@ const SURROUND: f32 = 5.0;
 /// Walking is dearer by up to this share within this many metres of where an agent would touch a wall.
 const WALL_DEARNESS: f32 = 0.2;
 const WALL_REACH: f32 = 0.15;
+/// Bytes for each cell while a floor is found: its own three lists, two more, and a queue that grows by doubling.
+const CELL_BYTES: u64 = 33;
 
 pub struct Floor {
     pub lattice: Lattice,
@@ -40,6 +43,7 @@ impl Floor {
         let (low, high) =
             finite.fold((Vec3::MAX, Vec3::MIN), |(low, high), node| (low.min(node.low), high.max(node.high)));
         let lattice = lattice(crowd, [low, high], origin)?;
+        memory::ensure("the crowd's floor", lattice.len() as u64 * CELL_BYTES)?;
         // Wider than half a cell, or a thin wall could pass between two cells unseen.
         let radius = ground.build.radius.max(0.51 * lattice.cell);
         let mut allowed = vec![crowd.walkable.is_none(); lattice.len()];

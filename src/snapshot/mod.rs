@@ -138,14 +138,17 @@ impl Snapshot {
         container::sections(&self.bytes).find(|section| section.name == name).map(|section| section.content)
     }
 
-    /// On the CPU, where nothing can fail but for the snapshot's own sake.
+    /// On the CPU, where all that fails, but for a lack of memory, is the snapshot's fault.
     fn open(&self) -> Result<World> {
         let open = || {
             let shelves = Shelves::load(decode(self.section(LIBRARY).unwrap_or_default())?)?;
             let saved = Saved::load(decode(self.section(WORLD).unwrap_or_default())?, &shelves)?;
             saved.restore(self.section(WARM).map_or(Ok(None), Warm::from_bytes)?, &shelves)
         };
-        open().map_err(|error| Error::File(format!("{} is damaged: {error}", self.subject)))
+        open().map_err(|error| match error {
+            Error::OutOfHostMemory { .. } => error,
+            _ => Error::File(format!("{} is damaged: {error}", self.subject)),
+        })
     }
 }
 

@@ -128,3 +128,27 @@ fn names_follow_spawns_removals_renamings_and_snapshots() {
         assert_eq!((world.zones_named("old").count(), world.bodies_named("other").count()), (0, 0));
     }
 }
+
+#[cfg(all(feature = "cli", target_os = "linux"))]
+#[test]
+fn too_little_host_memory_is_an_error_that_gives_the_bytes() {
+    let grid = "grid = { count = [200, 200, 200], spacing = 1 }";
+    let crowd = "[crowd]\ncell = 0.1\nwalkable = 'POLYGON ((0 0, 700 0, 700 700, 0 700, 0 0))'\n\
+        [[crowd.goal]]\nname = 'exit'\narea = 'POLYGON ((0 0, 2 0, 2 2, 0 2, 0 0))'\n\
+        [[crowd.group]]\ncount = 1\ngoal = 'exit'\narea = 'POLYGON ((5 5, 9 5, 9 9, 5 9, 5 5))'";
+    let lab = crate::cli::Lab::new();
+    for (what, scene) in [
+        ("bodies", format!("[[body]]\nshape = {{ type = 'sphere', radius = 0.1 }}\n{grid}")),
+        ("particles", format!("[[particles]]\nradius = 0.1\n{grid}")),
+        ("floor", crowd.into()),
+    ] {
+        lab.write("large.toml", &scene);
+        let mut command = std::process::Command::new("sh");
+        let within_one_gib = "ulimit -d 1048576 && exec \"$0\" run large.toml --backend cpu --steps 1";
+        command.args(["-c", within_one_gib, env!("CARGO_BIN_EXE_rockfall")]).env("RAYON_NUM_THREADS", "2");
+        let output = command.current_dir(&lab.0).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        let named = said.contains("not enough memory") && said.contains(&format!("{what}: about "));
+        assert!(named && output.status.code() == Some(1), "{what}: {}: {said}", output.status);
+    }
+}

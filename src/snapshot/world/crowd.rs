@@ -1,7 +1,6 @@
 //! A saved crowd. Its agents are among the particles.
 
 use glam::{DVec3, IVec2, Vec2};
-use rayon::prelude::*;
 
 use super::saved;
 use crate::{
@@ -90,7 +89,7 @@ impl People {
             goals: goal_cells.iter().map(|cells| cells.iter().map(|&cell| cell as usize).collect()).collect(),
             build,
         };
-        let fields = fields.into_par_iter().map(|goals| Field::new(&floor, &traffic, goals)).collect();
+        let fields = Field::for_goals(&floor, &traffic, fields)?;
         let routes = Some(Routes { floor, statics: registry.static_changes, traffic, fields });
         registry.static_changes += u64::from(outdated);
         Ok(Throng { routes, ..throng })

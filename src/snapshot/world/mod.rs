@@ -135,6 +135,8 @@ impl Saved {
             emitters, emitters_added, characters, crowd, strays, sensors, timeline, filter, log, edited, refiltered,
         } = self;
         let (mut baker, mut state) = (Baker::new(), State::default());
+        baker.check_room(shapes.iter())?;
+        state.reserve(slots.count(), particles.len())?;
         let starts =
             warm.iter().flat_map(|warm| &warm.shape_rows).map(|&row| if row < FARTHEST_SHAPE { row } else { 0 });
         shapes.iter().zip(starts.chain(std::iter::repeat(0))).for_each(|(shape, start)| baker.bake_from(shape, start));

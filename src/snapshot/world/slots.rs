@@ -99,6 +99,10 @@ impl Slots {
         saved
     }
 
+    pub fn count(&self) -> usize {
+        self.slots.len()
+    }
+
     pub fn next_id(&self) -> u64 {
         self.next_id
     }

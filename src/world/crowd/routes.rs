@@ -1,7 +1,6 @@
 //! Keeps a crowd's flow fields true to its goals, the statics, the rubble and its own jams.
 
 use glam::{Vec3, Vec3Swizzles};
-use rayon::prelude::*;
 
 use super::{CrowdEditor, Throng};
 use crate::{
@@ -106,9 +105,7 @@ impl CrowdEditor<'_> {
             wanted.iter().filter(|goals| routes.fields.iter().all(|field| field.goals != **goals)).cloned().collect();
         missing.sort();
         missing.dedup();
-        let made: Vec<_> =
-            missing.into_par_iter().map(|goals| Field::new(&routes.floor, &routes.traffic, goals)).collect();
-        routes.fields.extend(made);
+        routes.fields.extend(Field::for_goals(&routes.floor, &routes.traffic, missing)?);
         for (goals, &(family, _)) in wanted.iter().zip(&self.crowd.members) {
             self.families.get_mut(family).into_iter().for_each(|lineage| lineage.field = routes.index_of(goals) as u32);
         }

@@ -5,13 +5,21 @@ mod zones;
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use super::{Occupant, bodies::Bodies, context::Context, joints::ties::Ties, timeline::Timeline};
+use super::{
+    Occupant,
+    bodies::{Bodies, kinematics::Track, registry::Slot},
+    context::Context,
+    joints::ties::Ties,
+    timeline::Timeline,
+};
 use crate::{
     Body, BodyId, Result,
     backend::Engine,
     bake::{self, Baker, Section, body::Spread},
+    geometry::tree::Leaf,
     layout::{self, Birth, FIXED, KINEMATIC},
-    scene::{check::Check, fracture::Cut},
+    memory,
+    scene::{Motion, check::Check, fracture::Cut},
 };
 
 /// The most new bodies that are sent to the backend at once.
@@ -43,6 +51,8 @@ impl Spawner<'_> {
     /// Adds valid definitions. All that can fail for their own sake comes before any is added.
     pub fn add_all(&mut self, definitions: &[Arc<Body>]) -> Result<Vec<BodyId>> {
         self.make_room(definitions.iter().map(|definition| definition.slots()).sum())?;
+        memory::ensure("the world's bodies", definitions.iter().map(|body| body.slots() * host_bytes(body)).sum())?;
+        self.baker.check_room(definitions.iter().map(|definition| &definition.shape))?;
         let cuts = (0..)
             .zip(definitions)
             .map(|(index, definition)| self.cut(definition, index))
@@ -117,4 +127,14 @@ impl Spawner<'_> {
         self.bodies.edited = true;
         self.engine.reserve_slots(slots as u32)
     }
+}
+
+/// About what the world itself keeps for each copy of a body, on either backend. Its maps are half full at worst.
+fn host_bytes(body: &Body) -> u64 {
+    let record = match body.motion {
+        Motion::Dynamic => 0,
+        Motion::Kinematic => size_of::<Track>(),
+        Motion::Fixed => size_of::<(layout::Body, Leaf, [layout::Node; 2])>(),
+    };
+    2 * (size_of::<(Slot, BodyId, [u32; 2])>() + record) as u64
 }
