@@ -1,7 +1,8 @@
 // Gives each contact a colour that no other contact of its dynamic bodies has, and a place among its colour.
 //
-// A contact keeps its colour from step to step. The rest bid in rounds, and one that has the best bid at both
-// of its bodies takes the lowest free colour. Bids are hashes, so the outcome does not depend on order.
+// A contact keeps its colour from step to step, unless a lower one has come free. The rest bid in rounds, and one
+// that has the best bid at both of its bodies takes the lowest free colour. Bids are hashes, so the outcome does not
+// depend on order.
 
 @group(0) @binding(4) var<storage, read> bodies: array<Body>;
 @group(0) @binding(5) var<storage, read_write> pairs: array<Pair>;
@@ -52,8 +53,8 @@ fn bid_of(bidder: Bidder, bidding: u32) -> u32 {
     return ((bidding + 1u) << 28u) | (bidder.is_close << 27u) | (mixed ^ (mixed >> 13u));
 }
 
-fn lowest_free(bidder: Bidder) -> u32 {
-    return firstTrailingBit(~(atomicLoad(&marks[bidder.a].colours) | atomicLoad(&marks[bidder.b].colours)));
+fn lowest_free(a: u32, b: u32) -> u32 {
+    return firstTrailingBit(~(atomicLoad(&marks[a].colours) | atomicLoad(&marks[b].colours)));
 }
 
 // Settles the round before `bidding`, and bids in that one. Only a winner reads or writes its bodies' colours.
@@ -64,13 +65,13 @@ fn bid_for_colours(place: u32, bidding: u32) {
     }
     var out = false;
     if bidding == 0u {
-        out = lowest_free(bidder) >= COLOURS;
+        out = lowest_free(bidder.a, bidder.b) >= COLOURS;
     } else {
         let offer = bid_of(bidder, bidding - 1u);
         let parity = (bidding - 1u) & 1u;
         out = atomicLoad(&marks[bidder.a].bids[parity]) == offer && atomicLoad(&marks[bidder.b].bids[parity]) == offer;
         if out {
-            let colour = lowest_free(bidder);
+            let colour = lowest_free(bidder.a, bidder.b);
             if colour < COLOURS {
                 pairs[bidder.pair].flags = (pairs[bidder.pair].flags & ~PAIR_COLOUR) | colour;
                 take_colour(bidder.a, bidder.b, colour);
@@ -108,6 +109,10 @@ fn rank_contact(index: u32) {
     let pair = pairs[index];
     let segment = select(DORMANT, pair.flags & PAIR_COLOUR, moves(pair.a) || moves(pair.b));
     pairs[index].contact = (segment << SEGMENT_SHIFT) | atomicAdd(&counts[segment], 1u);
+    if segment < COLOURS && lowest_free(pair.a, second_body(pair)) < segment {
+        // It bids again in the next step. Few contacts then have high colours, and those can share a dispatch.
+        pairs[index].flags = (pair.flags & ~PAIR_COLOUR) | LEFTOVER;
+    }
     if segment == LEFTOVER {
         count_leftover(pair.a);
         if pair.b != pair.a {

@@ -1,7 +1,8 @@
 //! Gives each contact a colour that no other contact of its dynamic bodies has, and a place among its colour.
 //!
-//! A contact keeps its colour from step to step. The rest bid in rounds, and one that has the best bid at
-//! both of its bodies takes the lowest free colour. Bids are hashes, so the outcome does not depend on order.
+//! A contact keeps its colour from step to step, unless a lower one has come free. The rest bid in rounds, and one
+//! that has the best bid at both of its bodies takes the lowest free colour. Bids are hashes, so the outcome does not
+//! depend on order.
 
 use crate::{backend::State, dynamics::motion, layout::*};
 
@@ -16,7 +17,6 @@ pub fn run(state: &mut State, _: &Params) {
             colour => dynamic_bodies(pair).for_each(|slot| marks[slot].colours |= 1 << colour),
         }
     }
-    let taken = |marks: &[Marks], pair: &Pair| dynamic_bodies(pair).fold(0, |all, slot| all | marks[slot].colours);
     queue.retain(|&index| taken(marks, &pairs[index]) != ALL_TAKEN);
 
     for round in 0..COLOUR_ROUNDS {
@@ -42,6 +42,11 @@ fn dynamic_bodies(pair: &Pair) -> impl Iterator<Item = usize> + use<> {
     [pair.a as usize, pair.b as usize].into_iter().take(if pair.is(PAIR_ANCHORED) { 1 } else { 2 })
 }
 
+/// A bit for each colour that either of a pair's bodies has.
+fn taken(marks: &[Marks], pair: &Pair) -> u32 {
+    dynamic_bodies(pair).fold(0, |all, slot| all | marks[slot].colours)
+}
+
 /// Later rounds outbid earlier ones, and contacts about to act outbid the rest. No two pairs bid the same.
 fn bid(pair: &Pair, index: usize, round: u32) -> u32 {
     const BITS: u32 = (1 << 27) - 1;
@@ -57,6 +62,10 @@ fn place(state: &mut State) {
         let segment = segment_of(pair, &state.bodies, &state.marks);
         pair.contact = segment << SEGMENT_SHIFT | counts[segment as usize];
         counts[segment as usize] += 1;
+        if segment < COLOURS && taken(&state.marks, pair).trailing_ones() < segment {
+            // It bids again in the next step. Few contacts then have high colours, and those can share a dispatch.
+            pair.flags = pair.flags & !PAIR_COLOUR | LEFTOVER;
+        }
         for slot in dynamic_bodies(pair).filter(|_| segment == LEFTOVER) {
             state.marks[slot].leftovers += u32::from(motion::is_active(&state.bodies[slot], &state.marks[slot]));
         }

@@ -79,8 +79,8 @@ pub fn for_tally(tally: &Tally, before: &Tally, room: &Room, buffers: &Buffers) 
         let spare = if is_link || buffer == "walls" { needed / 12 } else { (needed / 4).min(for_large) };
         Ok(if needed + spare / 4 > room.into() { (needed + spare + 64).min(most) as u32 } else { room })
     }
-    // A colour that one workgroup does in two goes is no slower there than in a dispatch of its own.
-    let last_wide = (0..COLOURS).rfind(|&colour| tally.segments[colour as usize] > 2 * LARGE_WORKGROUP);
+    // A dependent dispatch waits for the whole GPU, which is taken to cost as much as three goes of one workgroup.
+    let last_wide = (0..COLOURS).rfind(|&colour| tally.segments[colour as usize] > 3 * LARGE_WORKGROUP);
     let both = |count: fn(&Tally) -> u32| [tally, before].map(count);
     let counted = tally.segments.iter().any(|&count| count > 0);
     Ok(Room {

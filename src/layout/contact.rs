@@ -16,7 +16,7 @@ constants! {
     /// Between the colours and contacts stages, a pair's `contact` is its segment shifted by this, plus its place there.
     SEGMENT_SHIFT: u32 = 27;
 
-    /// These bits of a pair's flags hold its colour, or `LEFTOVER`.
+    /// These bits of a pair's flags hold the colour that it keeps for the next step, or `LEFTOVER`.
     PAIR_COLOUR: u32 = 31;
     /// `b` is fixed or kinematic.
     PAIR_ANCHORED: u32 = 1 << 5;
