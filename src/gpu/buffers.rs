@@ -132,6 +132,11 @@ impl Buffers {
         found.unwrap_or_else(|| panic!("no buffer is named {name}")).1
     }
 
+    /// How many records a buffer has room for.
+    pub fn length<T>(&self, name: &str) -> u32 {
+        (self.get(name).size() / size_of::<T>() as u64) as u32
+    }
+
     pub fn bytes(&self) -> u64 {
         self.all.values().map(wgpu::Buffer::size).sum()
     }

@@ -5,12 +5,14 @@
 //! flag is set. When the host sees the report, it grows the buffer and records that step and everything after it
 //! again. So the result is that of buffers that were large enough, whenever the report arrives.
 
+mod audit;
 mod batch;
 mod buffers;
 mod by_stages;
 mod context;
 mod download;
 mod draw;
+mod errands;
 mod jobs;
 mod kernel;
 #[cfg(test)]
@@ -30,11 +32,12 @@ mod viewing;
 
 use std::{collections::VecDeque, ops::Range, sync::Arc, time::Duration};
 
+pub use audit::Audited;
 use batch::Batch;
 use buffers::Buffers;
 pub use context::Gpu;
 pub use draw::empty_list;
-use jobs::{Job, Surveys, Work};
+use jobs::{Job, Work};
 use receipt::Report;
 
 use crate::{Result, layout::*};
@@ -43,10 +46,6 @@ use crate::{Result, layout::*};
 const STEPS_AHEAD: u32 = 3;
 /// Rows of geometry in one job.
 const PARCEL: usize = 1 << 20;
-/// After this many bytes of uploads with no step between, the host lets the GPU catch up, to bound their memory.
-const UPLOADS_AHEAD: usize = 256 << 20;
-/// The most edits of everything, or probes of several surveys, that share a job.
-const MERGED: usize = 256;
 
 pub struct Simulation {
     pub gpu: Gpu,
@@ -81,6 +80,8 @@ pub struct Simulation {
     pub recent_grains: u32,
     pub dispatches: u32,
     pub replies: Vec<Reply>,
+    /// If there is a list, each errand is waited for and added to it.
+    pub audit: Option<Vec<Audited>>,
 }
 
 impl Simulation {
@@ -111,6 +112,7 @@ impl Simulation {
             recent_grains: 0,
             dispatches: 0,
             replies: Vec::new(),
+            audit: None,
         })
     }
 
@@ -159,84 +161,6 @@ impl Simulation {
         self.buffers.reserve::<[u32; 4]>("geometry", rows.max(spare) as u32)?;
         let mut parcels = (start..).step_by(PARCEL).zip(geometry.rows[start as usize..end as usize].chunks(PARCEL));
         parcels.try_for_each(|(first, rows)| self.upload(size_of_val(rows), Work::Parcel(first, rows.to_vec())))
-    }
-
-    pub fn run_errand(&mut self, errand: Errand) -> Result<()> {
-        match errand {
-            Errand::Edits(edits) => {
-                let runs = edits.chunk_by(|a, b| a.slot != NONE && b.slot != NONE);
-                for mut run in runs.flat_map(|run| run.chunks(1 << 18)).map(<[_]>::to_vec) {
-                    if run[0].slot == NONE && self.merge_edit(run[0], false) {
-                        continue;
-                    }
-                    // One thread takes all the edits of a slot, in the order that they were made.
-                    run.sort_by_key(|edit| edit.slot);
-                    self.upload(size_of_val(&*run), Work::Edits(run))?;
-                }
-                Ok(())
-            }
-            Errand::Births(births) => self.upload(size_of_val(&*births.births), Work::Births(births)),
-            Errand::Joints(edits) => edits
-                .chunks(1 << 16)
-                .try_for_each(|edits| self.upload(size_of_val(edits), Work::Joints(edits.to_vec()))),
-            Errand::Newcomers(all) => {
-                all.chunks(1 << 18).try_for_each(|some| self.upload(size_of_val(some), Work::Newcomers(some.to_vec())))
-            }
-            Errand::Sowing(sowing) => self.upload(0, Work::Sowing(sowing)),
-            Errand::GrainEdit(edit) if self.merge_edit(edit, true) => Ok(()),
-            Errand::GrainEdit(edit) => self.upload(0, Work::GrainEdits(vec![edit])),
-            Errand::Survey(survey) => self.queue_survey(survey),
-        }
-    }
-
-    /// Adds an edit of all bodies, or of grains, to a job of such edits that is still waiting, if there is one.
-    fn merge_edit(&mut self, edit: Edit, of_grains: bool) -> bool {
-        // Edits of bodies and of grains do not affect each other, and a blast makes one of each.
-        for job in self.jobs.range_mut(self.recorded..).rev().take(2) {
-            let edits = match &mut job.work {
-                Work::Edits(edits) if !of_grains && edits[0].slot == NONE => edits,
-                Work::GrainEdits(edits) if of_grains => edits,
-                Work::Edits(_) if of_grains => continue,
-                Work::GrainEdits(_) => continue,
-                _ => break,
-            };
-            let fits = edits.len() < MERGED;
-            edits.extend(fits.then_some(edit));
-            return fits;
-        }
-        false
-    }
-
-    fn queue_survey(&mut self, Survey { ticket, params, probes }: Survey) -> Result<()> {
-        let casts = |probes: &[Probe]| matches!(probes[0].mode, PROBE_FIRST | PROBE_EVERY) && probes.len() < MERGED;
-        let last = self.jobs.range_mut(self.recorded..).next_back().map(|job| &mut job.work);
-        let earlier = match last {
-            Some(Work::Surveys(last)) if last.params == params && casts(&last.probes) && casts(&probes) => Some(last),
-            _ => None,
-        };
-        let all = || earlier.iter().flat_map(|earlier| &earlier.probes).chain(&probes);
-        let (count, unbounded) = (all().count() as u32, all().any(|probe| probe.mode != PROBE_FIRST));
-        let hits = count + if unbounded { self.spare_hits } else { 0 };
-        self.buffers.reserve::<Probe>("inbox", count)?;
-        self.buffers.reserve::<RawHit>("hits", hits)?;
-        let Some(earlier) = earlier else {
-            let bytes = size_of_val(&*probes);
-            return self.upload(bytes, Work::Surveys(Surveys { params, probes, tickets: vec![(ticket, 0)], hits }));
-        };
-        earlier.tickets.push((ticket, earlier.probes.len() as u32));
-        earlier.probes.extend(probes);
-        earlier.hits = earlier.hits.max(hits);
-        Ok(())
-    }
-
-    fn upload(&mut self, bytes: usize, work: Work) -> Result<()> {
-        self.jobs.push_back(Job { work, receipt: None });
-        self.uploads += bytes;
-        if self.uploads > UPLOADS_AHEAD && !self.embedded {
-            self.wait()?;
-            self.gpu.wait_for(None)?;
-        }
-        Ok(())
     }
 
     fn queue_step(&mut self, params: Params) {

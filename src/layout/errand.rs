@@ -107,12 +107,13 @@ records! {
 }
 
 /// New bodies and zones.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Births {
     pub templates: Vec<Body>,
     pub births: Vec<Birth>,
 }
 
+#[derive(Clone)]
 pub struct Survey {
     pub ticket: u64,
     /// With no time to cover, so that bounds are of bodies where they stand.
@@ -120,6 +121,7 @@ pub struct Survey {
     pub probes: Vec<Probe>,
 }
 
+#[derive(Clone)]
 pub enum Errand {
     Edits(Vec<Edit>),
     Births(Births),

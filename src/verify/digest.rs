@@ -1,24 +1,9 @@
-//! What each stage produces, in a form that does not depend on the order of atomics or on units.
-
-use std::{collections::BTreeMap, fmt};
+//! What each stage of a step produces.
 
 use glam::{Vec3, Vec4};
 
+use super::item::{Digest, Item, Key};
 use crate::{backend::State, geometry::math::tangents, layout::*};
-
-/// A slot, then a partner and a part, or `NONE`.
-pub type Key = (u32, u32, u32);
-
-/// Whole numbers that must match, and reals divided by their scale.
-#[derive(Default)]
-pub struct Item {
-    exact: Vec<u32>,
-    reals: Vec<f32>,
-}
-
-pub struct Digest {
-    pub items: BTreeMap<Key, Item>,
-}
 
 /// Stages that give only whole numbers must match exactly.
 pub fn tolerance(stage: Stage) -> f32 {
@@ -30,59 +15,19 @@ pub fn tolerance(stage: Stage) -> f32 {
     }
 }
 
-impl Item {
-    pub fn exact<const N: usize>(values: [u32; N]) -> Self {
-        Self { exact: values.to_vec(), reals: Vec::new() }
-    }
-
-    /// Adds values in units of `scale`. Past that, their own length is the scale, and only its logarithm is kept.
-    pub fn with(mut self, values: impl AsRef<[f32]>, scale: f32) -> Self {
-        let length = values.as_ref().iter().map(|value| value * value).sum::<f32>().sqrt();
-        let factor = if length > scale { (1.0 + (length / scale).ln()) / length } else { 1.0 / scale };
-        self.reals.extend(values.as_ref().iter().map(|value| value * factor));
-        self
-    }
-
-    pub fn and<const N: usize>(mut self, values: [u32; N]) -> Self {
-        self.exact.extend(values);
-        self
-    }
-
-    /// Adds a vector whose own length says nothing of its scale.
-    pub fn linear(mut self, vector: Vec3, scale: f32) -> Self {
-        self.reals.extend((vector / scale).to_array());
-        self
-    }
-
-    pub fn vector(self, vector: Vec3, scale: f32) -> Self {
-        self.with(vector.to_array(), scale)
-    }
-}
-
-impl fmt::Display for Item {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{:x?} {:.5?}", self.exact, self.reals)
-    }
-}
-
-impl Digest {
-    pub fn of(stage: Stage, state: &State, params: &Params) -> Self {
-        let per_body = |kinds: u32, item: &dyn Fn(usize, &Body) -> Item| {
-            let bodies = state.bodies.iter().enumerate().filter(|(_, body)| body.is(kinds));
-            bodies.map(|(slot, body)| ((slot as u32, NONE, NONE), item(slot, body))).collect()
-        };
-        let per_pair = |wanted: &dyn Fn(&Pair) -> bool, item: &dyn Fn(usize, &Pair) -> Item| {
-            let pairs = state.pairs.iter().enumerate().filter(|(_, pair)| wanted(pair));
-            pairs
-                .map(|(index, pair)| {
-                    ((pair.a, pair.b, pair.part ^ pair.own().wrapping_mul(0x9e37_79b9)), item(index, pair))
-                })
-                .collect()
-        };
+pub fn of(stage: Stage, state: &State, params: &Params) -> Digest {
+    let per_body = |kinds: u32, item: &dyn Fn(usize, &Body) -> Item| -> Digest {
+        let bodies = state.bodies.iter().enumerate().filter(|(_, body)| body.is(kinds));
+        bodies.map(|(slot, body)| (Key::Body(slot as u32), item(slot, body))).collect()
+    };
+    let per_pair = |wanted: &dyn Fn(&Pair) -> bool, item: &dyn Fn(usize, &Pair) -> Item| -> Digest {
+        let pairs = state.pairs.iter().enumerate().filter(|(_, pair)| wanted(pair));
+        pairs.map(|(index, pair)| (Key::Pair(pair.key()), item(index, pair))).collect()
+    };
         let has_contact = |pair: &Pair| pair.is(PAIR_CONTACT);
         let mut items = match stage {
             Stage::GrainSteer | Stage::GrainSort | Stage::GrainLinks | Stage::GrainWafts | Stage::GrainScatter => {
-                BTreeMap::new()
+                Digest::new()
             }
             Stage::GrainWalls => per_body(DYNAMIC, &|slot, _| {
                 Item::exact([state.grains.shares[slot], state.marks[slot].flags, state.marks[slot].wake])
@@ -114,37 +59,22 @@ impl Digest {
             Stage::Advance => {
                 per_body(ALIVE, &|slot, body| pose(body, &state.movers[slot], &state.poses[slot], params))
             }
-            Stage::Events => state
-                .events
-                .iter()
-                .map(|raw| ((raw.a, raw.b, (raw.part ^ raw.own.wrapping_mul(0x9e37_79b9)) << 3 | raw.kind), event(raw)))
-                .collect(),
-        };
-        let joints = state.joints.iter().filter(|joint| stage == Stage::Solve && joint.flags != 0);
-        items.extend(
-            joints
-                .map(|joint| ((joint.a, joint.b, joint.index), Item::exact([joint.flags]).with([joint.measure], 1.0))),
-        );
-        if stage == Stage::Solve || stage.name().starts_with("grains/") {
-            items.extend(super::grains::items(stage, state, params));
-        }
-        Self { items }
-    }
-
-    /// At most 1, which is also the error of a missing item, a wrong whole number or a NaN.
-    pub fn error(&self, other: &Self, key: &Key) -> f32 {
-        match (self.items.get(key), other.items.get(key)) {
-            (Some(a), Some(b)) if a.exact == b.exact && a.reals.len() == b.reals.len() => {
-                a.reals.iter().zip(&b.reals).map(|(a, b)| (a - b).abs().min(1.0)).fold(0.0, f32::max)
+            Stage::Events => {
+                let key = |raw: &RawEvent| Key::Event(raw.kind, (raw.a, raw.b, raw.part, raw.own));
+                state.events.iter().map(|raw| (key(raw), event(raw))).collect()
             }
-            (None, None) => 0.0,
-            _ => 1.0,
-        }
+        };
+    if stage == Stage::Solve {
+        items.extend(per_pair(&has_contact, &|_, pair| impulses(state, pair, params)));
     }
+    if stage == Stage::Solve || stage.name().starts_with("grains/") {
+        items.extend(super::grains::items(stage, state, params));
+    }
+    items
 }
 
 /// The speed of a fall through a body's own size, which the speeds that matter to it go by.
-fn speed_scale(body: &Body) -> f32 {
+pub fn speed_scale(body: &Body) -> f32 {
     (9.81 * body.outer).sqrt()
 }
 
@@ -193,6 +123,32 @@ fn contact(state: &State, pair: &Pair, params: &Params) -> Item {
         .vector(contact.rolling_impulse, impulse * size)
 }
 
+/// What the solver left in a pair's contact or joint. The scale is an impulse that matters to the lighter body.
+fn impulses(state: &State, pair: &Pair, params: &Params) -> Item {
+    let (contact, [a, b]) =
+        (&state.contacts[pair.contact as usize], [pair.a, pair.b].map(|slot| &state.bodies[slot as usize]));
+    let impulse = speed_scale(a) * if b.is(DYNAMIC) { a.mass.min(b.mass) } else { a.mass };
+    if let Some(index) = pair.joint() {
+        let joint = &state.joints[index as usize];
+        let is_hinge = joint.kind == JOINT_HINGE;
+        return Item::exact([joint.flags])
+            .with([joint.measure, contact.total_impulse], 1.0)
+            .vector(joint.impulse, impulse)
+            .vector(joint.moment, (impulse + joint.impulse.length()) * a.outer)
+            .with([joint.motor_impulse, joint.limit_impulse], if is_hinge { impulse * a.outer } else { impulse });
+    }
+    let (load, friction) = (contact.impulses.element_sum(), contact.friction_impulse);
+    let (force, torque) = (impulse.max(load), impulse.max(load) * a.outer);
+    // A grip means nothing without a load.
+    let grip = contact.grip * Vec3::new(1.0, 1.0, a.outer) * (load / impulse).min(1.0);
+    Item::default()
+        .with([load, contact.total_impulse / params.substeps as f32], impulse)
+        .with([contact.impulses.dot(contact.u), contact.impulses.dot(contact.v), friction.z], torque)
+        .with([friction.x, friction.y], force)
+        .vector(contact.rolling_impulse, torque)
+        .vector(grip, speed_scale(a) * params.dt)
+}
+
 fn motion(mover: &Mover, body: &Body, params: &Params) -> Item {
     let speed = speed_scale(body);
     Item::exact([mover.flags])
@@ -203,14 +159,11 @@ fn motion(mover: &Mover, body: &Body, params: &Params) -> Item {
 }
 
 fn pose(body: &Body, mover: &Mover, pose: &RenderPose, params: &Params) -> Item {
-    let item = Item::exact([body.flags, pose.flags]).with(body.rotation.to_array(), 2.0).with([body.still_time], 1.0);
+    let item = if body.is(MOVING) { motion(mover, body, params) } else { Item::default() };
+    let item = item.and([body.flags, pose.flags]).with(body.rotation.to_array(), 2.0).with([body.still_time], 1.0);
     let item = item.vector(body.position() - pose.previous_position, 1.0 + 0.01 * pose.position.length());
     let item = item.vector(pose.position - body.position(), 1.0);
-    if body.is(MOVING) {
-        Item { reals: [item.reals, motion(mover, body, params).reals].concat(), ..item }
-    } else {
-        item
-    }
+    item.with(pose.rotation.to_array(), 2.0).with(pose.previous_rotation.to_array(), 2.0).with([pose.speed], 1.0)
 }
 
 fn event(event: &RawEvent) -> Item {

@@ -7,7 +7,9 @@ use crate::{backend::State, layout::TICKS, scene::random::Random};
 /// As a share of each value's scale: some tens of roundings of an `f32`.
 const NUDGE: f32 = 4e-6;
 
-pub fn nudged(state: &State, seed: u64) -> State {
+/// With no seed, an exact copy.
+pub fn nudged(state: &State, seed: Option<u64>) -> State {
+    let Some(seed) = seed else { return state.clone() };
     let (mut state, mut random) = (state.clone(), Random::new(seed, 0));
     for (body, mover) in state.bodies.iter_mut().zip(&mut state.movers) {
         body.offset += random.in_cube() * NUDGE * body.outer.clamp(0.1, 4.0);
@@ -16,7 +18,7 @@ pub fn nudged(state: &State, seed: u64) -> State {
             *vector += random.in_cube() * NUDGE * vector.length();
         }
     }
-    for grain in state.grains.grains.iter_mut() {
+    for grain in state.grains.grains.iter_mut().chain(&mut state.grains.old_grains) {
         grain.shift(random.in_cube() * (10.0 * NUDGE * grain.radius).max(2.0 / TICKS));
         grain.velocity += random.in_cube() * NUDGE * grain.velocity.length();
     }

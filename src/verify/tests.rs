@@ -1,0 +1,124 @@
+//! Faults that are planted in the GPU's results are found, and traced to their stages.
+
+use std::collections::BTreeSet;
+
+use glam::Vec3;
+
+use super::*;
+use crate::{
+    Action, Area, Body, Bounce, Crowd, EventFilter, Grid, Group, Homing, Joint, Particles, Settings, Wind, Zone, testing,
+};
+
+/// Every stage has something to do in its first steps. Slot 0 is a crate on a slab, 1 homes, and 2 is jointed.
+fn everything() -> Scene {
+    let ball = |name: &str, x: f64| Body::dynamic(Shape::sphere(0.2)).name(name).position([x, 1.0, -1.0]);
+    let square = |from: f64, to: f64| Area::rectangle([from, 0.0], [to, 4.0]);
+    let sand = Particles::new(0.05).position([6.0, 0.05, -1.0]).grid(Grid::new([2, 2, 2], [0.099; 3]));
+    Scene::new()
+        .settings(Settings::default().substeps(4))
+        .events(EventFilter::default())
+        .body(Body::dynamic(Shape::cuboid([0.5; 3])).name("crate").position([2.0, 0.35, -1.0]))
+        .body(ball("hound", 3.0).homing(Homing::new("bob", 1.0)).bounce(Bounce::default()))
+        .body(ball("bob", 4.0))
+        .body(Body::fixed(Shape::cuboid([1.0, 0.2, 1.0])).position([2.0, 0.0, -1.0]))
+        .joint(Joint::ball("bob").anchor([4.0, 2.0, -1.0]))
+        .particles(sand)
+        .zone(Zone::everywhere().wind(Wind::default().velocity([1.0, 0.0, 0.0])))
+        .crowd(Crowd::new(square(0.0, 12.0)).goal("exit", square(11.0, 12.0)).group(Group::at([[8.0, 3.0]], "exit")))
+        .action(Action::impulse(0.0, "crate", [1.0, 0.0, 0.0]))
+}
+
+fn of_crate(state: &State) -> usize {
+    state.pairs.iter().position(|pair| pair.a == 0 && pair.is(PAIR_CONTACT)).unwrap()
+}
+
+fn crate_contact(state: &mut State) -> &mut Contact {
+    let index = state.pairs[of_crate(state)].contact;
+    &mut state.contacts[index as usize]
+}
+
+fn sand_wall(state: &mut State) -> &mut Wall {
+    let is_sand = |wall: &Wall| wall.flags != 0 && state.grains.grains[wall.grain as usize].radius < 0.1;
+    let index = state.grains.walls.iter().position(is_sand).unwrap();
+    &mut state.grains.walls[index]
+}
+
+type Fault = fn(&mut State, &mut Vec<RawHit>);
+
+const FAULTS: &[(&str, Fault)] = &[
+    ("spawns", |state, _| state.bodies[0].mass *= 1.01),
+    ("spawns", |state, _| state.grains.old_grains[0].radius *= 1.01),
+    ("spawns", |state, _| state.joints[0].anchor_a.x += 0.01),
+    ("edits", |state, _| state.movers[0].linear.x += 0.01),
+    ("queries", |_, hits| hits.iter_mut().for_each(|hit| hit.distance += 0.05)),
+    ("queries", |_, hits| hits.clear()),
+    ("steer", |state, _| state.movers[1].linear.y += 0.01),
+    ("bounds", |state, _| state.bounds[0].high.x += 0.01),
+    ("pairs", |state, _| state.pairs[0].flags ^= PAIR_ANCHORED),
+    ("grains/sort", |state, _| state.grains.tags[0].was += 1),
+    ("grains/links", |state, _| state.grains.links[0].memory[0] ^= 0x1000),
+    ("grains/walls", |state, _| sand_wall(state).gap += 0.005),
+    ("grains/wafts", |state, _| state.grains.wafts[0].kick.y *= 1.02),
+    ("grains/steer", |state, _| state.grains.grains.iter_mut().for_each(|grain| grain.spin.x += 0.05)),
+    ("axes", |state, _| state.axes.iter_mut().for_each(|axis| axis.separation += 0.005)),
+    ("seams", |state, _| state.axes.iter_mut().for_each(|axis| axis.normal.x += 0.01)),
+    ("wake", |state, _| state.marks[0].flags ^= MARK_SUPPORTED),
+    ("forces", |state, _| state.loads[0].kick.y *= 1.02),
+    ("colours", |state, _| state.marks[0].leftovers += 1),
+    ("contacts", |state, _| crate_contact(state).arm_a.x += 0.01),
+    ("solve", |state, _| state.movers[0].linear.x += 0.05),
+    ("solve", |state, _| state.movers[0].linear.x = f32::NAN),
+    ("solve", |state, _| crate_contact(state).impulses *= 1.2),
+    ("solve", |state, _| crate_contact(state).friction_impulse.x += 1.0),
+    ("solve", |state, _| state.joints[0].impulse *= 1.2),
+    ("solve", |state, _| state.grains.links[0].memory[0] ^= 0x1000),
+    ("solve", |state, _| sand_wall(state).grip += Vec3::splat(0.002)),
+    ("rebound", |state, _| state.movers[1].linear.x += 0.05),
+    ("advance", |state, _| state.bodies[0].offset.z += 0.001),
+    ("grains/scatter", |state, _| state.grains.grains[0].shift(Vec3::splat(0.001))),
+    ("events", |state, _| state.events.clear()),
+];
+
+#[test]
+fn a_fault_in_any_stage_is_traced_to_it() {
+    let clean = verify(&everything(), testing::gpu(), 3).unwrap();
+    assert!(clean.first_difference.is_none() && clean.doubt().is_none(), "{clean:#?}");
+    let every_stage = Stage::of(&Params { flags: u32::MAX, ..Params::default() }).map(Stage::name);
+    let names: BTreeSet<_> = every_stage.chain(clean.stages.iter().map(|stage| stage.name)).collect();
+    assert_eq!(FAULTS.iter().map(|&(name, _)| name).collect::<BTreeSet<_>>(), names);
+
+    for (index, &(faulty, fault)) in FAULTS.iter().enumerate() {
+        let tamper = |stage: &str, state: &mut State, hits: &mut Vec<RawHit>| {
+            if stage == faulty {
+                fault(state, hits);
+            }
+        };
+        let found = verify_with(&everything(), testing::gpu(), 3, &tamper).unwrap().first_difference;
+        let found = found.unwrap_or_else(|| panic!("fault {index}, in {faulty}, was missed"));
+        assert_eq!(found.stage, faulty, "fault {index}: {found}");
+        if matches!(faulty, "bounds" | "forces" | "advance" | "edits") {
+            assert_eq!(found.body.to_bits(), 0, "{found}");
+        }
+    }
+}
+
+fn judged(cpu: impl Fn(Option<u64>) -> f32, gpu: f32) -> Judge<'static> {
+    let digest = |value: f32| (0..9).map(|slot| (Key::Body(slot), Item::default().with([value], 1.0))).collect();
+    let mut judge = Judge { report: Report::default(), first: None, tamper: &|_, _, _| () };
+    judge.compare(("solve", 1e-3), &digest(gpu), |seed| digest(cpu(seed)));
+    judge
+}
+
+#[test]
+fn a_nan_on_the_cpu_is_a_difference() {
+    assert!(judged(|_| f32::NAN, 0.5).first.is_some());
+    assert!(judged(|seed| if seed.is_some() { f32::NAN } else { 0.1 }, 0.5).first.is_some());
+}
+
+#[test]
+fn too_little_evidence_is_no_agreement() {
+    let unsteady = judged(|seed| if seed.is_some() { 0.5 } else { 0.1 }, 0.5);
+    assert!(unsteady.first.is_none() && unsteady.report.doubt().is_some());
+    assert_eq!(judged(|_| 0.5, 0.5).report.doubt(), None);
+    assert!(verify(&Scene::new(), testing::gpu(), 2).unwrap().doubt().is_some());
+}
