@@ -65,7 +65,7 @@ pub enum Error {
         /// How many would fit.
         fit: u64,
     },
-    /// The device has no memory left for a buffer.
+    /// The device has no memory left for a buffer or a texture.
     #[error("the GPU has no memory left for the {buffer} buffer, of {needed} bytes")]
     #[non_exhaustive]
     OutOfMemory {
@@ -84,7 +84,7 @@ pub enum Error {
         needed: u64,
     },
     /// The device was reset, removed or destroyed, and the world's state went with it.
-    #[error("the GPU was lost: {0}")]
+    #[error("the GPU device was lost: {0}")]
     DeviceLost(String),
     /// The device refused the work.
     #[error("the GPU failed: {0}")]

@@ -48,6 +48,7 @@ enum Command {
 /// Runs the process's command line.
 #[doc(hidden)]
 pub fn command_line() -> ExitCode {
+    crate::Gpu::silence_caught_panics();
     let outcome = match Command::parse() {
         Command::Run(run) => run.execute(),
         Command::Verify(verify) => verify.execute(),

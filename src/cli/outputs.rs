@@ -53,6 +53,8 @@ pub fn written<T>(path: &Path, outcome: io::Result<T>) -> Result<T> {
 pub struct Outputs<'a> {
     frames: Vec<(&'a Path, Background)>,
     exposures: VecDeque<Exposure>,
+    /// The step of the last frame that was written.
+    last_frame: Option<u64>,
     /// How many bodies have been found not to be finite.
     spoilt: usize,
     events: Option<(&'a Path, EventLines)>,
@@ -69,8 +71,14 @@ impl<'a> Outputs<'a> {
         every: u64,
     ) -> Result<Self> {
         all_different(frames.iter().map(PathBuf::as_path).chain(events).chain(snapshot))?;
-        let mut outputs =
-            Self { frames: Vec::new(), exposures: VecDeque::new(), spoilt: 0, events: None, snapshot: None };
+        let mut outputs = Self {
+            frames: Vec::new(),
+            exposures: VecDeque::new(),
+            last_frame: None,
+            spoilt: 0,
+            events: None,
+            snapshot: None,
+        };
         for path in frames {
             let start = format(path, &export::FORMATS)?;
             let writer = created(path, start(create(path)?, &Plan { path, rate, every }))?;
@@ -101,6 +109,7 @@ impl<'a> Outputs<'a> {
     /// Hands the frames that have arrived to their writers.
     pub fn write_frames(&mut self) -> Result<()> {
         while let Some(exposure) = self.exposures.pop_front_if(|exposure| exposure.has_arrived()) {
+            self.last_frame = Some(exposure.step);
             let frame = Arc::new(exposure.develop());
             self.frames.iter_mut().try_for_each(|(path, writer)| written(path, writer.write(&frame)))?;
         }
@@ -139,6 +148,21 @@ impl<'a> Outputs<'a> {
     pub fn write_snapshot(&mut self, world: &mut World, scene_digest: Option<u32>) -> Result<()> {
         let Some((path, file)) = &mut self.snapshot else { return Ok(()) };
         written(path, file.write_all(world.snapshot()?.with_scene_digest(scene_digest).as_bytes()))
+    }
+
+    /// After the GPU is lost, ends the files with the frames and events that had arrived. An earlier snapshot stays,
+    /// and so does every earlier file if no frame had arrived. Returns what to add to the error's message.
+    pub fn salvage(mut self, world: &mut World) -> Result<String> {
+        self.write_frames()?;
+        self.write_events(world)?;
+        let unsaved = if self.snapshot.take().is_some() { ", and no snapshot is saved" } else { "" };
+        let ending = match self.last_frame {
+            Some(step) => format!("the frames end at step {step}"),
+            None if self.frames.is_empty() && self.events.is_some() => "the events end there".into(),
+            None => return Ok("; nothing is written".into()),
+        };
+        self.finish()?;
+        Ok(format!("; {ending}{unsaved}"))
     }
 
     /// No file takes its name until all are whole, so that earlier outputs stay a set.

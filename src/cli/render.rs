@@ -128,10 +128,20 @@ impl Render {
         }
         let camera = self.aim(framing.camera(studio.aspect()), &world)?;
         let steps_per_frame = self.pace * scene.settings.rate / fps;
-        self.film(&mut world, steps, steps_per_frame, camera, |world, staging| {
-            outputs::written(&self.out, movie.add(&studio.take(world, staging)?))
-        })?;
+        let mut frames = 0_u64;
+        let filmed = self.film(&mut world, steps, steps_per_frame, camera, |world, staging| {
+            outputs::written(&self.out, movie.add(&studio.take(world, staging)?))?;
+            frames += 1;
+            Ok(())
+        });
+        let loss = match filmed {
+            Err(Failure::DeviceLost(why)) if frames > 0 => Some(why),
+            filmed => filmed.map(|()| None)?,
+        };
         outputs::written(&self.out, movie.finish())?;
+        if let Some(why) = loss {
+            return Err(Failure::DeviceLost(format!("{why}; the movie ends after {frames} frames")));
+        }
         if interrupt::requested() {
             return Err(Failure::Other(format!("interrupted at {:.2} s; the movie ends there", world.time())));
         }

@@ -67,14 +67,16 @@ impl Run {
         if interrupt::requested() {
             return Err(Failure::Other("interrupted before the first step, so nothing is written".into()));
         }
-        let (taken, stepping) = self.simulate(&mut world, steps, &mut outputs)?;
-        let summary = summary(
-            &mut world,
-            &self.scene,
-            taken,
-            if taken > 0 { milliseconds(stepping) / taken as f64 } else { 0.0 },
-        )?;
-        outputs.write_snapshot(&mut world, digest)?;
+        let outcome = self.simulate(&mut world, steps, &mut outputs).and_then(|(taken, stepping)| {
+            let ms_per_step = if taken > 0 { milliseconds(stepping) / taken as f64 } else { 0.0 };
+            let summary = summary(&mut world, &self.scene, taken, ms_per_step)?;
+            outputs.write_snapshot(&mut world, digest)?;
+            Ok((taken, summary))
+        });
+        let (taken, summary) = match outcome {
+            Err(Failure::DeviceLost(why)) => return Err(Failure::DeviceLost(why + &outputs.salvage(&mut world)?)),
+            outcome => outcome?,
+        };
         outputs.finish()?;
         console::say(if self.json { summary.to_string() } else { in_words(&summary, world.time()) })?;
         if taken < steps {

@@ -24,7 +24,7 @@ impl View {
         if let Some(gpu) = self.backend.adapter.chosen()? {
             viewer = viewer.gpu(&gpu);
         }
-        let read = || self.scene.load().map_err(|(Failure::BadInput(why) | Failure::Other(why))| why);
+        let read = || self.scene.load().map_err(Failure::message);
         Ok(viewer.run_with(None, Box::new(read), |world| {
             options::announce(world);
             console::note(viewer::key_list());

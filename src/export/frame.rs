@@ -25,7 +25,7 @@ pub type LazyFrame = LazyLock<Frame, Box<dyn FnOnce() -> Frame + Send>>;
 
 /// A frame that is on its way from the backend.
 pub struct Exposure {
-    step: u64,
+    pub step: u64,
     time: f64,
     origin: DVec3,
     readout: Readout,

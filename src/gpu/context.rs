@@ -1,9 +1,8 @@
 //! The device, and the pipelines that all worlds on it share.
 
-use std::{
-    fmt,
-    sync::{Arc, OnceLock},
-};
+mod loss;
+
+use std::{fmt, sync::Arc};
 
 use super::pipelines::Pipelines;
 use crate::{Error, Result};
@@ -23,13 +22,11 @@ pub struct Gpu(Arc<Shared>);
 
 struct Shared {
     /// `None` on a caller's device.
-    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only a window needs a surface"))]
     source: Option<(wgpu::Instance, wgpu::Adapter)>,
     info: wgpu::AdapterInfo,
     device: wgpu::Device,
     queue: wgpu::Queue,
-    /// The first error that wgpu reported. Left alone, it would panic.
-    fault: Arc<OnceLock<Error>>,
+    fault: loss::Fault,
     pipelines: Pipelines,
 }
 
@@ -95,12 +92,7 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| Error::NoAdapter(format!("{}: {error}", info.name)))?;
 
-        let fault = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (fault.clone(), fault.clone());
-        device
-            .on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(Error::Gpu(error.to_string())))));
-        device.set_device_lost_callback(move |_, message| drop(on_loss.set(Error::DeviceLost(message))));
-        let pipelines = Pipelines::default();
+        let (fault, pipelines) = (loss::watch(&device), Pipelines::default());
         Ok(Self(Arc::new(Shared { source: Some((instance, adapter)), info, device, queue, fault, pipelines })))
     }
 
@@ -169,19 +161,9 @@ impl Gpu {
 
     /// A buffer, or an error if there is no memory for it. One that can be mapped for writing starts mapped.
     pub(crate) fn buffer(&self, label: &'static str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
-        let scope = self.device().push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let mapped_at_creation = usage.contains(wgpu::BufferUsages::MAP_WRITE);
         let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation };
-        let buffer = self.device().create_buffer(&descriptor);
-        match pollster::block_on(scope.pop()) {
-            Some(_) => Err(Error::OutOfMemory { buffer: label, needed: size }),
-            None => Ok(buffer),
-        }
-    }
-
-    /// An error if the device has reported one.
-    pub(crate) fn health(&self) -> Result<()> {
-        self.0.fault.get().map_or(Ok(()), |fault| Err(fault.clone()))
+        self.allocate(label, size, |device| device.create_buffer(&descriptor))
     }
 
     /// Waits for a submission, or for all of them.
@@ -191,9 +173,7 @@ impl Gpu {
 
     /// Runs the callbacks of the work that is done.
     pub(crate) fn poll(&self, how: wgpu::PollType) -> Result<()> {
-        let polled = self.device().poll(how);
-        self.health()?;
-        polled.map(drop).map_err(|error| Error::Gpu(error.to_string()))
+        self.catching(|| self.device().poll(how))?.map(drop).map_err(|error| Error::Gpu(error.to_string()))
     }
 }
 

@@ -19,7 +19,7 @@ use super::{
     targets::upload,
 };
 use crate::{
-    Result, Shape, World,
+    Gpu, Result, Shape, World,
     scene::{Form, Motion},
     world::Occupant,
 };
@@ -87,7 +87,7 @@ pub struct Batches {
 }
 
 impl Batches {
-    pub fn new(device: &wgpu::Device, world: &World, earlier: Option<Self>) -> Result<Self> {
+    pub fn new(gpu: &Gpu, world: &World, earlier: Option<Self>) -> Result<Self> {
         let Kept { geometries: known, facets, mut palette } = earlier.map(|earlier| earlier.kept).unwrap_or_default();
         let (mut facets, mut styles, mut groups) = (facets.tidied(), Vec::new(), BTreeMap::new());
         let occupants: Vec<_> = world.occupants().collect();
@@ -124,16 +124,16 @@ impl Batches {
         for ((look, key), (shape, members)) in groups {
             if !matches!(key, GeometryKey::Bare { .. }) {
                 let known = known.get(&key).or(geometries.get(&key)).cloned();
-                geometries.insert(key, known.map_or_else(|| upload_geometry(device, key, shape), Ok)?);
+                geometries.insert(key, known.map_or_else(|| upload_geometry(gpu, key, shape), Ok)?);
             }
             calls.push((look, key, instances.len() as u32..(instances.len() + members.len()) as u32));
             instances.extend(members);
         }
         Ok(Self {
-            styles: upload(device, "styles", &styles, BufferUsages::STORAGE)?,
-            facets: facets.buffer(device)?,
+            styles: upload(gpu, "styles", &styles, BufferUsages::STORAGE)?,
+            facets: facets.buffer(gpu)?,
             typical: typical(world, runs()),
-            instances: upload(device, "instances", &instances, BufferUsages::VERTEX)?,
+            instances: upload(gpu, "instances", &instances, BufferUsages::VERTEX)?,
             calls,
             kept: Kept { geometries, facets, palette },
         })
@@ -206,7 +206,7 @@ fn rings(bodies: usize) -> u32 {
     }
 }
 
-fn upload_geometry(device: &wgpu::Device, key: GeometryKey, shape: &Shape) -> Result<Uploaded> {
+fn upload_geometry(gpu: &Gpu, key: GeometryKey, shape: &Shape) -> Result<Uploaded> {
     let geometry = match (key, &shape.0) {
         (GeometryKey::Round { rings }, _) => Geometry::round(rings),
         (GeometryKey::Cube { cells }, _) => Geometry::cube(cells),
@@ -215,8 +215,8 @@ fn upload_geometry(device: &wgpu::Device, key: GeometryKey, shape: &Shape) -> Re
         _ => Geometry::square(),
     };
     Ok(Uploaded {
-        vertices: upload(device, "vertices", &geometry.vertices, BufferUsages::VERTEX)?,
-        indices: upload(device, "indices", &geometry.indices, BufferUsages::INDEX)?,
+        vertices: upload(gpu, "vertices", &geometry.vertices, BufferUsages::VERTEX)?,
+        indices: upload(gpu, "indices", &geometry.indices, BufferUsages::INDEX)?,
         _shape: shape.clone(),
     })
 }

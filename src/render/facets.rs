@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::targets::upload;
-use crate::{Result, scene::hull::Hull};
+use crate::{Gpu, Result, scene::hull::Hull};
 
 /// The shaders' `FacetCorner`.
 #[repr(C)]
@@ -52,8 +52,8 @@ impl Facets {
         place.clone()
     }
 
-    pub fn buffer(&mut self, device: &wgpu::Device) -> Result<wgpu::Buffer> {
-        let fresh = || upload(device, "hulls", &self.corners, wgpu::BufferUsages::STORAGE);
+    pub fn buffer(&mut self, gpu: &Gpu) -> Result<wgpu::Buffer> {
+        let fresh = || upload(gpu, "hulls", &self.corners, wgpu::BufferUsages::STORAGE);
         let buffer = self.buffer.clone().map_or_else(fresh, Ok)?;
         Ok(self.buffer.insert(buffer).clone())
     }

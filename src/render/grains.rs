@@ -6,7 +6,7 @@ use super::{
     pipelines::{Painter, Pipelines},
     targets::upload,
 };
-use crate::{Result, World, world::viewing::GrainList};
+use crate::{Gpu, Result, World, world::viewing::GrainList};
 
 pub struct Grains {
     poses: wgpu::Buffer,
@@ -16,13 +16,13 @@ pub struct Grains {
 
 impl Grains {
     /// `None` for a world with no particles.
-    pub fn new(device: &wgpu::Device, world: &mut World) -> Result<Option<Self>> {
+    pub fn new(gpu: &Gpu, world: &mut World) -> Result<Option<Self>> {
         Ok(match world.grain_list()? {
             None => None,
             Some(GrainList::Device([poses, call])) => Some(Self { poses, call }),
             Some(GrainList::Host(poses)) => Some(Self {
-                call: upload(device, "particle call", &[4, poses.len() as u32, 0, 0], BufferUsages::INDIRECT)?,
-                poses: upload(device, "particles", &poses, BufferUsages::VERTEX)?,
+                call: upload(gpu, "particle call", &[4, poses.len() as u32, 0, 0], BufferUsages::INDIRECT)?,
+                poses: upload(gpu, "particles", &poses, BufferUsages::VERTEX)?,
             }),
         })
     }

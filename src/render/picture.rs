@@ -80,8 +80,8 @@ pub struct Studio {
 impl Studio {
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
         Picture::check_size(size)?;
-        let image = targets::image(gpu.device(), "picture", size, FORMAT, 1, wgpu::TextureUsages::COPY_SRC);
-        Ok(Self { gpu: gpu.clone(), renderer: Renderer::new(gpu, FORMAT), image, size })
+        let image = targets::image(gpu, "picture", size, FORMAT, 1, wgpu::TextureUsages::COPY_SRC)?;
+        Ok(Self { gpu: gpu.clone(), renderer: Renderer::new(gpu, FORMAT)?, image, size })
     }
 
     /// Width over height.
@@ -99,12 +99,8 @@ impl Studio {
 fn read_back(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<[u8; 3]>> {
     let failed = |cause: &dyn std::fmt::Display| Error::Gpu(format!("cannot read the picture back: {cause}"));
     let pitch = (4 * texture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-    let buffer = gpu.device().create_buffer(&wgpu::BufferDescriptor {
-        label: Some("picture"),
-        size: u64::from(pitch * texture.height()),
-        usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
-        mapped_at_creation: false,
-    });
+    let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
+    let buffer = gpu.buffer("picture", u64::from(pitch * texture.height()), usage)?;
     let mut encoder = gpu.device().create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("picture") });
     let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(pitch), ..Default::default() };
     let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };

@@ -11,7 +11,7 @@ use super::{
     targets::upload,
 };
 use crate::{
-    Result, World,
+    Gpu, Result, World,
     layout::{Bounds, Contact},
     world::viewing::List,
 };
@@ -69,21 +69,21 @@ pub fn constants() -> String {
         + &format!("const TOP_LOAD = {:?}; const THREADS = {THREADS}u;", Typical::TOP_LOAD)
 }
 
-fn bindable<T: Pod>(device: &wgpu::Device, label: &'static str, list: Option<List<T>>) -> Result<wgpu::Buffer> {
+fn bindable<T: Pod>(gpu: &Gpu, label: &'static str, list: Option<List<T>>) -> Result<wgpu::Buffer> {
     match list.unwrap_or(List::Host(&[])) {
-        List::Host(items) => upload(device, label, items, BufferUsages::STORAGE),
+        List::Host(items) => upload(gpu, label, items, BufferUsages::STORAGE),
         List::Device(buffer) => Ok(buffer.clone()),
     }
 }
 
 impl Probe {
-    pub fn new(device: &wgpu::Device, world: &mut World, insight: Insight, typical: Typical) -> Result<Self> {
+    pub fn new(gpu: &Gpu, world: &mut World, insight: Insight, typical: Typical) -> Result<Self> {
         let by_force = insight.coloring == Coloring::Force;
         let list = (by_force || insight.shows(Overlay::Contacts)).then(|| world.contact_list()).transpose()?;
         let (contact_count, contact_block) = list.as_ref().map_or((0, 1), |list| (list.count, list.block));
-        let contacts = bindable(device, "contacts", list.map(|list| list.contacts))?;
+        let contacts = bindable(gpu, "contacts", list.map(|list| list.contacts))?;
         let boxed = insight.shows(Overlay::Cells) || insight.shows(Overlay::Bounds);
-        let bounds = bindable(device, "bounds", boxed.then(|| world.bounds_list()))?;
+        let bounds = bindable(gpu, "bounds", boxed.then(|| world.bounds_list()))?;
         let uniform = Uniform {
             coloring: insight.coloring as u32,
             top_speed: typical.top_speed(),
@@ -94,14 +94,10 @@ impl Probe {
             finest_cell: world.finest_cell(),
             step_time: 1.0 / world.settings().rate as f32,
         };
+        let load_count = if by_force { world.slot_count().max(1) } else { 1 };
         Ok(Self {
-            uniform: upload(device, "probe", &[uniform], BufferUsages::UNIFORM)?,
-            loads: device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("loads"),
-                size: 4 * u64::from(if by_force { world.slot_count().max(1) } else { 1 }),
-                usage: BufferUsages::STORAGE,
-                mapped_at_creation: false,
-            }),
+            uniform: upload(gpu, "probe", &[uniform], BufferUsages::UNIFORM)?,
+            loads: gpu.buffer("loads", 4 * u64::from(load_count), BufferUsages::STORAGE)?,
             box_count: world.slot_count().min((bounds.size() / size_of::<Bounds>() as u64) as u32),
             contacts,
             bounds,
@@ -116,13 +112,13 @@ impl Probe {
         if self.insight.shows(overlay) { count.min(MOST_MARKS) } else { 0 }
     }
 
-    pub fn sum_loads(&self, device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, pipelines: &Pipelines) {
+    pub fn sum_loads(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, pipelines: &Pipelines) {
         if self.insight.coloring != Coloring::Force {
             return;
         }
         let kernel = pipelines.sum_loads();
         let buffers = [(5, &self.uniform), (6, &self.contacts), (9, &self.loads)];
-        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+        let group = gpu.device().create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("loads"),
             layout: &kernel.get_bind_group_layout(0),
             entries: &buffers

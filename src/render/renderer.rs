@@ -54,14 +54,15 @@ struct Frame<'a> {
 
 impl Renderer {
     /// `format` is that of the images to be drawn into, and must be sRGB.
-    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
         let device = gpu.device();
         let usage = wgpu::TextureUsages::TEXTURE_BINDING;
-        Self {
+        let shadow_map = targets::image(gpu, "shadow map", [SHADOW_SIZE; 2], DEPTH_FORMAT, 1, usage)?;
+        Ok(Self {
             gpu: gpu.clone(),
             format,
             pipelines: Pipelines::new(device, format),
-            shadow_map: targets::image(device, "shadow map", [SHADOW_SIZE; 2], DEPTH_FORMAT, 1, usage),
+            shadow_map,
             shadow_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
                 label: Some("shadow map"),
                 mag_filter: wgpu::FilterMode::Linear,
@@ -71,42 +72,42 @@ impl Renderer {
             }),
             targets: None,
             batches: None,
-        }
+        })
     }
 
     /// Submits a frame.
     pub fn draw(&mut self, world: &mut World, staging: &Staging, output: &wgpu::TextureView) -> Result<()> {
         let Staging { camera, blend, insight, sketches } = *staging;
-        let device = self.gpu.device();
+        let gpu = &self.gpu;
         let size = [output.texture().width(), output.texture().height()];
         let targets = self.targets.take().filter(|targets| targets.size == size);
-        let targets = targets.unwrap_or_else(|| Targets::new(device, self.format, size));
-        let grains = Grains::new(device, world)?;
+        let targets = targets.map_or_else(|| Targets::new(gpu, self.format, size), Ok)?;
+        let grains = Grains::new(gpu, world)?;
         world.flush()?;
         let poses = match world.poses() {
             Some(buffer) => buffer.clone(),
-            None => upload(device, "poses", &world.render_poses()?, BufferUsages::STORAGE)?,
+            None => upload(gpu, "poses", &world.render_poses()?, BufferUsages::STORAGE)?,
         };
         let batches = match self.batches.take() {
             Some((revision, batches)) if revision == world.revision() => batches,
-            earlier => Batches::new(device, world, earlier.map(|(_, batches)| batches))?,
+            earlier => Batches::new(gpu, world, earlier.map(|(_, batches)| batches))?,
         };
         let time = world.time() - f64::from(1.0 - blend) / world.settings().rate;
         let view = camera.view(size.map(|side| side as f32).into(), blend, time as f32);
-        let view = upload(device, "view", &[view], BufferUsages::UNIFORM)?;
+        let view = upload(gpu, "view", &[view], BufferUsages::UNIFORM)?;
 
-        let probe = Probe::new(device, world, insight, batches.typical)?;
+        let probe = Probe::new(gpu, world, insight, batches.typical)?;
         let flow = insight.shows(Overlay::Flow).then(|| flow::arrows(world, &camera));
         let rays = insight.shows(Overlay::Rays).then(|| rays::beams(world, &camera)).transpose()?;
         let paths = insight.shows(Overlay::Paths).then(|| paths::paths(world, batches.typical)).transpose()?;
         let sketches = flow.iter().chain(&rays).chain(&paths).chain(sketches.iter().copied());
         let lines: Vec<_> = sketches.flat_map(|sketch| sketch.lines(world.origin())).collect();
-        let (line_count, lines) = (lines.len() as u32, upload(device, "lines", &lines, BufferUsages::STORAGE)?);
+        let (line_count, lines) = (lines.len() as u32, upload(gpu, "lines", &lines, BufferUsages::STORAGE)?);
         let shadows = [BindingResource::TextureView(&self.shadow_map), BindingResource::Sampler(&self.shadow_sampler)];
         let Probe { uniform, contacts, bounds, loads, .. } = &probe;
         let buffers = [&view, &poses, &batches.styles, &lines, &batches.facets, uniform, contacts, bounds, loads];
         let mut frame = Frame {
-            encoder: device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") }),
+            encoder: gpu.device().create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") }),
             groups: [
                 self.bind(0, &buffers.map(wgpu::Buffer::as_entire_binding)),
                 self.bind(1, &shadows),
@@ -116,7 +117,7 @@ impl Renderer {
             targets: &targets,
             output,
         };
-        probe.sum_loads(device, &mut frame.encoder, &self.pipelines);
+        probe.sum_loads(gpu, &mut frame.encoder, &self.pipelines);
         frame.record(&mut self.pipelines, &batches, grains.as_ref(), &probe, line_count);
         self.gpu.queue().submit([frame.encoder.finish()]);
         (self.targets, self.batches) = (Some(targets), Some((world.revision(), batches)));

@@ -61,7 +61,7 @@ impl<'a> App<'a> {
         let gpu = &self.playback.gpu;
         let screen = Screen::open(events, gpu, self.source.title())?;
         let [srgb, plain] = screen.formats();
-        let (renderer, gui) = (Renderer::new(gpu, srgb), Gui::new(&screen.window, gpu, plain));
+        let (renderer, gui) = (Renderer::new(gpu, srgb)?, Gui::new(&screen.window, gpu, plain)?);
         self.shown = Some(Shown { screen, renderer, gui, generation: 0 });
         self.obey(events, Command::Frame)
     }
@@ -92,7 +92,7 @@ impl<'a> App<'a> {
             }
             banner::caption(context, playback.hand.caption().unwrap_or(&playback.session.play.text));
             banner::complaint(context, complaint);
-        });
+        })?;
         let [srgb, plain] = screen.formats().map(|format| {
             image.texture.create_view(&wgpu::TextureViewDescriptor { format: Some(format), ..Default::default() })
         });
@@ -100,7 +100,7 @@ impl<'a> App<'a> {
         let sketches = &[&session.play.sketch, &playback.hand.sketch];
         let staging = Staging { camera: session.camera_at(blend), blend, insight: panel.insight, sketches };
         renderer.draw(&mut session.world, &staging, &srgb)?;
-        gui.paint(&playback.gpu, &layout, &plain);
+        gui.paint(&playback.gpu, &layout, &plain)?;
         screen.present(image);
         screen.set_title(format!("{} | {}", source.title(), playback.status()));
         if !playback.paused || steered || layout.wants_frame {

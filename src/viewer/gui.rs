@@ -3,7 +3,7 @@
 use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 use winit::{event::WindowEvent, window::Window};
 
-use crate::Gpu;
+use crate::{Gpu, Result};
 
 pub struct Gui {
     input: egui_winit::State,
@@ -21,7 +21,7 @@ pub struct Layout {
 
 impl Gui {
     /// `format` had best not be sRGB, since egui blends in gamma space.
-    pub fn new(window: &Window, gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+    pub fn new(window: &Window, gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
         let context = egui::Context::default();
         context.set_theme(egui::Theme::Dark);
         context.all_styles_mut(|style| {
@@ -29,10 +29,10 @@ impl Gui {
             style.visuals.window_shadow = egui::Shadow::NONE;
         });
         let (scale, largest) = (window.scale_factor() as f32, gpu.device().limits().max_texture_dimension_2d as usize);
-        Self {
+        Ok(Self {
             input: egui_winit::State::new(context, egui::ViewportId::ROOT, window, Some(scale), None, Some(largest)),
-            renderer: Renderer::new(gpu.device(), format, RendererOptions::default()),
-        }
+            renderer: gpu.catching(|| Renderer::new(gpu.device(), format, RendererOptions::default()))?,
+        })
     }
 
     fn context(&self) -> &egui::Context {
@@ -44,27 +44,32 @@ impl Gui {
         self.input.on_window_event(window, event).consumed
     }
 
-    pub fn lay_out(&mut self, window: &Window, gpu: &Gpu, mut content: impl FnMut(&egui::Context)) -> Layout {
+    pub fn lay_out(&mut self, window: &Window, gpu: &Gpu, mut content: impl FnMut(&egui::Context)) -> Result<Layout> {
         let input = self.input.take_egui_input(window);
         let mut output = self.context().run_ui(input, |ui| content(ui.ctx()));
         self.input.handle_platform_output(window, output.platform_output);
+        let spent_textures = output.textures_delta.free.drain().collect();
         for (id, changes) in output.textures_delta.set.drain() {
-            changes.iter().for_each(|change| self.renderer.update_texture(gpu.device(), gpu.queue(), id, change));
+            for change in &changes {
+                gpu.catching(|| self.renderer.update_texture(gpu.device(), gpu.queue(), id, change))?;
+            }
         }
-        Layout {
+        Ok(Layout {
             shapes: self.context().tessellate(output.shapes, output.pixels_per_point),
             pixels_per_point: output.pixels_per_point,
-            spent_textures: output.textures_delta.free.drain().collect(),
+            spent_textures,
             wants_frame: output.viewport_output.values().any(|viewport| viewport.repaint_delay.is_zero()),
-        }
+        })
     }
 
     /// Draws over what `image` holds.
-    pub fn paint(&mut self, gpu: &Gpu, layout: &Layout, image: &wgpu::TextureView) {
+    pub fn paint(&mut self, gpu: &Gpu, layout: &Layout, image: &wgpu::TextureView) -> Result<()> {
         let size_in_pixels = [image.texture().width(), image.texture().height()];
         let screen = ScreenDescriptor { size_in_pixels, pixels_per_point: layout.pixels_per_point };
         let mut encoder = gpu.device().create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("panel") });
-        let uploads = self.renderer.update_buffers(gpu.device(), gpu.queue(), &mut encoder, &layout.shapes, &screen);
+        let uploads = gpu.catching(|| {
+            self.renderer.update_buffers(gpu.device(), gpu.queue(), &mut encoder, &layout.shapes, &screen)
+        })?;
         let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("panel"),
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
@@ -78,5 +83,6 @@ impl Gui {
         self.renderer.render(&mut pass.forget_lifetime(), &layout.shapes, &screen);
         gpu.queue().submit(uploads.into_iter().chain([encoder.finish()]));
         layout.spent_textures.iter().for_each(|id| self.renderer.free_texture(id));
+        gpu.health()
     }
 }

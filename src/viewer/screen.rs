@@ -61,7 +61,7 @@ impl Screen {
             (self.config.width, self.config.height) = size;
             surface.configure(self.gpu.device(), &self.config);
         }
-        let current = surface.get_current_texture();
+        let current = self.gpu.catching(|| surface.get_current_texture())?;
         self.configured = matches!(
             current,
             CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded

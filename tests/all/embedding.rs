@@ -4,7 +4,7 @@ use rockfall::{Error, EventFilter, EventKind, Gpu, Grid, Scene, Settings, World,
 
 use crate::support::*;
 
-fn own_device() -> (wgpu::Device, wgpu::Queue) {
+pub fn own_device() -> (wgpu::Device, wgpu::Queue) {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
     let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
     pollster::block_on(adapter.request_device(&Default::default())).unwrap()

@@ -23,6 +23,8 @@ mod games;
 #[cfg(feature = "import")]
 mod import;
 mod joints;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod lost_device;
 mod motion;
 #[cfg(feature = "cli")]
 mod movies;
