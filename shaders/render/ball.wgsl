@@ -24,9 +24,9 @@ struct BallFragment {
 }
 
 struct BallPixel {
+    // Alpha is the share of the pixel that the ball covers. The pipeline turns it into sample coverage.
     @location(0) color: vec4f,
     @builtin(frag_depth) depth: f32,
-    @builtin(sample_mask) covered: u32,
 }
 
 struct DiscFragment {
@@ -86,8 +86,9 @@ fn ball_fragment(in: BallFragment) -> BallPixel {
     let rising = vec3f(0.0, 1.0, 0.0) - ray * ray.y;
     let height = clamp(dot(in.offset, rising) / max(dot(rising, rising), 1e-6), -in.stretch, in.stretch);
     let aside = in.offset - ray * dot(in.offset, ray) - rising * height;
-    let samples = u32(round(saturate((1.0 - length(aside)) * in.pixels + 0.5) * f32(SAMPLES)));
-    if samples == 0u {
+    // In whole samples, so that no driver dithers it.
+    let coverage = round(saturate((1.0 - length(aside)) * in.pixels + 0.5) * f32(SAMPLES)) / f32(SAMPLES);
+    if coverage == 0.0 {
         discard;
     }
     // A pixel shows the mean of a small ball's normals, which is nearer the eye's direction than its rim is.
@@ -95,7 +96,7 @@ fn ball_fragment(in: BallFragment) -> BallPixel {
     let normal = inner - ray * sqrt(saturate(1.0 - dot(inner, inner)));
     let point = in.ball.xyz + (normal + vec3f(0.0, height, 0.0)) * in.ball.w;
     let depth = view.near / max(dot(point - view.eye, view.forward), view.near);
-    return BallPixel(vec4f(shade(in.color, point, normal, 0.07), 1.0), depth, (1u << samples) - 1u);
+    return BallPixel(vec4f(shade(in.color, point, normal, 0.07), coverage), depth);
 }
 
 @fragment

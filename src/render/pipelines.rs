@@ -201,10 +201,12 @@ impl Pipelines {
         });
         let topology =
             if buffers == GRAINS { PrimitiveTopology::TriangleStrip } else { PrimitiveTopology::TriangleList };
-        let shades = !fragment.is_empty();
+        let (shades, soft_edged) = (!fragment.is_empty(), fragment == "ball");
         let (vertex, fragment) = (format!("{name}_vertex"), format!("{fragment}_fragment"));
         let blend = (pass == Pass::Translucent).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-        let targets = [Some(wgpu::ColorTargetState { blend, ..self.format.into() })];
+        // Where alpha stands for coverage it is not written, or a window would show through at a ball's edge.
+        let write_mask = if soft_edged { wgpu::ColorWrites::COLOR } else { wgpu::ColorWrites::ALL };
+        let targets = [Some(wgpu::ColorTargetState { format: self.format, blend, write_mask })];
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(name),
             layout: Some(&layout),
@@ -224,6 +226,7 @@ impl Pipelines {
             }),
             multisample: wgpu::MultisampleState {
                 count: if pass == Pass::Shadow { 1 } else { SAMPLES },
+                alpha_to_coverage_enabled: soft_edged,
                 ..Default::default()
             },
             fragment: shades.then(|| wgpu::FragmentState {

@@ -200,7 +200,7 @@ impl Frame<'_> {
             ops: if last {
                 wgpu::Operations { load: LoadOp::Load, store: StoreOp::Discard }
             } else {
-                Default::default()
+                wgpu::Operations { load: LoadOp::Clear(wgpu::Color::BLACK), store: StoreOp::Store }
             },
         })];
         let mut pass = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
