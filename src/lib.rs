@@ -35,6 +35,7 @@
 //! | `render` | pictures with no window, by `Picture` and `Shot` |
 //! | `viewer`, a default | a window, by `Viewer` |
 //! | `cli`, a default | the `rockfall` command |
+//! | `static-dxc` | on x86-64 Windows, the DXC shader compiler. Without it or `dxcompiler.dll`, Direct3D 12 uses the far slower FXC |
 
 #![warn(missing_docs, unnameable_types)]
 

@@ -1,6 +1,10 @@
 //! `rockfall check`, `list`, `info` and `completions`: the commands that simulate nothing.
 
-use super::{console, failure::Result, options::SceneOptions};
+use super::{
+    console,
+    failure::Result,
+    options::{self, SceneOptions},
+};
 use crate::{Gpu, SceneFile, scene::Motion};
 
 pub fn check(options: &SceneOptions) -> Result<()> {
@@ -37,12 +41,12 @@ pub fn completions(shell: clap_complete::Shell, mut command: clap::Command) -> R
 pub fn info() -> Result<()> {
     console::say(format_args!("rockfall {}", env!("CARGO_PKG_VERSION")))?;
     console::say(format_args!("cpu: {} threads", rayon::current_num_threads()))?;
-    for (index, wgpu::AdapterInfo { name, device_type, backend, driver, driver_info, .. }) in
-        Gpu::adapters().iter().enumerate()
-    {
+    for (index, adapter) in Gpu::adapters().iter().enumerate() {
+        let wgpu::AdapterInfo { name, device_type, backend, driver, driver_info, .. } = adapter;
         console::say(format_args!("adapter {index}: {name} ({device_type:?}, {backend}, {driver} {driver_info})"))?;
+        console::say(format_args!("  shader compiler: {}", Gpu::shader_compiler(adapter)))?;
     }
-    match Gpu::new() {
+    match Gpu::new().inspect(options::warn_of_fxc) {
         Ok(gpu) if gpu.is_hardware() => console::say(format_args!("--backend auto and gpu take {}", gpu.name())),
         Ok(gpu) => console::say(format_args!("--backend auto takes the cpu, and --backend gpu takes {}", gpu.name())),
         Err(error) => console::say(format_args!("--backend auto takes the cpu: {error}")),

@@ -1,6 +1,9 @@
 //! Options that several commands share.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Once,
+};
 
 use clap::{Args, ValueEnum};
 
@@ -80,7 +83,21 @@ impl AdapterOption {
     }
 
     pub fn open(&self) -> Result<Gpu> {
-        Ok(self.chosen()?.map_or_else(Gpu::new, Ok)?)
+        let gpu = self.chosen()?.map_or_else(Gpu::new, Ok)?;
+        warn_of_fxc(&gpu);
+        Ok(gpu)
+    }
+}
+
+pub fn warn_of_fxc(gpu: &Gpu) {
+    static WARNED: Once = Once::new();
+    if Gpu::uses_fxc(&gpu.device().adapter_info()) {
+        WARNED.call_once(|| {
+            console::note(
+                "warning: shaders are compiled by FXC, which can take minutes. To use DXC, put dxcompiler.dll beside \
+                rockfall.exe or build with `--features static-dxc`, and leave WGPU_DX12_COMPILER unset",
+            );
+        });
     }
 }
 
@@ -133,6 +150,7 @@ impl BackendOption {
 }
 
 pub fn announce(world: &World) {
+    world.gpu().inspect(|gpu| warn_of_fxc(gpu));
     let (backend, adapter) = (backend_name(world), world.adapter_name());
     let (bodies, grains, substeps) = (world.body_count(), world.grains_born(), world.substeps());
     let grains = if grains > 0 { format!(" and {grains} particles or people") } else { String::new() };

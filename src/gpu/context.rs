@@ -1,5 +1,7 @@
 //! The device, and the pipelines that all worlds on it share.
 
+#[cfg(feature = "cli")]
+mod compiler;
 mod loss;
 
 use std::{fmt, sync::Arc};
@@ -30,10 +32,20 @@ struct Shared {
     pipelines: Pipelines,
 }
 
-fn instance() -> wgpu::Instance {
+fn descriptor() -> wgpu::InstanceDescriptor {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.flags = wgpu::InstanceFlags::empty();
-    wgpu::Instance::new(descriptor.with_env())
+    descriptor = descriptor.with_env();
+    // wgpu panics if `WGPU_DX12_COMPILER` asks for a static DXC that is not linked. `Auto` takes it where it is.
+    let compiler = &mut descriptor.backend_options.dx12.shader_compiler;
+    if matches!(compiler, wgpu::Dx12Compiler::StaticDxc) {
+        *compiler = wgpu::Dx12Compiler::Auto;
+    }
+    descriptor
+}
+
+fn instance() -> wgpu::Instance {
+    wgpu::Instance::new(descriptor())
 }
 
 /// The adapters that can run compute shaders, best first.

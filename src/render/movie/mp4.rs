@@ -44,6 +44,11 @@ impl Mp4 {
         // Out of reach of the terminal's Ctrl-C, so that it ends only when its input does.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        {
+            const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+            std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
+        }
         let ffmpeg = command.spawn().map_err(|error| {
             io::Error::other(format!("an MP4 needs ffmpeg, which did not start: {error}. Install it, or write a .gif"))
         })?;
