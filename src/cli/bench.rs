@@ -17,7 +17,7 @@ use super::{
 use crate::{StageProfile, World};
 
 /// Further steps that are timed stage by stage. Timing stages slows a step, so these are not among the others.
-const PROFILED_STEPS: u64 = 9;
+pub const PROFILED_STEPS: u64 = 9;
 
 #[derive(Args)]
 pub struct Bench {
@@ -76,11 +76,9 @@ impl Bench {
         let progress = console::progress(total);
         let mut times = Vec::new();
         for step in 0..total {
-            let start = Instant::now();
-            world.step()?;
-            world.wait()?;
+            let time = time_step(world)?;
             if step >= self.warmup {
-                times.push(start.elapsed());
+                times.push(time);
             }
             progress.inc(1);
         }
@@ -88,12 +86,20 @@ impl Bench {
     }
 }
 
+/// Takes a step and waits for it.
+pub fn time_step(world: &mut World) -> crate::Result<Duration> {
+    let start = Instant::now();
+    world.step()?;
+    world.wait()?;
+    Ok(start.elapsed())
+}
+
 fn stage_object(stage: &StageProfile) -> serde_json::Value {
     json!({ "name": stage.name, "ms": milliseconds(stage.time), "dispatches": stage.dispatches, "bytes": stage.bytes })
 }
 
 /// Each stage with its median time, in the order they run.
-fn time_stages(world: &mut World, steps: u64) -> Result<Vec<StageProfile>> {
+pub fn time_stages(world: &mut World, steps: u64) -> crate::Result<Vec<StageProfile>> {
     let mut stages: Vec<(StageProfile, Vec<_>)> = Vec::new();
     for _ in 0..steps {
         for stage in world.profile_step()? {
@@ -107,7 +113,7 @@ fn time_stages(world: &mut World, steps: u64) -> Result<Vec<StageProfile>> {
 }
 
 /// `times` is not empty.
-fn median(mut times: Vec<Duration>) -> Duration {
+pub fn median(mut times: Vec<Duration>) -> Duration {
     times.sort();
     (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2
 }

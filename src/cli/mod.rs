@@ -8,6 +8,7 @@ mod interrupt;
 mod options;
 mod outputs;
 mod render;
+mod report;
 mod run;
 mod verify;
 #[cfg(feature = "viewer")]
@@ -27,6 +28,8 @@ enum Command {
     Verify(verify::Verify),
     /// Time a scene's steps
     Bench(bench::Bench),
+    /// Check and time this machine's GPU, and print Markdown to paste; exit 1 if a check fails
+    Report(report::Report),
     /// Show a scene in a window
     #[cfg(feature = "viewer")]
     View(view::View),
@@ -53,6 +56,7 @@ pub fn command_line() -> ExitCode {
         Command::Run(run) => run.execute(),
         Command::Verify(verify) => verify.execute(),
         Command::Bench(bench) => bench.execute(),
+        Command::Report(report) => report.execute(),
         #[cfg(feature = "viewer")]
         Command::View(view) => view.execute(),
         Command::Render(render) => render.execute(),

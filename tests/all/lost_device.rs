@@ -80,12 +80,13 @@ fn render_keeps_the_frames_of_a_movie_and_an_earlier_picture() {
 }
 
 #[test]
-fn bench_and_verify_report_the_loss() {
+fn bench_verify_and_report_say_that_the_device_was_lost() {
     let lab = lab();
     for calls in 40..43 {
         assert_reports_loss(&lab, "bench drop.toml --backend gpu --warmup 0 --steps 2", calls);
         assert_reports_loss(&lab, "verify drop.toml", calls);
     }
+    assert_reports_loss(&lab, "report --seconds 0", 40);
 }
 
 #[test]

@@ -34,6 +34,8 @@ mod prediction;
 mod queries;
 #[cfg(feature = "render")]
 mod render;
+#[cfg(feature = "cli")]
+mod report;
 mod scene_file;
 mod seams;
 mod sleep;
