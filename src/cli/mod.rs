@@ -3,6 +3,7 @@
 mod bench;
 mod console;
 mod failure;
+mod inputs;
 mod inspect;
 mod interrupt;
 mod options;

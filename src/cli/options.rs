@@ -36,12 +36,18 @@ fn key_and_value(text: &str) -> std::result::Result<(String, String), &'static s
 impl SceneOptions {
     /// Reads the scene and prints its warnings.
     pub fn load(&self) -> Result<Scene> {
-        let mut scene = self.set.iter().fold(open(&self.scene)?, |file, (key, value)| file.set(key, value)).read()?;
+        self.load_with_inputs().map(|(scene, _)| scene)
+    }
+
+    /// Also returns the files that it came from.
+    pub fn load_with_inputs(&self) -> Result<(Scene, Vec<PathBuf>)> {
+        let file = self.set.iter().fold(open(&self.scene)?, |file, (key, value)| file.set(key, value));
+        let (mut scene, inputs) = file.read_with_inputs()?;
         scene.settings.seed = self.seed.unwrap_or(scene.settings.seed);
         for warning in scene.warnings() {
             console::note(format_args!("warning: {warning}"));
         }
-        Ok(scene)
+        Ok((scene, inputs))
     }
 }
 

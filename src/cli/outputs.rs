@@ -175,11 +175,6 @@ impl<'a> Outputs<'a> {
     }
 }
 
-/// Whether both lead to one file that exists.
-pub fn same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
-}
-
 fn all_different<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<()> {
     let mut seen = HashSet::new();
     for path in paths {

@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::{
     console,
     failure::{Failure, Result},
-    interrupt,
+    inputs, interrupt,
     options::{self, BackendOption, Length, SceneOptions},
     outputs,
 };
@@ -83,8 +83,10 @@ fn point(text: &str) -> std::result::Result<DVec3, &'static str> {
 
 impl Render {
     pub fn execute(&self) -> Result<()> {
+        let (scene, inputs) = self.scene.load_with_inputs()?;
+        inputs::protect(&inputs, [&self.out])?;
         // Nobody would drain the events.
-        let scene = Scene { events: None, ..self.scene.load()? };
+        let scene = Scene { events: None, ..scene };
         let steps = self.length.steps(&scene)?;
         let format = outputs::format(&self.out, &[("png", Format::Png), ("gif", Format::Gif), ("mp4", Format::Mp4)])?;
         let (size, fps, fastest) = match format {

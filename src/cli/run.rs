@@ -13,11 +13,11 @@ use serde_json::{Value, json};
 use super::{
     console,
     failure::{Failure, Result},
-    interrupt,
+    inputs, interrupt,
     options::{self, BackendOption, Length, SceneOptions},
-    outputs::{self, Outputs},
+    outputs::Outputs,
 };
-use crate::{Scene, Snapshot, World};
+use crate::{Scene, Snapshot, World, export};
 
 #[derive(Args)]
 pub struct Run {
@@ -49,7 +49,8 @@ pub struct Run {
 
 impl Run {
     pub fn execute(&self) -> Result<()> {
-        let mut scene = self.scene.load()?;
+        let (mut scene, inputs) = self.scene.load_with_inputs()?;
+        self.protect(inputs)?;
         let digest = self.save.as_ref().or(self.resume.as_ref()).map(|_| digest(&scene));
         // Without a file for them, events would only pile up.
         scene.events = self.events.as_ref().map(|_| scene.events.take().unwrap_or_default());
@@ -85,12 +86,16 @@ impl Run {
         Ok(())
     }
 
+    /// `--save` alone may replace the snapshot that the run resumes.
+    fn protect(&self, mut inputs: Vec<PathBuf>) -> Result<()> {
+        inputs::protect(&inputs, &self.save)?;
+        inputs.extend(self.resume.clone());
+        inputs::protect(&inputs, self.out.iter().chain(&self.events))?;
+        inputs::protect(&inputs, self.out.iter().flat_map(|out| export::earlier_frame_files(out)))
+    }
+
     /// Returns the saved world, and the digest of the scene that it began with.
     fn resumed(&self, path: &Path, scene: &Scene, digest: Option<u32>) -> Result<(World, Option<u32>)> {
-        let clash = self.out.iter().chain(&self.events).any(|out| outputs::same_file(out, path));
-        if clash {
-            return Err(Failure::BadInput(format!("an output would replace the snapshot {}", path.display())));
-        }
         let snapshot = Snapshot::load(path)?;
         let mut world = self.backend.restore(&snapshot)?;
         if snapshot.scene_digest().is_some_and(|saved| Some(saved) != digest) {

@@ -18,6 +18,7 @@ use std::{io, path::Path};
 pub use background::Background;
 pub use events::EventLines;
 pub use frame::{Exposure, Frame};
+pub use vtk::earlier_frame_files;
 
 use crate::staged::{Publish, Staged};
 

@@ -1,6 +1,6 @@
 //! Mesh files as tools write them.
 
-mod gltf;
+pub mod gltf;
 
 use std::fs;
 

@@ -28,6 +28,8 @@ mod lost_device;
 mod motion;
 #[cfg(feature = "cli")]
 mod movies;
+#[cfg(all(feature = "cli", unix))]
+mod overwriting;
 mod parity;
 mod particles;
 mod prediction;

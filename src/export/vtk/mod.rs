@@ -22,10 +22,25 @@ struct Pvd {
     frames: u64,
 }
 
+fn folder_name(index: &Path) -> Option<String> {
+    let stem = index.file_stem()?.to_str().filter(|stem| !stem.contains(char::is_control))?;
+    Some(format!("{stem}_frames"))
+}
+
+/// The files beside it that writing `output` may replace or remove. Only a .pvd has any.
+pub fn earlier_frame_files(output: &Path) -> Vec<PathBuf> {
+    let is_index = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pvd"));
+    let folder = folder_name(output).filter(|_| is_index).and_then(|name| output.with_file_name(name).read_dir().ok());
+    let is_frame = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        name.trim_matches(|letter: char| !letter.is_ascii_digit()).parse().is_ok_and(|frame| file_name(frame) == name)
+    };
+    folder.into_iter().flatten().flatten().map(|entry| entry.path()).filter(is_frame).collect()
+}
+
 pub fn start(file: Staged, plan: &Plan) -> io::Result<Box<dyn FrameWriter>> {
-    let stem = plan.path.file_stem().and_then(|stem| stem.to_str()).filter(|stem| !stem.contains(char::is_control));
-    let name = stem.ok_or_else(|| io::Error::other("its name must be plain text, to be written in XML"))?;
-    let name = format!("{name}_frames");
+    let name = folder_name(plan.path);
+    let name = name.ok_or_else(|| io::Error::other("its name must be plain text, to be written in XML"))?;
     let folder = std::path::absolute(plan.path.with_file_name(&name))?;
     if folder.symlink_metadata().is_ok() && !folder.is_dir() {
         return Err(io::Error::other(format!("its frames go in {name}, which is not a folder")));

@@ -1,6 +1,7 @@
 //! The files that a scene names. Each is loaded once, however often it is used.
 
 use std::{
+    cell::RefCell,
     collections::{HashMap, hash_map::Entry},
     path::{Path, PathBuf},
     sync::Arc,
@@ -34,10 +35,11 @@ impl Folder {
         }
     }
 
-    fn read(&self, path: &Path) -> Result<Vec<u8>> {
+    /// Adds the path to `opened` if it is read from the disk.
+    fn read(&self, path: &Path, opened: &RefCell<Vec<PathBuf>>) -> Result<Vec<u8>> {
         match (self, path.to_str().and_then(built_in::asset)) {
             (Self::BuiltIn, Some(text)) => Ok(text.into()),
-            _ => text::bytes(path),
+            _ => text::bytes(path).inspect(|_| opened.borrow_mut().push(path.into())),
         }
     }
 }
@@ -56,18 +58,24 @@ pub struct Assets<'a> {
     folder: &'a Folder,
     models: HashMap<PathBuf, Loaded>,
     fields: HashMap<PathBuf, Arc<[Vec3]>>,
+    opened: RefCell<Vec<PathBuf>>,
 }
 
 impl<'a> Assets<'a> {
     pub fn new(folder: &'a Folder) -> Self {
-        Self { folder, models: HashMap::new(), fields: HashMap::new() }
+        Self { folder, models: HashMap::new(), fields: HashMap::new(), opened: RefCell::default() }
+    }
+
+    /// The files that have been read from the disk.
+    pub fn into_opened(self) -> Vec<PathBuf> {
+        self.opened.into_inner()
     }
 
     fn load(&mut self, path: &Path) -> Result<&mut Loaded> {
         Ok(match self.models.entry(path.into()) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let model = model(path, &|path| self.folder.read(path))?;
+                let model = model(path, &|path| self.folder.read(path, &self.opened))?;
                 entry.insert(Loaded { model, shapes: Vec::new(), objects: Vec::new() })
             }
         })
@@ -87,7 +95,7 @@ impl<'a> Assets<'a> {
     }
 
     pub fn text(&self, name: &str) -> Result<String> {
-        Ok(text::decode(&self.folder.read(&self.folder.path(name))?))
+        Ok(text::decode(&self.folder.read(&self.folder.path(name), &self.opened)?))
     }
 
     /// The vectors of a wind or current field.
@@ -95,7 +103,7 @@ impl<'a> Assets<'a> {
         Ok(match self.fields.entry(self.folder.path(name)) {
             Entry::Occupied(entry) => entry.get().clone(),
             Entry::Vacant(entry) => {
-                let vectors = vectors(entry.key(), &text::decode(&self.folder.read(entry.key())?))?;
+                let vectors = vectors(entry.key(), &text::decode(&self.folder.read(entry.key(), &self.opened)?))?;
                 entry.insert(vectors).clone()
             }
         })

@@ -18,7 +18,7 @@ mod values;
 mod world;
 mod zone;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use assets::{Assets, Folder};
 use overrides::Override;
@@ -38,6 +38,8 @@ use crate::{Error, Result};
 pub struct SceneFile {
     /// What errors call it.
     name: String,
+    /// `None` for text that is from no file.
+    path: Option<PathBuf>,
     text: String,
     folder: Folder,
     overrides: Vec<Override>,
@@ -48,13 +50,14 @@ impl SceneFile {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let folder = Folder::Disk(path.parent().unwrap_or(path).into());
-        Ok(Self { name: path.display().to_string(), text: text::read(path)?, folder, overrides: Vec::new() })
+        let (name, text) = (path.display().to_string(), text::read(path)?);
+        Ok(Self { name, path: Some(path.into()), text, folder, overrides: Vec::new() })
     }
 
     /// TOML text. Paths in it are relative to the current folder.
     pub fn from_text(text: &str) -> Self {
         let (text, folder) = (text::without_mark(text).into(), Folder::Disk(Default::default()));
-        Self { name: "scene".into(), text, folder, overrides: Vec::new() }
+        Self { name: "scene".into(), path: None, text, folder, overrides: Vec::new() }
     }
 
     /// One of the scenes that come with Rockfall.
@@ -81,11 +84,18 @@ impl SceneFile {
 
     /// Reads and checks the scene, loading the files that it names.
     pub fn read(&self) -> Result<Scene> {
+        self.read_with_inputs().map(|(scene, _)| scene)
+    }
+
+    /// Also returns every file that the scene came from, its own included.
+    pub(crate) fn read_with_inputs(&self) -> Result<(Scene, Vec<PathBuf>)> {
+        let mut assets = Assets::new(&self.folder);
         let scene = tree::parse(&self.text).and_then(|mut root| {
             self.overrides.iter().enumerate().try_for_each(|(number, change)| change.apply(number, &mut root))?;
-            world::scene(&item::Item::root(&root), &mut Assets::new(&self.folder))
+            world::scene(&item::Item::root(&root), &mut assets)
         });
-        scene.map_err(|fault| fault.explain(self))
+        let scene = scene.map_err(|fault| fault.explain(self))?;
+        Ok((scene, self.path.iter().cloned().chain(assets.into_opened()).collect()))
     }
 }
 

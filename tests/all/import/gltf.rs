@@ -10,7 +10,7 @@ use super::{load, objects, scene_of};
 use crate::scene_file::{assert_refused, assert_same};
 
 /// A tetrahedron of 1 m³: four corners, and then four triangles.
-fn buffer() -> Vec<u8> {
+pub fn buffer() -> Vec<u8> {
     let corners = [0.0_f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 3.0].map(f32::to_le_bytes);
     [corners.as_flattened(), &[0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3]].concat()
 }
