@@ -28,16 +28,15 @@ pub fn bytes(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn decode(bytes: &[u8]) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    // A byte-order mark overrides this. With none, UTF-16 shows in the zero byte of its first character.
+    let unmarked = match bytes {
+        [1..=255, 0, ..] => encoding_rs::UTF_16LE,
+        [0, 1..=255, ..] => encoding_rs::UTF_16BE,
+        _ => encoding_rs::UTF_8,
     };
-    // With no mark, UTF-16 shows in the zero byte of its first character.
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    };
-    without_mark(&text).into()
+    let (text, ..) = unmarked.decode(bytes);
+    // A newline of one byte, added to UTF-16, ends it in half a character.
+    without_mark(&text).trim_end_matches(char::REPLACEMENT_CHARACTER).into()
 }
 
 /// Drops a leading byte-order mark.
@@ -46,7 +45,6 @@ pub fn without_mark(text: &str) -> &str {
 }
 
 /// Lines that end in LF, CRLF or, as on old Macs, CR.
-#[cfg(feature = "import")]
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().flat_map(|line| line.split('\r'))
 }

@@ -9,7 +9,7 @@ use std::{
 
 use glam::Vec3;
 
-use super::{built_in, shape::Modelled};
+use super::{built_in, shape::Modelled, vectors};
 use crate::{
     Error, Result,
     scene::{
@@ -103,8 +103,10 @@ impl<'a> Assets<'a> {
         Ok(match self.fields.entry(self.folder.path(name)) {
             Entry::Occupied(entry) => entry.get().clone(),
             Entry::Vacant(entry) => {
-                let vectors = vectors(entry.key(), &text::decode(&self.folder.read(entry.key(), &self.opened)?))?;
-                entry.insert(vectors).clone()
+                let vectors = vectors::parse(&text::decode(&self.folder.read(entry.key(), &self.opened)?));
+                let vectors =
+                    vectors.map_err(|problem| Error::File(format!("{}: {problem}", entry.key().display())))?;
+                entry.insert(vectors.into()).clone()
             }
         })
     }
@@ -130,19 +132,4 @@ use crate::scene::import::parse as model;
 #[cfg(not(feature = "import"))]
 fn model(path: &Path, _: &dyn Fn(&Path) -> Result<Vec<u8>>) -> Result<Model> {
     Err(Error::File(format!("{}: loading it needs Rockfall's `import` feature", path.display())))
-}
-
-/// Three numbers a row, after an optional row of headings.
-fn vectors(path: &Path, text: &str) -> Result<Arc<[Vec3]>> {
-    let rows = text.lines().map(|line| {
-        let words = line.split('#').next().unwrap_or_default().split([',', ' ', '\t']);
-        words.filter(|word| !word.is_empty()).map(|word| word.parse::<f32>().ok()).collect::<Vec<_>>()
-    });
-    let mut rows = rows.zip(1..).filter(|(row, _)| !row.is_empty()).peekable();
-    rows.next_if(|(row, _)| row.iter().all(Option::is_none));
-    rows.map(|(row, line)| match row[..] {
-        [Some(x), Some(y), Some(z)] => Ok(Vec3::new(x, y, z)),
-        _ => Err(Error::File(format!("{}: line {line}: a row needs three numbers", path.display()))),
-    })
-    .collect()
 }

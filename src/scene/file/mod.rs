@@ -15,6 +15,7 @@ mod particles;
 mod shape;
 mod tree;
 mod values;
+mod vectors;
 mod world;
 mod zone;
 
