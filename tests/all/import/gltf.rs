@@ -3,7 +3,10 @@
 use std::fs;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use rockfall::Shape;
+use rockfall::{
+    Shape,
+    glam::{Mat4, Vec3},
+};
 use serde_json::{Value, json};
 
 use super::{load, objects, scene_of};
@@ -99,6 +102,69 @@ fn strips_fans_sparse_accessors_and_instances_are_understood() {
         it["nodes"][3]["extensions"] = json!({ "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": 0 } } });
     });
     assert_eq!(objects("copies.glb", copies).iter().map(|copy| copy.2).collect::<Vec<_>>(), [250, 1250, 250, 250]);
+}
+
+/// Adds an accessor with a buffer of its own, and returns its index.
+fn add_accessor(document: &mut Value, kind: &str, count: usize, component: u32, bytes: &[u8]) -> usize {
+    let mut push = |list: &str, value| {
+        let list = document[list].as_array_mut().unwrap();
+        list.push(value);
+        list.len() - 1
+    };
+    let uri = format!("data:;base64,{}", STANDARD.encode(bytes));
+    let buffer = push("buffers", json!({ "byteLength": bytes.len(), "uri": uri }));
+    let view = push("bufferViews", json!({ "buffer": buffer, "byteLength": bytes.len() }));
+    push("accessors", json!({ "bufferView": view, "componentType": component, "count": count, "type": kind }))
+}
+
+#[test]
+fn a_sparse_accessor_with_no_buffer_view_starts_from_zeros() {
+    let mut document = shards();
+    // The last three indices are 1, 2 and 3, and corner 0 is the origin.
+    let indices = json!({ "bufferView": 0, "byteOffset": 57, "componentType": 5121 });
+    let sparse = json!({ "count": 3, "indices": indices, "values": { "bufferView": 0, "byteOffset": 12 } });
+    document["accessors"][0] = json!({ "componentType": 5126, "count": 4, "type": "VEC3", "sparse": sparse });
+    assert_eq!(objects("sparse.glb", glb(document.clone())), objects("plain.glb", glb(shards())));
+
+    document["accessors"][0]["count"] = u64::MAX.into();
+    document["meshes"][0]["primitives"] = vec![json!({ "attributes": { "POSITION": 0 }, "mode": 0 }); 2].into();
+    assert_refused(load("vast.glb", glb(document), Shape::hull_file), &["vast.glb", "more than"]);
+}
+
+#[test]
+fn a_skinned_mesh_follows_its_joints_and_not_its_node() {
+    let mut document = shards();
+    let floats = |numbers: &[f32]| numbers.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<_>>();
+    let binds = [Mat4::IDENTITY, Mat4::from_translation(Vec3::NEG_Y)].map(|matrix| matrix.to_cols_array());
+    let binds = add_accessor(&mut document, "MAT4", 2, 5126, &floats(binds.as_flattened()));
+    let joints = add_accessor(&mut document, "VEC4", 4, 5121, &[0, 1, 9, 9].repeat(4));
+    let weights = [1.0, 1.0, 0.0, 0.5].map(|first| [first, 1.0 - first, 0.0, 0.0]);
+    let weights = add_accessor(&mut document, "VEC4", 4, 5126, &floats(weights.as_flattened()));
+    document["meshes"][0]["primitives"][0]["attributes"] =
+        json!({ "POSITION": 0, "JOINTS_0": joints, "WEIGHTS_0": weights });
+    document["skins"] = json!([{ "joints": [1, 2], "inverseBindMatrices": binds }]);
+    document["scenes"][0]["nodes"] = json!([0, 1]);
+    document["nodes"] = json!([
+        { "mesh": 0, "skin": 0, "scale": [0.01, 0.01, 0.01] },
+        { "translation": [10, 0, 0], "children": [2] },
+        { "translation": [0, 5, 0] },
+    ]);
+    let posed = [[10.0, 0.0, 0.0], [11.0, 0.0, 0.0], [10.0, 6.0, 0.0], [10.0, 2.0, 3.0]];
+    let posed = Shape::mesh(posed, &[[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]).unwrap();
+    assert_same(load("skinned.glb", glb(document.clone()), Shape::mesh_file), scene_of(posed));
+
+    let cases = [
+        ("/nodes/0/skin", json!(1), "skin 1"),
+        ("/skins/0/joints", json!([1]), "joint 1"),
+        ("/skins/0/joints", json!([1, 7]), "node 7"),
+        ("/skins/0/joints", json!([1, 2, 0]), "inverse bind matrices"),
+        ("/accessors/4/count", json!(3), "fewer joints or weights"),
+    ];
+    for (place, value, cause) in cases {
+        let mut document = document.clone();
+        *document.pointer_mut(place).unwrap() = value;
+        assert_refused(load("bad.glb", glb(document), Shape::mesh_file), &["bad.glb", cause]);
+    }
 }
 
 #[test]

@@ -46,8 +46,11 @@ impl<'a> Data<'a> {
         if kind.multiplicity() != N {
             return Err(format!("its elements have {} numbers where {N} are needed", kind.multiplicity()));
         }
-        let (view, offset) = (accessor.buffer_view.ok_or("it has no data")?, accessor.byte_offset.unwrap_or_default());
-        let mut elements = self.elements(view.value(), offset.0, accessor.count.0, component.0)?;
+        let (offset, count) = (accessor.byte_offset.unwrap_or_default().0, accessor.count.0);
+        let mut elements = match accessor.buffer_view {
+            Some(view) => self.elements(view.value(), offset, count, component.0)?,
+            None => Elements::zeros(count),
+        };
         elements.normalized = accessor.normalized;
         if let Some(json::accessor::sparse::Sparse { count, indices, values, .. }) = &accessor.sparse {
             let Valid(kind) = indices.component_type else { return Err("its type of index is unknown".into()) };
@@ -104,6 +107,12 @@ impl<'a> Data<'a> {
 }
 
 impl<const N: usize> Elements<'_, N> {
+    /// What an accessor with no buffer view holds, apart from its sparse replacements.
+    fn zeros(count: u64) -> Self {
+        let count = usize::try_from(count).unwrap_or(usize::MAX);
+        Self { count, bytes: &[0; N], stride: 0, component: ComponentType::U8, normalized: false, sparse: None }
+    }
+
     /// `index` must be under `count`.
     pub fn get(&self, index: usize) -> [f64; N] {
         if let Some((places, values)) = self.sparse.as_deref() {

@@ -19,6 +19,7 @@ pub struct Document {
     pub buffer_views: Vec<json::buffer::View>,
     pub meshes: Vec<json::Mesh>,
     pub nodes: Vec<Node>,
+    pub skins: Vec<Skin>,
     scene: usize,
     scenes: Vec<Scene>,
 }
@@ -42,12 +43,21 @@ struct Scene {
     nodes: Vec<usize>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Skin {
+    /// Indices of nodes.
+    pub joints: Vec<usize>,
+    pub inverse_bind_matrices: Option<usize>,
+}
+
 /// The `gltf` crate's own node is in single precision, too coarse for map coordinates.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Node {
     pub name: Option<String>,
     pub mesh: Option<usize>,
+    pub skin: Option<usize>,
     pub extensions: NodeExtensions,
     children: Vec<usize>,
     matrix: Option<DMat4>,
@@ -88,7 +98,22 @@ impl Document {
 
     /// The nodes of the default scene, parents first, each with its transform to the file's frame.
     pub fn placed_nodes(&self) -> Parsed<Vec<(&Node, DMat4)>> {
-        let mut stack: Vec<_> = self.roots()?.into_iter().rev().map(|root| (root, DMat4::IDENTITY)).collect();
+        let roots = match self.scenes.is_empty() {
+            true => self.parentless(),
+            false => item(&self.scenes, self.scene, "scene")?.nodes.clone(),
+        };
+        Ok(self.descend(roots)?.into_iter().map(|(index, place)| (&self.nodes[index], place)).collect())
+    }
+
+    /// The transform of every node to the file's frame, whichever scene it is in.
+    pub fn places(&self) -> Parsed<Vec<DMat4>> {
+        let mut places = vec![DMat4::IDENTITY; self.nodes.len()];
+        self.descend(self.parentless())?.into_iter().for_each(|(index, place)| places[index] = place);
+        Ok(places)
+    }
+
+    fn descend(&self, roots: Vec<usize>) -> Parsed<Vec<(usize, DMat4)>> {
+        let mut stack: Vec<_> = roots.into_iter().rev().map(|root| (root, DMat4::IDENTITY)).collect();
         let (mut placed, mut seen) = (Vec::new(), vec![false; self.nodes.len()]);
         while let Some((index, parent)) = stack.pop() {
             let node = item(&self.nodes, index, "node")?;
@@ -98,17 +123,14 @@ impl Document {
             let own = || transform(node.translation, node.rotation, node.scale.unwrap_or(DVec3::ONE));
             let place = parent * node.matrix.unwrap_or_else(own);
             stack.extend(node.children.iter().rev().map(|&child| (child, place)));
-            placed.push((node, place));
+            placed.push((index, place));
         }
         Ok(placed)
     }
 
-    fn roots(&self) -> Parsed<Vec<usize>> {
-        if !self.scenes.is_empty() {
-            return Ok(item(&self.scenes, self.scene, "scene")?.nodes.clone());
-        }
+    fn parentless(&self) -> Vec<usize> {
         let children: std::collections::HashSet<_> = self.nodes.iter().flat_map(|node| &node.children).collect();
-        Ok((0..self.nodes.len()).filter(|index| !children.contains(index)).collect())
+        (0..self.nodes.len()).filter(|index| !children.contains(index)).collect()
     }
 }
 

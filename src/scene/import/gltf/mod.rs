@@ -2,8 +2,10 @@
 
 mod data;
 mod document;
+mod skin;
 
 use std::{
+    cell::LazyCell,
     collections::{HashMap, hash_map::Entry},
     sync::Arc,
 };
@@ -16,6 +18,7 @@ use gltf::json::{
     mesh::{Mode, Semantic},
     validation::Checked::Valid,
 };
+use skin::Influences;
 
 use super::{Parsed, Read};
 use crate::scene::{limits, model::Model, text};
@@ -39,7 +42,7 @@ pub fn parse(bytes: &[u8], read: Read) -> Parsed<Model> {
             let primitives = item(&document.meshes, mesh, "mesh")?.primitives.iter();
             let primitives = primitives.filter_map(|primitive| Primitive::new(&data, primitive).transpose());
             let primitives = primitives.collect::<Parsed<Vec<_>>>()?;
-            entry.insert((primitives.iter().map(Primitive::size).sum::<usize>(), primitives));
+            entry.insert((primitives.iter().map(Primitive::size).fold(0, usize::saturating_add), primitives));
         }
         total = total.saturating_add(meshes[&mesh].0.max(1).saturating_mul(Instances::new(&data, node)?.count));
         if total > limits::TRIANGLES {
@@ -50,12 +53,23 @@ pub fn parse(bytes: &[u8], read: Read) -> Parsed<Model> {
     let mut model = Model::default();
     let mesh_names: Vec<Arc<str>> =
         document.meshes.iter().map(|mesh| mesh.name.as_deref().unwrap_or("").into()).collect();
+    let (places, mut skins) = (LazyCell::new(|| document.places()), HashMap::new());
     for (node, mesh, place) in nodes {
+        let joints = match node.skin.map(|skin| skins.entry(skin)) {
+            Some(Entry::Occupied(known)) => Some(&*known.into_mut()),
+            Some(Entry::Vacant(new)) => {
+                let matrices = skin::joint_matrices(&document, &data, places.as_ref()?, *new.key())?;
+                Some(&*new.insert(matrices))
+            }
+            None => None,
+        };
+        // Its joints alone place a skinned mesh.
+        let (place, joints) = (if joints.is_some() { DMat4::IDENTITY } else { place }, joints.map(Vec::as_slice));
         let name = node.name.as_deref().map_or_else(|| mesh_names[mesh].clone(), Arc::from);
         let instances = Instances::new(&data, node)?;
         for place in (0..instances.count).map(|instance| place * instances.get(instance)) {
             model.objects.push((name.clone(), model.vertices.len()));
-            meshes[&mesh].1.iter().try_for_each(|primitive| primitive.add_to(&mut model, place))?;
+            meshes[&mesh].1.iter().try_for_each(|primitive| primitive.add_to(&mut model, place, joints))?;
         }
     }
     Ok(model)
@@ -77,6 +91,8 @@ struct Primitive<'a> {
     mode: Mode,
     positions: Elements<'a, 3>,
     indices: Option<Elements<'a, 1>>,
+    /// An error here matters only where a node gives the mesh a skin.
+    influences: Parsed<Influences<'a>>,
 }
 
 impl<'a> Primitive<'a> {
@@ -88,7 +104,9 @@ impl<'a> Primitive<'a> {
             return Ok(None);
         };
         let indices = primitive.indices.map(|indices| data.accessor(indices.value())).transpose()?;
-        let primitive = Self { mode, positions: data.accessor(positions.value())?, indices };
+        let positions = data.accessor(positions.value())?;
+        let primitive =
+            Self { mode, influences: Influences::new(data, primitive, positions.count), positions, indices };
         Ok((primitive.size() > 0).then_some(primitive))
     }
 
@@ -106,19 +124,24 @@ impl<'a> Primitive<'a> {
     }
 
     /// Adds only the vertices that it uses, since several objects may share one list of positions.
-    fn add_to(&self, model: &mut Model, place: DMat4) -> Parsed<()> {
-        let (mut added, mut corners) = (HashMap::new(), Vec::new());
+    fn add_to(&self, model: &mut Model, place: DMat4, joints: Option<&[DMat4]>) -> Parsed<()> {
+        let place_of = |vertex| -> Parsed<DMat4> {
+            joints.map_or(Ok(place), |joints| Ok(place * self.influences.as_ref()?.matrix(vertex, joints)?))
+        };
+        let (mut added, mut corners, mut mirrored) = (HashMap::new(), Vec::new(), None);
         for corner in 0..self.corners() {
             let index = self.indices.as_ref().map_or(corner, |indices| indices.get(corner)[0] as usize);
             if index >= self.positions.count {
                 return Err(format!("a mesh uses vertex {index}, and has only {}", self.positions.count));
             }
-            corners.push(*added.entry(index).or_insert_with(|| {
+            if let Entry::Vacant(entry) = added.entry(index) {
+                let place = place_of(index)?;
+                mirrored.get_or_insert_with(|| place.determinant() < 0.0);
+                entry.insert(model.vertices.len() as u32);
                 model.vertices.push(place.transform_point3(self.positions.get(index).into()));
-                model.vertices.len() as u32 - 1
-            }));
+            }
+            corners.push(added[&index]);
         }
-        let mirrored = place.determinant() < 0.0;
         for n in 0..self.size() {
             let [a, b, c] = match self.mode {
                 Mode::Triangles => [3 * n, 3 * n + 1, 3 * n + 2],
@@ -129,7 +152,7 @@ impl<'a> Primitive<'a> {
             .map(|corner| corners[corner]);
             // Triangles with a repeated corner are how strips are joined.
             if self.mode != Mode::TriangleStrip || (a != b && b != c && c != a) {
-                model.triangles.push(if mirrored { [a, c, b] } else { [a, b, c] });
+                model.triangles.push(if mirrored == Some(true) { [a, c, b] } else { [a, b, c] });
             }
         }
         Ok(())
