@@ -14,6 +14,7 @@ macro_rules! setters {
 }
 
 mod action;
+mod action_targets;
 mod body;
 pub(crate) mod census;
 mod character;
@@ -72,6 +73,7 @@ pub use zone::{VectorField, Water, Waves, Wind, Zone};
 use std::{collections::BTreeSet, sync::Arc};
 
 use crate::Result;
+use action_targets::ActionTargets;
 use check::Check;
 
 /// Everything a [`World`](crate::World) starts with.
@@ -194,7 +196,8 @@ impl Scene {
             .try_for_each(|body| body.validate_targets(&names))?;
         self.rays.iter().try_for_each(|(name, query)| query.validate(Check::new("ray", name)))?;
         self.zones.iter().try_for_each(Zone::validate)?;
-        self.actions.iter().try_for_each(|action| self.validate_action(action))
+        let targets = ActionTargets::of(self);
+        self.actions.iter().try_for_each(|action| targets.validate(action))
     }
 
     /// Those of emitters too.
@@ -216,47 +219,6 @@ impl Scene {
             .chain(characters)
             .filter(|name| !name.is_empty())
             .collect()
-    }
-
-    /// Checks an action, and that its target is something in this scene that it can act on.
-    pub(crate) fn validate_action(&self, action: &Action) -> Result<()> {
-        action.validate()?;
-        let Some(target) = action.deed.target() else { return Ok(()) };
-        let groups: Vec<_> = self.crowd.iter().flat_map(|crowd| &crowd.groups).map(|group| &*group.name).collect();
-        match (&action.deed, &self.crowd) {
-            (Deed::SetGoal(_, goals), Some(crowd)) if groups.contains(&target) => {
-                return crowd.goals_named(goals, Check::new("action", "")).map(drop);
-            }
-            (Deed::SetGoal(..), _) => return Err(Check::new("action", "").unknown("target", target, groups)),
-            (Deed::Teleport(..), _) => {}
-            _ if groups.contains(&target) => return Ok(()),
-            _ => {}
-        }
-        let is_teleport = matches!(action.deed, Deed::Teleport(..));
-        let particles = self.particles.iter().map(|particles| &particles.body);
-        let bodies = self
-            .bodies
-            .iter()
-            .chain(self.emitters.iter().map(Emitter::body))
-            .chain(particles.clone().filter(|_| !is_teleport));
-        let bodies = bodies.flat_map(|body| body.names().map(|(name, _)| (name, body.motion)));
-        let joints = self
-            .joints
-            .iter()
-            .filter(|_| matches!(action.deed, Deed::Remove(_)))
-            .map(|joint| (&*joint.name, Motion::Fixed));
-        let zones = self.zones.iter().map(|zone| (&*zone.name, Motion::Fixed));
-        let characters = self.characters.iter().map(|character| (&*character.name, Motion::Dynamic));
-        let things: Vec<_> =
-            bodies.chain(zones).chain(joints).chain(characters).filter(|(name, _)| !name.is_empty()).collect();
-        let check = Check::new("action", "");
-        let of_particles = is_teleport && particles.into_iter().any(|body| *body.name == *target);
-        check.that(!of_particles, "target", &format!("is {target:?}, and particles cannot be teleported"))?;
-        if !things.iter().any(|(name, _)| *name == target) {
-            return Err(check.unknown("target", target, things.iter().map(|(name, _)| *name)));
-        }
-        let movable = things.iter().any(|&(name, motion)| name == target && action.deed.acts_on(motion));
-        check.that(movable, "target", &format!("is {target:?}, which this action cannot move"))
     }
 
     /// What was left out or simplified in the scene's shapes, one line each.

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     EventFilter,
-    scene::{Motion, Scene, Settings, Sizes},
+    scene::{ActionTargets, Motion, Scene, Settings, Sizes},
 };
 
 /// The newest `version` of the format.
@@ -70,11 +70,12 @@ pub fn scene(root: &Item, assets: &mut Assets) -> Result<Scene> {
         .zip(&lists["joint"])
         .try_for_each(|(joint, item)| census.validate(joint).map_err(|error| item.blame(error)))?;
     scene.joints = joints;
-    for item in &lists["action"] {
+    let targets = ActionTargets::of(&scene);
+    let checked = |item: &Item| {
         let action = action::action(item)?;
-        scene.validate_action(&action).map_err(|error| item.blame(error))?;
-        scene.actions.push(action);
-    }
+        targets.validate(&action).map(|()| action).map_err(|error| item.blame(error))
+    };
+    scene.actions = lists["action"].iter().map(checked).collect::<Result<_>>()?;
     Ok(scene)
 }
 

@@ -1,0 +1,85 @@
+//! What the names in a scene stand for, as the targets of actions.
+
+use std::collections::BTreeMap;
+
+use super::{Action, Crowd, Deed, Emitter, Motion, Scene, check::Check};
+use crate::Result;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    /// A body, static, emitter, character or zone.
+    Placed(Motion),
+    Particles,
+    Joint,
+    Group,
+}
+
+impl Kind {
+    /// How it moves, if the deed looks for its target among things of this kind.
+    fn motion_for(self, deed: &Deed) -> Option<Motion> {
+        match self {
+            Self::Placed(motion) => Some(motion),
+            Self::Particles => (!matches!(deed, Deed::Teleport(..))).then_some(Motion::Dynamic),
+            Self::Joint => matches!(deed, Deed::Remove(_)).then_some(Motion::Fixed),
+            Self::Group => None,
+        }
+    }
+}
+
+/// Made once for all of a scene's actions, so that checking one does not go through the whole scene.
+pub struct ActionTargets<'a> {
+    /// Each kind is listed once, however many things of it share the name.
+    kinds: BTreeMap<&'a str, Vec<Kind>>,
+    crowd: Option<&'a Crowd>,
+}
+
+impl<'a> ActionTargets<'a> {
+    pub fn of(scene: &'a Scene) -> Self {
+        let bodies = scene.bodies.iter().chain(scene.emitters.iter().map(Emitter::body));
+        let things = bodies
+            .flat_map(|body| body.names().map(|(name, _)| (name, Kind::Placed(body.motion))))
+            .chain(scene.characters.iter().map(|character| (&*character.name, Kind::Placed(Motion::Dynamic))))
+            .chain(scene.zones.iter().map(|zone| (&*zone.name, Kind::Placed(Motion::Fixed))))
+            .chain(scene.particles.iter().map(|particles| (&*particles.body.name, Kind::Particles)))
+            .chain(scene.joints.iter().map(|joint| (&*joint.name, Kind::Joint)))
+            .filter(|(name, _)| !name.is_empty());
+        let groups = scene.crowd.iter().flat_map(|crowd| &crowd.groups).map(|group| (&*group.name, Kind::Group));
+        let mut kinds = BTreeMap::<_, Vec<_>>::new();
+        for (name, kind) in things.chain(groups) {
+            let known = kinds.entry(name).or_default();
+            if !known.contains(&kind) {
+                known.push(kind);
+            }
+        }
+        Self { kinds, crowd: scene.crowd.as_ref() }
+    }
+
+    /// Checks an action, and that its target is something that it can act on.
+    pub fn validate(&self, action: &Action) -> Result<()> {
+        action.validate()?;
+        let (check, deed) = (Check::new("action", ""), &action.deed);
+        let Some(target) = deed.target() else { return Ok(()) };
+        let kinds = self.kinds.get(target).map_or(&[][..], Vec::as_slice);
+        let unknown = |fits: &dyn Fn(&Kind) -> bool| {
+            let names = self.kinds.iter().filter(|(_, kinds)| kinds.iter().any(fits)).map(|(&name, _)| name);
+            Err(check.unknown("target", target, names))
+        };
+        let is_group = kinds.contains(&Kind::Group);
+        match (deed, self.crowd) {
+            (Deed::SetGoal(_, goals), Some(crowd)) if is_group => return crowd.goals_named(goals, check).map(drop),
+            (Deed::SetGoal(..), _) => return unknown(&|&kind| kind == Kind::Group),
+            (Deed::Teleport(..), _) if kinds.contains(&Kind::Particles) => {
+                return Err(check.fault("target", format!("is {target:?}, and particles cannot be teleported")));
+            }
+            (Deed::Teleport(..), _) => {}
+            _ if is_group => return Ok(()),
+            _ => {}
+        }
+        let mut motions = kinds.iter().filter_map(|kind| kind.motion_for(deed)).peekable();
+        if motions.peek().is_none() {
+            return unknown(&|kind| kind.motion_for(deed).is_some());
+        }
+        let movable = motions.any(|motion| deed.acts_on(motion));
+        check.that(movable, "target", &format!("is {target:?}, which this action cannot move"))
+    }
+}
