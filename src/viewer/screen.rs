@@ -18,6 +18,15 @@ pub struct Screen {
     title: String,
 }
 
+impl Drop for Screen {
+    /// A failed device cannot give back the image that it acquired, and wgpu then panics on dropping the surface.
+    fn drop(&mut self) {
+        if self.gpu.health().is_err() {
+            std::mem::forget(self.surface.take());
+        }
+    }
+}
+
 impl Screen {
     pub fn open(events: &ActiveEventLoop, gpu: &Gpu, title: &str) -> Result<Self> {
         let attributes = Window::default_attributes().with_title(title).with_inner_size(LogicalSize::new(1280, 720));

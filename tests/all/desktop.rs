@@ -32,15 +32,15 @@ impl Drop for Process {
     }
 }
 
-struct Desktop {
+pub struct Desktop {
     _server: Process,
-    display: String,
+    pub display: String,
     /// Holds the scene, and the server's screen as a file.
     folder: TempDir,
 }
 
 impl Desktop {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("beam.toml"), SCENE).unwrap();
         let mut command = Command::new("Xvfb");

@@ -31,11 +31,11 @@ fn losing<'a>(lab: &Lab, command: &'a mut Command, calls: u32) -> &'a mut Comman
 
 /// Returns what the command said.
 #[track_caller]
-fn assert_reports_loss(lab: &Lab, line: &str, calls: u32) -> String {
-    let output = losing(lab, &mut lab.command(line), calls).output().unwrap();
+fn assert_reports_loss(lab: &Lab, command: &mut Command, calls: u32) -> String {
+    let output = losing(lab, command, calls).output().unwrap();
     let said = String::from_utf8(output.stderr).unwrap();
     let is_clean = output.status.code() == Some(1) && said.contains("device was lost") && !said.contains("panicked");
-    assert!(is_clean, "{line}, after {calls} calls: {}: {said}", output.status);
+    assert!(is_clean, "{command:?}: {}: {said}", output.status);
     said
 }
 
@@ -47,7 +47,7 @@ fn run_keeps_the_frames_that_arrived_and_an_earlier_snapshot() {
     let whole = ["out.csv", "events.jsonl"].map(|name| (name, lab.read(name)));
     for calls in [0, 1, 2, 200, 201, 202, 204] {
         ["out.csv", "events.jsonl", "out.snap"].iter().for_each(|name| lab.write(name, "earlier"));
-        let said = assert_reports_loss(&lab, &format!("{line} --save out.snap"), calls);
+        let said = assert_reports_loss(&lab, &mut lab.command(&format!("{line} --save out.snap")), calls);
         assert_eq!(lab.read("out.snap"), "earlier");
         if calls < 200 {
             assert_eq!([lab.read("out.csv"), lab.read("events.jsonl")], ["earlier"; 2]);
@@ -67,14 +67,18 @@ fn render_keeps_the_frames_of_a_movie_and_an_earlier_picture() {
     let lab = lab();
     let render = "render drop.toml --size 32x18 --eye 0,1,3 --target 0,0,0";
     for (backend, calls) in [("cpu", 12), ("cpu", 13), ("gpu", 60), ("gpu", 62)] {
-        let said = assert_reports_loss(&lab, &format!("{render} --backend {backend} --out {calls}.gif"), calls);
+        let said = assert_reports_loss(
+            &lab,
+            &mut lab.command(&format!("{render} --backend {backend} --out {calls}.gif")),
+            calls,
+        );
         let file = File::open(lab.0.path().join(format!("{calls}.gif"))).unwrap();
         let frames = gif::Decoder::new(file).unwrap().into_iter().map(Result::unwrap).count();
         assert!(said.contains(&format!("ends after {frames} frames")), "{frames}: {said}");
     }
     lab.write("out.png", "earlier");
     for calls in [0, 2] {
-        assert_reports_loss(&lab, &format!("{render} --backend cpu --steps 0 --out out.png"), calls);
+        assert_reports_loss(&lab, &mut lab.command(&format!("{render} --backend cpu --steps 0 --out out.png")), calls);
         assert_eq!(lab.read("out.png"), "earlier");
     }
 }
@@ -83,10 +87,20 @@ fn render_keeps_the_frames_of_a_movie_and_an_earlier_picture() {
 fn bench_verify_and_report_say_that_the_device_was_lost() {
     let lab = lab();
     for calls in 40..43 {
-        assert_reports_loss(&lab, "bench drop.toml --backend gpu --warmup 0 --steps 2", calls);
-        assert_reports_loss(&lab, "verify drop.toml", calls);
+        assert_reports_loss(&lab, &mut lab.command("bench drop.toml --backend gpu --warmup 0 --steps 2"), calls);
+        assert_reports_loss(&lab, &mut lab.command("verify drop.toml"), calls);
     }
-    assert_reports_loss(&lab, "report --seconds 0", 40);
+    assert_reports_loss(&lab, &mut lab.command("report --seconds 0"), 40);
+}
+
+#[cfg(feature = "viewer")]
+#[test]
+fn the_window_closes_and_says_that_the_device_was_lost() {
+    let (lab, desktop) = (lab(), crate::desktop::Desktop::new());
+    for calls in [0, 1, 2, 3, 4, 6, 20, 21, 22, 24] {
+        let mut view = lab.command("view drop.toml --backend cpu");
+        assert_reports_loss(&lab, view.env("DISPLAY", &desktop.display).env_remove("WAYLAND_DISPLAY"), calls);
+    }
 }
 
 #[test]
