@@ -37,7 +37,8 @@ pub fn changes(before: &State, state: &State) -> Digest {
             items.insert(Key::Body(slot as u32), item.vector(mover.linear, speed).vector(mover.angular, speed / size));
         }
     }
-    for (index, joint) in state.joints.iter().enumerate().filter(|&(at, _)| changed(&before.joints, &state.joints, at)) {
+    for (index, joint) in state.joints.iter().enumerate().filter(|&(at, _)| changed(&before.joints, &state.joints, at))
+    {
         items.insert(Key::Joint(joint.a, index as u32), Item::default().record("Joint", joint));
     }
     let all = &state.grains;

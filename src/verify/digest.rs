@@ -24,46 +24,41 @@ pub fn of(stage: Stage, state: &State, params: &Params) -> Digest {
         let pairs = state.pairs.iter().enumerate().filter(|(_, pair)| wanted(pair));
         pairs.map(|(index, pair)| (Key::Pair(pair.key()), item(index, pair))).collect()
     };
-        let has_contact = |pair: &Pair| pair.is(PAIR_CONTACT);
-        let mut items = match stage {
-            Stage::GrainSteer | Stage::GrainSort | Stage::GrainLinks | Stage::GrainWafts | Stage::GrainScatter => {
-                Digest::new()
-            }
-            Stage::GrainWalls => per_body(DYNAMIC, &|slot, _| {
-                Item::exact([state.grains.shares[slot], state.marks[slot].flags, state.marks[slot].wake])
-            }),
-            Stage::Steer => per_body(HOMING, &|slot, body| {
-                Item::exact([body.flags]).vector(state.movers[slot].linear, speed_scale(body))
-            }),
-            Stage::Rebound => per_body(BOUNCY, &|slot, body| motion(&state.movers[slot], body, params)),
-            Stage::Bounds => per_body(MOVING, &|slot, body| bounds(&state.bounds[slot], body)),
-            Stage::Pairs => per_pair(&|_| true, &|index, pair| {
-                let in_order = index == 0 || state.pairs[index - 1].key() < pair.key();
-                let owned =
-                    (state.offsets[pair.a as usize]..state.offsets[pair.a as usize + 1]).contains(&(index as u32));
-                Item::exact([pair.flags, pair.previous, (in_order && owned).into()])
-            }),
-            Stage::Axes | Stage::Seams => per_pair(&|_| true, &|index, pair| axis(state, index, pair)),
-            Stage::Wake => per_body(DYNAMIC, &|slot, _| {
-                Item::exact([state.marks[slot].wake, state.marks[slot].flags, state.marks[slot].carried])
-            }),
-            Stage::Forces => {
-                per_body(DYNAMIC, &|slot, body| load(&state.loads[slot], &state.marks[slot], body, params))
-            }
-            Stage::Colours => per_pair(&has_contact, &|_, pair| {
-                let leftovers = state.marks[pair.a as usize].leftovers;
-                Item::exact([pair.colour(), pair.contact >> SEGMENT_SHIFT, leftovers])
-            }),
-            Stage::Contacts => per_pair(&has_contact, &|_, pair| contact(state, pair, params)),
-            Stage::Solve => per_body(MOVING, &|slot, body| motion(&state.movers[slot], body, params)),
-            Stage::Advance => {
-                per_body(ALIVE, &|slot, body| pose(body, &state.movers[slot], &state.poses[slot], params))
-            }
-            Stage::Events => {
-                let key = |raw: &RawEvent| Key::Event(raw.kind, (raw.a, raw.b, raw.part, raw.own));
-                state.events.iter().map(|raw| (key(raw), event(raw))).collect()
-            }
-        };
+    let has_contact = |pair: &Pair| pair.is(PAIR_CONTACT);
+    let mut items = match stage {
+        Stage::GrainSteer | Stage::GrainSort | Stage::GrainLinks | Stage::GrainWafts | Stage::GrainScatter => {
+            Digest::new()
+        }
+        Stage::GrainWalls => per_body(DYNAMIC, &|slot, _| {
+            Item::exact([state.grains.shares[slot], state.marks[slot].flags, state.marks[slot].wake])
+        }),
+        Stage::Steer => per_body(HOMING, &|slot, body| {
+            Item::exact([body.flags]).vector(state.movers[slot].linear, speed_scale(body))
+        }),
+        Stage::Rebound => per_body(BOUNCY, &|slot, body| motion(&state.movers[slot], body, params)),
+        Stage::Bounds => per_body(MOVING, &|slot, body| bounds(&state.bounds[slot], body)),
+        Stage::Pairs => per_pair(&|_| true, &|index, pair| {
+            let in_order = index == 0 || state.pairs[index - 1].key() < pair.key();
+            let owned = (state.offsets[pair.a as usize]..state.offsets[pair.a as usize + 1]).contains(&(index as u32));
+            Item::exact([pair.flags, pair.previous, (in_order && owned).into()])
+        }),
+        Stage::Axes | Stage::Seams => per_pair(&|_| true, &|index, pair| axis(state, index, pair)),
+        Stage::Wake => per_body(DYNAMIC, &|slot, _| {
+            Item::exact([state.marks[slot].wake, state.marks[slot].flags, state.marks[slot].carried])
+        }),
+        Stage::Forces => per_body(DYNAMIC, &|slot, body| load(&state.loads[slot], &state.marks[slot], body, params)),
+        Stage::Colours => per_pair(&has_contact, &|_, pair| {
+            let leftovers = state.marks[pair.a as usize].leftovers;
+            Item::exact([pair.colour(), pair.contact >> SEGMENT_SHIFT, leftovers])
+        }),
+        Stage::Contacts => per_pair(&has_contact, &|_, pair| contact(state, pair, params)),
+        Stage::Solve => per_body(MOVING, &|slot, body| motion(&state.movers[slot], body, params)),
+        Stage::Advance => per_body(ALIVE, &|slot, body| pose(body, &state.movers[slot], &state.poses[slot], params)),
+        Stage::Events => {
+            let key = |raw: &RawEvent| Key::Event(raw.kind, (raw.a, raw.b, raw.part, raw.own));
+            state.events.iter().map(|raw| (key(raw), event(raw))).collect()
+        }
+    };
     if stage == Stage::Solve {
         items.extend(per_pair(&has_contact, &|_, pair| impulses(state, pair, params)));
     }

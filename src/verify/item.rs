@@ -20,7 +20,11 @@ pub enum Key {
     Particle(u32, u32),
     /// Its kind, and its pair.
     Event(u32, (u32, u32, u32, u32)),
-    Hit { slot: u32, part: u32, probe: u32 },
+    Hit {
+        slot: u32,
+        part: u32,
+        probe: u32,
+    },
 }
 
 pub type Digest = BTreeMap<Key, Item>;

@@ -55,8 +55,11 @@ fn verify_with(scene: &Scene, gpu: &Gpu, steps: u64, tamper: Tamper) -> Result<R
         })?;
         world.drain_events();
     }
-    let first_difference = judge.first.map(|(stage, key, detail)| {
-        Difference { step: world.step_count().max(1), stage, body: id_of(key, &world), detail }
+    let first_difference = judge.first.map(|(stage, key, detail)| Difference {
+        step: world.step_count().max(1),
+        stage,
+        body: id_of(key, &world),
+        detail,
     });
     Ok(Report { first_difference, ..judge.report })
 }

@@ -63,8 +63,10 @@ impl Report {
         }
         self.stages.iter().find_map(|&StageReport { name, compared, borderline, .. }| {
             let all = compared + borderline;
-            let too_many = compared == 0 && borderline > 0 || borderline > FEW.max((MOST_BORDERLINE * all as f64) as u64);
-            too_many.then(|| format!("{borderline} of the {all} results of {name} were too near a threshold to compare"))
+            let too_many =
+                compared == 0 && borderline > 0 || borderline > FEW.max((MOST_BORDERLINE * all as f64) as u64);
+            too_many
+                .then(|| format!("{borderline} of the {all} results of {name} were too near a threshold to compare"))
         })
     }
 

@@ -6,7 +6,8 @@ use glam::Vec3;
 
 use super::*;
 use crate::{
-    Action, Area, Body, Bounce, Crowd, EventFilter, Grid, Group, Homing, Joint, Particles, Settings, Wind, Zone, testing,
+    Action, Area, Body, Bounce, Crowd, EventFilter, Grid, Group, Homing, Joint, Particles, Settings, Wind, Zone,
+    testing,
 };
 
 /// Every stage has something to do in its first steps. Slot 0 is a crate on a slab, 1 homes, and 2 is jointed.

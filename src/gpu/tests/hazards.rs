@@ -12,10 +12,43 @@ use crate::gpu::{
 
 /// Each buffer in which a kernel writes, without atomics, a field that it also touches at an index other than its
 /// thread's own; and why no two threads meet there.
-const SHARED: &[(&str, &[Kernel], &[&str])] = &[
-    ("an atomic counter or a scan hands out each place once", &[FillGrid], &["grid"]),
-    ("", &[SearchMoving, SearchFixed, KeepSleeping, PairJoints], &["pairs"]),
+const SHARED: &[(&[Kernel], &[&str], &str)] = &[
+    (&[SumBlocks], &["sums"], "one thread of a workgroup writes its sum"),
+    (&[ScanBlocks], &["scanned"], "each thread has a stretch of its own"),
+    (&[EditSome], &["bodies", "movers", "poses"], "the thread of a slot's first edit does them all"),
+    (&[PlaceBodies], &["bodies", "movers", "poses"], "the host gives each its own slot"),
+    (&[EditJoints], &["joints"], "the host sends one edit of a joint at a time"),
+    (&[Deliver], &["geometry"], OFFSET),
+    (&[Sow, Welcome], &["old_grains", "old_tags"], OFFSET),
+    (&[FindRubble, FindJams, FindHits, FindStrays], &["hits"], COUNTED),
+    (&[FillGrid], &["grid"], COUNTED),
+    (&[SearchMoving, SearchFixed, KeepSleeping, PairJoints], &["pairs"], COUNTED),
+    (&[GroupPairs, KeepColours], &["scratch"], COUNTED),
+    (&[PlaceContacts], &["hubs"], COUNTED),
+    (&[ListContacts], &["contact_entries"], COUNTED),
+    (&[ListInstances], &["instances"], COUNTED),
+    (&[ReportPairs, ReportLost, ReportArrivals], &["events"], COUNTED),
+    (&[GroupGrains], &["members"], COUNTED),
+    (&[FindLinks, Press], &["links"], COUNTED),
+    (&[ListWalls], &["walls"], COUNTED),
+    (&[RankPairs], &["pairs"], RANKED),
+    (&[RankGrains], &["grains", "tags"], RANKED),
+    (&[BidForColours], &["pairs"], "a pair is in the queue once"),
+    (&[PlaceContacts], &["pairs"], "a pair has one owner"),
+    (&[ListContacts], &["adjacency"], COLOURED),
+    (&[Push, Relax], &["solver_velocities", "solver_poses", "free_velocities"], COLOURED),
+    (&[Push, Relax, PushOverflow, RelaxOverflow], &["joints"], "a joint has one contact"),
+    (&[GatherHubs], &["solver_velocities", "solver_poses", "free_velocities"], "a body has one record of sums"),
+    (&[GatherShoves], &["solver_velocities", "free_velocities"], "a dynamic body has a solver index of its own"),
+    (&[Rebound], &["movers"], "it writes dynamic bodies, and reads only those of others that are not"),
+    (&[SettleWalls, BraceGrains], &["walls"], FIRST),
+    (&[BraceGrains], &["grains_after"], FIRST),
 ];
+const OFFSET: &str = "the index is the thread's own plus a constant";
+const COUNTED: &str = "an atomic counter gave the place to one thread";
+const RANKED: &str = "no two items have the same rank";
+const COLOURED: &str = "contacts of a colour share no dynamic body";
+const FIRST: &str = "the thread of a particle's first body contact does them all";
 
 /// A plain read or write of a storage buffer.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -130,8 +163,8 @@ fn no_kernel_shares_a_word_without_a_reason() {
     for &kernel in Kernel::ALL {
         let (module, info) = parse(&kernel.source()).unwrap();
         let found = Walk::of(&module, &info, kernel.function()).shared_buffers();
-        let listed = SHARED.iter().filter(|(_, kernels, _)| kernels.contains(&kernel));
-        let listed: BTreeSet<_> = listed.flat_map(|(_, _, buffers)| buffers.iter().map(ToString::to_string)).collect();
+        let listed = SHARED.iter().filter(|(kernels, ..)| kernels.contains(&kernel));
+        let listed: BTreeSet<_> = listed.flat_map(|(_, buffers, _)| buffers.iter().map(ToString::to_string)).collect();
         if found != listed {
             unexplained.push(format!("{kernel:?} shares {found:?}, and has reasons for {listed:?}"));
         }
