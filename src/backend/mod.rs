@@ -1,5 +1,6 @@
 //! The one interface to the CPU and GPU backends, and the state that both of them hold.
 
+mod checking;
 mod engine;
 mod grains;
 mod reading;
@@ -13,4 +14,4 @@ pub use grains::{Grains, pack, unpack};
 pub use reading::{Counts, Record, Usage};
 pub use state::State;
 
-pub use crate::gpu::empty_list;
+pub use crate::gpu::{Audited, empty_list};

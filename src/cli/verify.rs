@@ -36,11 +36,14 @@ impl Verify {
                 "steps": self.steps,
                 "stages": report.stages.iter().map(stage_object).collect::<Vec<_>>(),
                 "first_difference": report.first_difference.as_ref().map(ToString::to_string),
+                "doubt": report.doubt(),
             }))?;
         } else {
             print_table(&report)?;
         }
-        report.first_difference.map_or(Ok(()), |first| Err(Failure::Other(format!("the backends differ: {first}"))))
+        let differs = report.first_difference.as_ref().map(|first| format!("the backends differ: {first}"));
+        let unsure = || report.doubt().map(|doubt| format!("the backends cannot be said to agree: {doubt}"));
+        differs.or_else(unsure).map_or(Ok(()), |problem| Err(Failure::Other(problem)))
     }
 }
 
@@ -59,5 +62,9 @@ fn print_table(report: &Report) -> Result<()> {
     for StageReport { name, compared, borderline, max_error, tolerance, .. } in &report.stages {
         console::say(format_args!("{name:<16}{compared:>12}{borderline:>12}{max_error:>12.2e}{tolerance:>12.2e}"))?;
     }
-    if report.first_difference.is_none() { console::say("the backends agree") } else { Ok(()) }
+    if report.first_difference.is_none() && report.doubt().is_none() {
+        console::say("the backends agree")
+    } else {
+        Ok(())
+    }
 }

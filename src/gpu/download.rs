@@ -68,7 +68,12 @@ impl Simulation {
             Some(Stage::Axes | Stage::Seams) => state.axes = self.read("axes", 0, plan.pairs)?,
             Some(Stage::Forces) => state.loads = self.read("loads", 0, slots)?,
             Some(Stage::Colours) => state.segments = plan.segments.map(|range| range.x as usize..range.y as usize),
-            Some(Stage::Contacts | Stage::Solve) => state.contacts = self.read_contacts("contacts", contacts)?,
+            Some(Stage::Contacts) => state.contacts = self.read_contacts("contacts", contacts)?,
+            Some(Stage::Solve) => {
+                state.contacts = self.read_contacts("contacts", contacts)?;
+                state.grains.links = self.read("links", 0, state.grains.links.len() as u32)?;
+                state.grains.walls = self.read("walls", 0, plan.walls)?;
+            }
             Some(Stage::Events) => {
                 state.events = self.read("events", 0, self.read::<Tally>("tally", 0, 1)?[0].events)?
             }

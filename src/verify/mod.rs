@@ -42,14 +42,14 @@ fn verify_with(scene: &Scene, gpu: &Gpu, steps: u64, tamper: Tamper) -> Result<R
     let mut world = World::with_gpu(scene, gpu)?;
     let mut judge = Judge { report: Report::default(), first: None, tamper };
     judge.start(&mut world, &mut World::new(scene, Backend::Cpu)?)?;
-    world.engine().take_audit();
+    world.engine.take_audit();
     while world.step_count() < steps && judge.first.is_none() {
         if world.step_count() % QUERY_PERIOD == 1 {
             try_queries(&mut world)?;
         }
         world.prepare_step()?;
-        world.engine().take_audit().into_iter().for_each(|audited| judge.errand(audited));
-        let geometry = world.geometry().clone();
+        world.engine.take_audit().into_iter().for_each(|audited| judge.errand(audited));
+        let geometry = world.baker.geometry.clone();
         world.step_with(|engine, params| {
             engine.step_by_stages(params, &geometry, |stage, before, after| judge.stage(stage, &params, before, after))
         })?;
@@ -72,7 +72,11 @@ fn try_queries(world: &mut World) -> Result<()> {
         let direction = random.in_cube().with_y(-1.0);
         let origin = state.position - 3.0 * direction.as_dvec3();
         let ray = Query::ray(origin, direction).max_distance(8.0);
-        queries.extend([ray.clone().all(), ray, Query::cast(Shape::sphere(0.1), origin, direction).max_distance(8.0)]);
+        queries.extend([
+            ray.clone().every(true),
+            ray,
+            Query::cast(Shape::sphere(0.1), origin, direction).max_distance(8.0),
+        ]);
     }
     // A body that has left the range of coordinates cannot be aimed at.
     queries.retain(|query| query.origin.abs().max_element() < crate::scene::limits::COORDINATE);
@@ -103,7 +107,11 @@ struct Judge<'a> {
 impl Judge<'_> {
     /// Compares what a scene starts with.
     fn start(&mut self, on_gpu: &mut World, on_cpu: &mut World) -> Result<()> {
-        let (mut gpu, cpu, empty) = (on_gpu.backend_state()?, on_cpu.backend_state()?, State::default());
+        let state_of = |world: &mut World| -> Result<State> {
+            world.wait()?;
+            Ok(world.engine.state(&world.step_params(), &world.baker.geometry)?.into_owned())
+        };
+        let (mut gpu, cpu, empty) = (state_of(on_gpu)?, state_of(on_cpu)?, State::default());
         (self.tamper)(between::SPAWNS.0, &mut gpu, &mut Vec::new());
         self.compare(between::SPAWNS, &between::changes(&empty, &gpu), |_| between::changes(&empty, &cpu));
         Ok(())

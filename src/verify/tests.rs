@@ -13,7 +13,8 @@ use crate::{
 /// Every stage has something to do in its first steps. Slot 0 is a crate on a slab, 1 homes, and 2 is jointed.
 fn everything() -> Scene {
     let ball = |name: &str, x: f64| Body::dynamic(Shape::sphere(0.2)).name(name).position([x, 1.0, -1.0]);
-    let square = |from: f64, to: f64| Area::rectangle([from, 0.0], [to, 4.0]);
+    let square = |from: f64, to: f64| Area::rectangle([from, 0.0], [to, 4.0]).unwrap();
+    let crowd = Crowd::new().walkable(square(0.0, 12.0)).cell(0.25).goal("exit", square(11.0, 12.0));
     let sand = Particles::new(0.05).position([6.0, 0.05, -1.0]).grid(Grid::new([2, 2, 2], [0.099; 3]));
     Scene::new()
         .settings(Settings::default().substeps(4))
@@ -25,7 +26,7 @@ fn everything() -> Scene {
         .joint(Joint::ball("bob").anchor([4.0, 2.0, -1.0]))
         .particles(sand)
         .zone(Zone::everywhere().wind(Wind::default().velocity([1.0, 0.0, 0.0])))
-        .crowd(Crowd::new(square(0.0, 12.0)).goal("exit", square(11.0, 12.0)).group(Group::at([[8.0, 3.0]], "exit")))
+        .crowd(crowd.group(Group::at([[8.0, 3.0]]).goal("exit")))
         .action(Action::impulse(0.0, "crate", [1.0, 0.0, 0.0]))
 }
 

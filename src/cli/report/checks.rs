@@ -21,7 +21,7 @@ pub fn check(name: &'static str, scene: &Scene, gpu: &Gpu, steps: u64) -> Result
         repeats: first_hash == second_hash,
         compared: report.stages.iter().map(|stage| stage.compared).sum(),
         borderline: report.stages.iter().map(|stage| stage.borderline).sum(),
-        first_difference: report.first_difference.map(|difference| difference.to_string()),
+        first_difference: report.first_difference.as_ref().map(ToString::to_string).or_else(|| report.doubt()),
     })
 }
 
