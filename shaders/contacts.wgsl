@@ -10,7 +10,7 @@
 @group(0) @binding(11) var<storage, read> contact_entries: array<ContactEntry>;
 @group(0) @binding(12) var<storage, read_write> contacts: array<vec4u>;
 
-// Writes the points of a contact that is not reused, and makes a joint's stand-in.
+// Writes the points of a contact that is not reused, or for a joint, a contact with none.
 fn find_manifolds(at: u32) {
     let index = contact_entries[at].pair;
     let pair = pairs[index];
@@ -19,7 +19,6 @@ fn find_manifolds(at: u32) {
         contact.a = pair.a;
         contact.b = pair.b;
         contact.separations = vec4f(UNUSED);
-        contact.drift = -1.0 - f32(pair.part & JOINT_INDEX);
         store_contact(at, contact);
     } else if !has(pair.flags, PAIR_REUSED) {
         store_contact(at, fresh_contact(meeting_of(pair), axes[index]));

@@ -9,6 +9,7 @@
 @group(0) @binding(9) var<storage, read_write> pairs: array<Pair>;
 @group(0) @binding(10) var<storage, read_write> events: array<RawEvent>;
 @group(0) @binding(11) var<storage, read_write> tally: AtomicTally;
+@group(0) @binding(12) var<storage, read> joints: array<Joint>;
 
 fn report(event: RawEvent) {
     let index = atomicAdd(&tally.events, 1u);
@@ -34,7 +35,7 @@ fn impulse_of(index: u32) -> f32 {
     if pairs[index].contact == NONE {
         return 0.0;
     }
-    return max(load_contact(pairs[index].contact).total_impulse, 0.0);
+    return load_contact(pairs[index].contact).total_impulse;
 }
 
 // A touch lasts until a clear gap opens, so that a body at rest does not flicker.
@@ -58,7 +59,8 @@ fn report_pairs(index: u32) {
     let pair = pairs[index];
     if pair.part >= JOINT_PART {
         let watched = has(params.flags, WITH_LOSS_EVENTS) && has(bodies[pair.a].layers | bodies[pair.b].layers, params.event_layers);
-        if watched && load_contact(pair.contact).total_impulse < 0.0 {
+        // Only a joint that held at the start of the step has a pair.
+        if watched && has(joints[pair.part & JOINT_INDEX].flags, JOINT_BROKEN) {
             report(RawEvent(ZERO, 0.0, ZERO, EVENT_BREAK, pair.a, pair.b, pair.part, 0u));
         }
         return;

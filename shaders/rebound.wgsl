@@ -9,8 +9,18 @@
 @group(0) @binding(10) var<storage, read_write> marks: array<AtomicMarks>;
 @group(0) @binding(11) var<storage, read_write> movers: array<Mover>;
 
-// Above any bid for a colour.
+// Bidding for colours is over, so a body's first bid is free to hold a claim: a pair's index, above any bid.
 const CLAIM = 15u << 28u;
+
+fn claim(slot: u32, pair: u32) {
+    atomicMax(&marks[slot].bids[0], CLAIM | pair);
+}
+
+// The last pair that has claimed a body, or NONE.
+fn claimant(slot: u32) -> u32 {
+    let word = atomicLoad(&marks[slot].bids[0]);
+    return select(NONE, word & ~CLAIM, word >= CLAIM);
+}
 
 fn pushed(pair: Pair) -> bool {
     return has(pair.flags, PAIR_CONTACT) && load_contact(pair.contact).total_impulse > 0.0;
@@ -20,7 +30,7 @@ fn pushed(pair: Pair) -> bool {
 fn claim_rebounds(index: u32) {
     let pair = pairs[index];
     if has(bodies[pair.b].flags, BOUNCY) && pushed(pair) {
-        atomicMax(&marks[pair.b].bids[0], CLAIM | index);
+        claim(pair.b, index);
     }
 }
 
@@ -36,11 +46,11 @@ fn rebound(slot: u32) {
     var time = -1.0;
     var touched = false;
     var away = ZERO;
-    var shove = vec4f();
-    let claim = atomicLoad(&marks[slot].bids[0]);
+    var paddle = vec4f();
+    let as_b = claimant(slot);
     let end = offsets[slot + 1u];
-    for (var i = offsets[slot]; i < end + u32(claim >= CLAIM); i++) {
-        let pair = pairs[select(i, claim & ~CLAIM, i == end)];
+    for (var i = offsets[slot]; i < end + u32(as_b != NONE); i++) {
+        let pair = pairs[select(i, as_b, i == end)];
         if !pushed(pair) {
             continue;
         }
@@ -58,7 +68,7 @@ fn rebound(slot: u32) {
         }
         velocity = reflect(velocity, normal);
         if has(pair.flags, PAIR_ANCHORED) {
-            shove = vec4f(normal, dot(normal, movers[pair.b].linear + cross(movers[pair.b].angular, contact.arm_b)));
+            paddle = vec4f(normal, dot(normal, movers[pair.b].linear + cross(movers[pair.b].angular, contact.arm_b)));
         }
     }
     if !touched {
@@ -76,8 +86,8 @@ fn rebound(slot: u32) {
         direction = unit_or(mix(direction, unit_or(way * free, direction), steering.bias), direction);
     }
     velocity = direction * max(length(velocity), steering.min_speed);
-    if shove.w > 0.0 {
-        velocity += shove.xyz * max(shove.w - dot(shove.xyz, velocity), 0.0);
+    if paddle.w > 0.0 {
+        velocity += paddle.xyz * max(paddle.w - dot(paddle.xyz, velocity), 0.0);
     }
     movers[slot].linear = velocity + acceleration * (params.dt - time - params.h / 2.0);
 }

@@ -19,7 +19,7 @@ fn solve_coloured(at: u32, sweep: u32) {
 fn solve_entry(at: u32, entry: ContactEntry, sweep: u32, shares: vec2f) -> bool {
     bounce_delay = -1.0;
     if HAS_JOINTS && entry.joint != NONE {
-        solve_joint(at, entry, sweep, shares);
+        solve_joint(entry, sweep, shares);
         return true;
     }
     return solve_contact(at, entry, sweep, shares);

@@ -3,18 +3,18 @@
 @group(0) @binding(4) var<storage, read> geometry: array<vec4u>;
 @group(0) @binding(5) var<storage, read_write> bodies: array<Body>;
 @group(0) @binding(6) var<storage, read_write> movers: array<Mover>;
-// `start` holds the new velocity, or zero, until all have aimed.
-@group(0) @binding(7) var<storage, read_write> loads: array<Load>;
+// By slot: a new velocity, or zero. None is applied until all have aimed.
+@group(0) @binding(7) var<storage, read_write> scratch: array<vec3f>;
 
 fn take_aim(slot: u32) {
     if has(bodies[slot].flags, HOMING) {
-        loads[slot].start = aim(slot, bodies[slot]);
+        scratch[slot] = aim(slot, bodies[slot]);
     }
 }
 
 fn follow_aim(slot: u32) {
-    if has(bodies[slot].flags, HOMING) && any(loads[slot].start != ZERO) {
-        movers[slot].linear = loads[slot].start;
+    if has(bodies[slot].flags, HOMING) && any(scratch[slot] != ZERO) {
+        movers[slot].linear = scratch[slot];
         bodies[slot].flags &= ~ASLEEP;
         bodies[slot].still_time = 0.0;
     }

@@ -137,7 +137,7 @@ fn recoil(slot: u32, side: Brace, impulse: vec3f, torque: vec3f) {
 
 // Applies the push of an agent's legs against the ground, and returns its impulse.
 fn stride(side: Brace) -> vec3f {
-    let short = with_y(held.spin + side.velocity - held.velocity, 0.0);
+    let short = with_y(wanted_velocity(held) + side.velocity - held.velocity, 0.0);
     let change = shortened(short * min(params.h / STRIDE_TIME, 1.0), STRIDE_PUSH * params.h);
     let impulse = change / (1.0 / held_mass + mobility_of(side, unit_or(change, ZERO)));
     held.velocity += impulse / held_mass;

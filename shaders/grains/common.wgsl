@@ -38,6 +38,20 @@ fn walks(family: Family) -> bool {
     return family.stretch > 0.0;
 }
 
+// An agent never turns, so its `spin` holds the level velocity that it wants, and the speed at which it walks when
+// nothing is in its way.
+fn agent_spin(wanted: vec3f, speed: f32) -> vec3f {
+    return with_y(wanted, speed);
+}
+
+fn wanted_velocity(agent: Grain) -> vec3f {
+    return with_y(agent.spin, 0.0);
+}
+
+fn free_speed(agent: Grain) -> f32 {
+    return agent.spin.y;
+}
+
 // As much of a vector as counts between a grain and others: agents meet only across the floor.
 fn counted(grain: Grain, v: vec3f) -> vec3f {
     return select(v, with_y(v, 0.0), level_of(grain) == AGENTS);

@@ -32,7 +32,7 @@ fn steer_agents(index: u32) {
     let tag = tags[index];
     let word = word_under(agent, tag);
     let way = unit_or(vec3f(f32(word & 4095u) - 2048.0, 0.0, f32((word >> 12u) & 4095u) - 2048.0), ZERO);
-    let heading = unit_or(with_y(agent.spin, 0.0), way);
+    let heading = unit_or(wanted_velocity(agent), way);
     let aside = vec3f(way.z, 0.0, -way.x);
     // One that is dead ahead is passed on a side that chance picks.
     let toss = select(-1e-3, 1e-3, (hash(round_seed() ^ hash(tag.serial)) & 1u) == 0u);
@@ -64,7 +64,16 @@ fn steer_agents(index: u32) {
     let aim = unit_or(way + aside * dodge, ZERO);
     // Told to turn right round, it must pick a side.
     let turned = unit_or(mix(heading, select(aim, aside, dot(aim, heading) < -0.95), min(params.dt / TURNING_TIME, 1.0)), aside);
-    grains[index].spin = with_y(turned * min(max(clear / TIME_GAP, SHUFFLE), agent.spin.y), agent.spin.y);
+    grains[index].spin = agent_spin(turned * min(max(clear / TIME_GAP, SHUFFLE), free_speed(agent)), free_speed(agent));
+}
+
+// An agent that has arrived goes with the next sort, so its tag's `was` is free to hold its goal.
+fn set_reached_goal(index: u32, goal: u32) {
+    tags[index].was = goal;
+}
+
+fn reached_goal(index: u32) -> u32 {
+    return tags[index].was;
 }
 
 fn mark_arrivals(index: u32) {
@@ -75,7 +84,7 @@ fn mark_arrivals(index: u32) {
     let goal = word_under(agent, tags[index]) >> 24u;
     if goal != 0u {
         grains[index].state = agent.state | ARRIVED;
-        tags[index].was = goal - 1u;
+        set_reached_goal(index, goal - 1u);
     }
 }
 
@@ -83,7 +92,7 @@ fn report_arrivals(index: u32) {
     if has(grains[index].state, ARRIVED) {
         let place = atomicAdd(&tally.events, 1u);
         if place < room.events {
-            events[place] = RawEvent(ZERO, 0.0, ZERO, EVENT_ARRIVE, tags[index].serial, grains[index].family, tags[index].was, 0u);
+            events[place] = RawEvent(ZERO, 0.0, ZERO, EVENT_ARRIVE, tags[index].serial, grains[index].family, reached_goal(index), 0u);
         }
     }
 }

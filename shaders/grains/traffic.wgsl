@@ -15,7 +15,7 @@ fn find_jams(index: u32) {
     let agent = old_grains[index];
     let tag = old_tags[index];
     let family = family_of(agent);
-    let jam = 1.0 - length(agent.velocity) / max(JAMMED * agent.spin.y, 1e-6);
+    let jam = 1.0 - length(agent.velocity) / max(JAMMED * free_speed(agent), 1e-6);
     if walks(family) && lives(agent, tag, family) && jam > 0.0 && hash(tag.serial) % probes[0].ignore == 0u {
         report_hit(RawHit(ZERO, jam, ZERO, agent.family, vec3f(tag.anchor) + offset_of(agent, tag), NONE, vec4f(), ZERO, tag.serial));
     }

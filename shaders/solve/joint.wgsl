@@ -24,7 +24,7 @@ fn joint_end(body: u32, arm: vec3f, shares: f32) -> End {
     return end;
 }
 
-fn solve_joint(at: u32, entry: ContactEntry, sweep: u32, shares: vec2f) {
+fn solve_joint(entry: ContactEntry, sweep: u32, shares: vec2f) {
     let index = entry.joint;
     joint = joints[index];
     end_a = joint_end(entry.a, joint.arm_a, shares.x);
@@ -47,9 +47,6 @@ fn solve_joint(at: u32, entry: ContactEntry, sweep: u32, shares: vec2f) {
     }
     if sweep == RELAXING && holds && judge() {
         joints[index].flags |= JOINT_BROKEN;
-        contact = load_contact(at);
-        contact.total_impulse = -1.0;
-        store_impulses(at, contact);
     }
     joints[index].motor_impulse = joint.motor_impulse;
     joints[index].limit_impulse = joint.limit_impulse;
@@ -185,7 +182,7 @@ fn judge() -> bool {
     var borne = vec2f(length(whole[0]), joint.max_force * params.h);
     if joint.kind == JOINT_BOND {
         let force = whole[0] * tie.frame;
-        let torque = joint.moment / joint.max_torque;
+        let torque = joint.moment / joint.bond_radius;
         let shear = length(force.xy) + 2.0 * abs(torque.z) - BOND_FRICTION * max(force.z, 0.0);
         borne.x = max(4.0 * length(torque.xy) - force.z, shear);
     } else if length(whole[0]) * joint.max_torque < length(whole[1]) * joint.max_force {

@@ -61,7 +61,7 @@ pub fn bond(face: &Face, (position, rotation): (DVec3, Quat), strength: f32, [ma
         frame_a: frame(rotation * -face.normal),
         high: UNUSED,
         max_force: strength * face.area,
-        max_torque: radius.max(1e-9),
+        bond_radius: radius.max(1e-9),
         give: 1.0 / beam.max(1e-6 * mass),
         turning_give: 4.0 / (beam * radius * radius).max(1e-9 * mass * volume.cbrt().powi(2)),
         ..Joint::default()

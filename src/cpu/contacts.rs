@@ -22,8 +22,8 @@ pub fn run(state: &mut State, params: &Params) {
     }
     let mut contacts = std::mem::take(&mut state.contacts);
     let make = |(place, &index): (usize, &usize)| {
-        if let Some(joint) = state.pairs[index].joint() {
-            return Contact::for_joint(&state.pairs[index], joint);
+        if state.pairs[index].joint().is_some() {
+            return Contact::for_joint(&state.pairs[index]);
         }
         let dormant = state.segments[DORMANT as usize].contains(&place);
         contact(state, &Meeting::new(state, &state.pairs[index], params), &state.axes[index], dormant, params)

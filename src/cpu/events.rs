@@ -8,9 +8,10 @@ pub fn run(state: &mut State, params: &Params) {
     for index in 0..state.pairs.len() {
         let pair = state.pairs[index];
         let (a, b) = (&state.bodies[pair.a as usize], &state.bodies[pair.b as usize]);
-        if pair.joint().is_some() {
+        if let Some(joint) = pair.joint() {
             let watched = params.has(WITH_LOSS_EVENTS) && (a.layers | b.layers) & params.event_layers != 0;
-            let broke = watched && state.contacts[pair.contact as usize].total_impulse < 0.0;
+            // Only a joint that held at the start of the step has a pair.
+            let broke = watched && !state.joints[joint as usize].holds();
             events.extend(broke.then(|| RawEvent { kind: EVENT_BREAK, ..ending(&pair) }));
             continue;
         }
@@ -37,7 +38,7 @@ pub fn run(state: &mut State, params: &Params) {
 }
 
 fn impulse(state: &State, pair: &Pair) -> f32 {
-    if pair.is(PAIR_CONTACT) { state.contacts[pair.contact as usize].total_impulse.max(0.0) } else { 0.0 }
+    if pair.is(PAIR_CONTACT) { state.contacts[pair.contact as usize].total_impulse } else { 0.0 }
 }
 
 /// A touch lasts until a clear gap opens, so that a body at rest does not flicker.

@@ -1,9 +1,9 @@
 //! What agents need beside what all grains have. An agent is a grain whose family has a `stretch`: an upright capsule
-//! that never turns. Its `spin` holds the velocity that it wants in x and z, and its free speed in y.
+//! that never turns. So it has other uses for a particle's `spin` and a tag's `was`, behind the accessors here.
 
 use glam::{Vec2, Vec3};
 
-use super::Geometry;
+use super::{Geometry, Grain, Tag};
 
 constants! {
     /// The level of agents, whose cells are columns of this many metres.
@@ -58,6 +58,32 @@ records! {
         /// Geometry rows in each field.
         stride: u32,
         pad: u32,
+    }
+}
+
+impl Grain {
+    /// The `spin` of an agent that wants this level velocity, and walks at this speed when nothing is in its way.
+    pub fn agent_spin(wanted_velocity: Vec3, free_speed: f32) -> Vec3 {
+        wanted_velocity.with_y(free_speed)
+    }
+
+    pub fn wanted_velocity(&self) -> Vec3 {
+        self.spin.with_y(0.0)
+    }
+
+    pub fn free_speed(&self) -> f32 {
+        self.spin.y
+    }
+}
+
+impl Tag {
+    /// The goal that an agent has `ARRIVED` at. It goes with the next sort, so its old index is no longer needed.
+    pub fn reached_goal(&self) -> u32 {
+        self.was
+    }
+
+    pub fn set_reached_goal(&mut self, goal: u32) {
+        self.was = goal;
     }
 }
 

@@ -56,7 +56,7 @@ records! {
         reach: u32,
         /// Its first wall, or `NONE`.
         walls: u32,
-        /// Its index in the last step; or once an agent has arrived, its goal.
+        /// Its index in the last step.
         was: u32,
     }
 

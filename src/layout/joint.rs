@@ -1,7 +1,7 @@
 //! What is kept for each joint.
 //!
 //! A joint that holds is also a pair, whose `part` is `JOINT_PART` and its index. So it is coloured, wakes bodies
-//! and keeps them awake as a contact does. Its contact only stands in for it, with -1 - index as its `drift`.
+//! and keeps them awake as a contact does. It gets a contact with no points, which only holds its place in the colour.
 
 use glam::{IVec3, Quat, Vec3};
 
@@ -53,7 +53,6 @@ records! {
         frame_a: Quat,
         frame_b: Quat,
         max_force: f32,
-        /// For a bond, which breaks by the stress of both together: the radius of a disc like its face.
         max_torque: f32,
         motor_speed: f32,
         motor_torque: f32,
@@ -68,7 +67,8 @@ records! {
         measure: f32,
         /// In the joint's axes.
         moment: Vec3,
-        pad0: u32,
+        /// A bond breaks by the stress of force and moment together, in a disc like its face that has this radius.
+        bond_radius: f32,
         /// These five are in the world's axes at the start of the step. The first is from `b`'s centre to `a`'s.
         between: Vec3,
         pad1: u32,
@@ -101,13 +101,8 @@ impl Pair {
 }
 
 impl Contact {
-    pub fn for_joint(pair: &Pair, index: u32) -> Self {
-        let separations = glam::Vec4::splat(UNUSED);
-        Self { a: pair.a, b: pair.b, separations, drift: -1.0 - index as f32, ..Self::default() }
-    }
-
-    /// The joint that it stands in for. If that breaks, `total_impulse` becomes negative.
-    pub fn joint(&self) -> Option<usize> {
-        (self.drift < 0.0).then(|| (-1.0 - self.drift) as usize)
+    /// The contact of a joint's pair.
+    pub fn for_joint(pair: &Pair) -> Self {
+        Self { a: pair.a, b: pair.b, separations: glam::Vec4::splat(UNUSED), ..Self::default() }
     }
 }

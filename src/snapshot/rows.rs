@@ -20,7 +20,7 @@ columns! {
         tile: IVec3, offset: Vec3, rotation: Quat, velocity: Vec3, angular_velocity: Vec3, state: u8, carried: u8,
         still_time: f32, force: Vec3, torque: Vec3, drive: Vec3, max_speed: f32,
     }
-    /// The fields are as in `Joint`.
+    /// The fields are as in `Joint`, but a bond has its radius in the column `max_torque`.
     JointRow as JointColumns {
         kind: u8, state: u8, tile: IVec3, anchor_a: Vec3, anchor_b: Vec3, frame_a: Quat, frame_b: Quat, low: f32,
         high: f32, max_force: f32, max_torque: f32, motor_speed: f32, motor_torque: f32, give: f32,
@@ -87,11 +87,12 @@ impl JointRow {
     pub fn new(joint: &Joint) -> Self {
         let Joint {
             kind, flags, tile, anchor_a, low, anchor_b, high, frame_a, frame_b, max_force, max_torque, motor_speed,
-            motor_torque, give, turning_give, motor_impulse, limit_impulse, impulse, measure, moment,
+            motor_torque, give, turning_give, motor_impulse, limit_impulse, impulse, measure, moment, bond_radius,
             // The host has the first three, and each step works out the rest.
             a: _, b: _, index: _, between: _, arm_a: _, arm_b: _, axes_a: _, axes_b: _, given: _, given_a: _,
-            given_b: _, pad0: _, pad1: _, pad2: _, pad3: _, pad4: _, pad5: _, pad6: _,
+            given_b: _, pad1: _, pad2: _, pad3: _, pad4: _, pad5: _, pad6: _,
         } = *joint;
+        let max_torque = if kind == JOINT_BOND { bond_radius } else { max_torque };
         let kind = JOINT_KINDS.iter().position(|&known| known == kind).expect("every kind of joint is listed") as u8;
         let state = to_bits(flags, &JOINT_STATES);
         debug_assert_eq!(flags, from_bits(state, &JOINT_STATES), "a joint has a flag that snapshots do not keep");
@@ -115,10 +116,11 @@ impl JointRow {
         let positive = [max_force, max_torque, motor_torque, give, turning_give].iter().all(|&value| value >= 0.0);
         let placed = is_placed(tile) && is_rotation(frame_a) && is_rotation(frame_b);
         ensure(positive && placed, "a joint is out of range")?;
+        let (max_torque, bond_radius) = if kind == JOINT_BOND { (0.0, max_torque) } else { (max_torque, 0.0) };
         Ok(Joint {
             a, b, index, kind, flags, tile, anchor_a, anchor_b, frame_a, frame_b, low, high, max_force, max_torque,
             motor_speed, motor_torque, give, turning_give, measure, impulse, moment, motor_impulse, limit_impulse,
-            ..Joint::default()
+            bond_radius, ..Joint::default()
         })
     }
 }

@@ -109,9 +109,7 @@ fn validate_pairs(state: &State) -> Result<()> {
         if pair.contact == NONE {
             continue;
         }
-        let same = |contact: &Contact| {
-            (contact.a, contact.b, contact.joint()) == (pair.a, pair.b, pair.joint().map(|index| index as usize))
-        };
+        let same = |contact: &Contact| (contact.a, contact.b) == (pair.a, pair.b);
         ensure(old_contacts.get(pair.contact as usize).is_some_and(same), "a pair has another's contact")?;
         // The solver's threads rely on a body having one contact of each colour at most.
         ensure(pair.colour() <= LEFTOVER, "a contact is of no known colour")?;

@@ -127,7 +127,7 @@ fn impulses(state: &State, pair: &Pair, params: &Params) -> Item {
         let joint = &state.joints[index as usize];
         let is_hinge = joint.kind == JOINT_HINGE;
         return Item::exact([joint.flags])
-            .with([joint.measure, contact.total_impulse], 1.0)
+            .with([joint.measure], 1.0)
             .vector(joint.impulse, impulse)
             .vector(joint.moment, (impulse + joint.impulse.length()) * a.outer)
             .with([joint.motor_impulse, joint.limit_impulse], if is_hinge { impulse * a.outer } else { impulse });

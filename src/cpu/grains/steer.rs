@@ -26,17 +26,18 @@ pub fn run(state: &mut State, params: &Params) {
         all.grains.par_iter().zip(&all.tags).enumerate().with_min_len(GRAIN).filter_map(decide).collect();
     for (index, wanted, goal) in decided {
         let agent = &mut state.grains.grains[index];
-        agent.spin = wanted.with_y(agent.spin.y);
+        agent.spin = Grain::agent_spin(wanted, agent.free_speed());
         if let Some(goal) = goal {
-            (agent.state, state.grains.tags[index].was) = (agent.state | ARRIVED, goal);
+            agent.state |= ARRIVED;
+            state.grains.tags[index].set_reached_goal(goal);
         }
     }
 }
 
 fn wanted(all: &Grains, seats: &Seats, index: usize, way: Vec3, params: &Params) -> Vec3 {
     let (agent, tag) = (&all.grains[index], &all.tags[index]);
-    let (heading, aside) = (agent.spin.with_y(0.0).normalize_or(way), Vec3::new(way.z, 0.0, -way.x));
-    let (mut dodge, mut room) = (0.0, HUGE);
+    let (heading, aside) = (agent.wanted_velocity().normalize_or(way), Vec3::new(way.z, 0.0, -way.x));
+    let (mut dodge, mut clearance) = (0.0, HUGE);
     seats.near(AGENTS, midway(agent, tag, params), SIGHT, params, |place| {
         let other = &all.grains[place];
         let (to, width) = (other.relative_to(agent), agent.radius + other.radius);
@@ -47,7 +48,7 @@ fn wanted(all: &Grains, seats: &Seats, index: usize, way: Vec3, params: &Params)
         }
         let distance = level.length();
         if level.dot(heading) > 0.0 && level.cross(heading).y.abs() < width {
-            room = room.min(distance - width);
+            clearance = clearance.min(distance - width);
         }
         let foreseen = distance + (velocity - agent.velocity).dot(level) * (FORESIGHT / distance);
         let opposed = (1.0 - way.dot(velocity) / velocity.length().max(SHUFFLE)) / 2.0;
@@ -61,7 +62,7 @@ fn wanted(all: &Grains, seats: &Seats, index: usize, way: Vec3, params: &Params)
     // Told to turn right round, it must pick a side.
     let aim = if aim.dot(heading) < -0.95 { aside } else { aim };
     let heading = heading.lerp(aim, (params.dt / TURNING_TIME).min(1.0)).normalize_or(aside);
-    heading * (room / TIME_GAP).max(SHUFFLE).min(agent.spin.y)
+    heading * (clearance / TIME_GAP).max(SHUFFLE).min(agent.free_speed())
 }
 
 /// The events of the agents that have arrived in this step.
@@ -71,7 +72,7 @@ pub fn arrivals(state: &State) -> impl Iterator<Item = RawEvent> {
         kind: EVENT_ARRIVE,
         a: tag.serial,
         b: agent.family,
-        part: tag.was,
+        part: tag.reached_goal(),
         ..RawEvent::default()
     })
 }

@@ -11,7 +11,7 @@ pub fn survey(state: &State, probe: &Probe, params: &Params) -> Vec<RawHit> {
     };
     let jammed = |(agent, tag): (&Grain, &Tag)| {
         let family = &families(&state.geometry, params)[agent.family as usize];
-        let distance = 1.0 - agent.velocity.length() / (JAMMED * agent.spin.y).max(1e-6);
+        let distance = 1.0 - agent.velocity.length() / (JAMMED * agent.free_speed()).max(1e-6);
         let position = tag.anchor.as_vec3() + agent.offset(tag);
         let counts = family.walks()
             && family.lives(agent, tag)

@@ -255,7 +255,7 @@ impl Tie<'_> {
         let ((impulse, moment), Joint { max_force, max_torque, .. }) = (self.total(), *self.joint);
         let (load, strength) = if self.joint.kind == JOINT_BOND {
             // Stress times area, at the rim of a disc: M / W with W = A r / 4 in bending, and A r / 2 in torsion.
-            let (force, torque) = (self.frame.transpose() * impulse, self.joint.moment / max_torque);
+            let (force, torque) = (self.frame.transpose() * impulse, self.joint.moment / self.joint.bond_radius);
             let tension = 4.0 * torque.truncate().length() - force.z;
             let shear = force.truncate().length() + 2.0 * torque.z.abs() - BOND_FRICTION * force.z.max(0.0);
             (tension.max(shear), max_force * self.h)

@@ -26,7 +26,8 @@ pub fn run(state: &mut State, params: &Params) {
     };
     (0..bodies.len()).into_par_iter().with_min_len(8 * GRAIN).map(prepare).collect_into_vec(solver_bodies);
     joints::prepare(state);
-    sweep(state, Pass::Warm, params);
+    let joint_of = joint_of_each_contact(state);
+    sweep(state, &joint_of, Pass::Warm, params);
     for substep in 0..params.substeps {
         if substep > 0 {
             let loaded = state.solver_bodies.par_iter_mut().zip(&state.loads);
@@ -36,43 +37,57 @@ pub fn run(state: &mut State, params: &Params) {
             grains::press(state, substep, params);
             grains::brace(state, params);
         }
-        sweep(state, Pass::Push, params);
+        sweep(state, &joint_of, Pass::Push, params);
         state.solver_bodies.par_iter_mut().with_min_len(8 * GRAIN).for_each(|body| body.drift(params.h));
-        sweep(state, Pass::Relax, params);
+        sweep(state, &joint_of, Pass::Relax, params);
     }
     state.solver_bodies.par_iter().with_min_len(8 * GRAIN).map(SolverBody::mover).collect_into_vec(&mut state.movers);
 }
 
-/// Solves a contact, or the joint that it stands in for.
+/// The index of the joint that each contact holds the place of. It is empty if there are no joints.
+fn joint_of_each_contact(state: &State) -> Vec<Option<u32>> {
+    if state.joints.is_empty() {
+        return Vec::new();
+    }
+    let mut joint_of = vec![None; state.contacts.len()];
+    for pair in state.pairs.iter().filter(|pair| pair.joint().is_some()) {
+        joint_of[pair.contact as usize] = pair.joint();
+    }
+    joint_of
+}
+
+/// Solves a contact, or the joint whose place it holds.
 #[inline(always)]
 fn solve(
     contact: &mut Contact,
+    joint: Option<&mut Joint>,
     [a, b]: [&SolverBody; 2],
-    joints: &Disjoint<Joint>,
     split: bool,
     pass: Pass,
     params: &Params,
 ) -> [Change; 2] {
-    let Some(index) = contact.joint() else { return Constraint::new(contact, a, b, split).solve(pass, params) };
-    // SAFETY: a joint has one contact.
-    let (joint, still) = (unsafe { joints.get_mut(index) }, SolverBody::default());
-    let changes = joint::solve(joint, [a, if contact.a == contact.b { &still } else { b }], split, pass, params);
-    contact.total_impulse = if joint.holds() { 0.0 } else { -1.0 };
-    changes
+    let Some(joint) = joint else { return Constraint::new(contact, a, b, split).solve(pass, params) };
+    let still = SolverBody::default();
+    joint::solve(joint, [a, if contact.a == contact.b { &still } else { b }], split, pass, params)
 }
 
-fn sweep(state: &mut State, pass: Pass, params: &Params) {
+fn sweep(state: &mut State, joint_of: &[Option<u32>], pass: Pass, params: &Params) {
     let joints = Disjoint::new(&mut state.joints);
+    // SAFETY: a joint has one contact, and each contact is solved once.
+    let joint_at =
+        |at: usize| joint_of.get(at).copied().flatten().map(|index| unsafe { joints.get_mut(index as usize) });
     let bodies = Disjoint::new(&mut state.solver_bodies);
     for segment in &state.segments[..COLOURS as usize] {
-        state.contacts[segment.clone()].par_iter_mut().with_min_len(GRAIN).for_each(|contact| {
-            if pass == Pass::Warm && contact.impulses == Vec4::ZERO && contact.joint().is_none() {
+        let colour = state.contacts[segment.clone()].par_iter_mut().zip(segment.clone());
+        colour.with_min_len(GRAIN).for_each(|(contact, at)| {
+            let joint = joint_at(at);
+            if pass == Pass::Warm && contact.impulses == Vec4::ZERO && joint.is_none() {
                 return;
             }
             let slots = [contact.a as usize, contact.b as usize];
             // SAFETY: only dynamic bodies are written, and no two contacts of a colour share one.
             let [a, b] = slots.map(|slot| unsafe { bodies.get(slot) });
-            let changes = solve(contact, [a, b], &joints, false, pass, params);
+            let changes = solve(contact, joint, [a, b], false, pass, params);
             let dynamic = [a, b].map(|body| body.flags & DYNAMIC != 0);
             for side in (0..2).filter(|&side| dynamic[side]) {
                 // SAFETY: as above; `a` and `b` are no longer in use.
@@ -82,12 +97,13 @@ fn sweep(state: &mut State, pass: Pass, params: &Params) {
     }
 
     // Each leftover acts on a share of each body, and the shares are then averaged (Tonge et al. 2012).
-    let leftovers = &mut state.contacts[state.segments[LEFTOVER as usize].clone()];
-    let solve_split = |contact: &mut Contact| {
+    let segment = state.segments[LEFTOVER as usize].clone();
+    let leftovers = &mut state.contacts[segment.clone()];
+    let solve_split = |(contact, at): (&mut Contact, usize)| {
         let [a, b] = [contact.a, contact.b].map(|slot| &state.solver_bodies[slot as usize]);
-        solve(contact, [a, b], &joints, true, pass, params)
+        solve(contact, joint_at(at), [a, b], true, pass, params)
     };
-    let changes: Vec<_> = leftovers.par_iter_mut().with_min_len(GRAIN).map(solve_split).collect();
+    let changes: Vec<_> = leftovers.par_iter_mut().zip(segment).with_min_len(GRAIN).map(solve_split).collect();
     for (contact, changes) in leftovers.iter().zip(changes) {
         for (slot, change) in [contact.a, contact.b].into_iter().zip(changes) {
             let body = &mut state.solver_bodies[slot as usize];

@@ -76,7 +76,7 @@ impl CrowdEditor<'_> {
         let newcomer = |(serial, feet): (u64, &Vec3)| {
             let (anchor, offset) = bake::split(feet.as_dvec3() + DVec3::Y * f64::from(group.height / 2.0));
             let speed = group.speed + group.speed_sd * Random::new(lineage.seed.into(), serial).normal(3.0);
-            let spin = Vec3::Y * speed.max(0.1 * group.speed);
+            let spin = crate::layout::Grain::agent_spin(Vec3::ZERO, speed.max(0.1 * group.speed));
             Newcomer { anchor, serial: serial as u32, offset, radius: group.radius, spin, family }
         };
         let newcomers = (lineage.born - feet.len() as u64..).zip(feet).map(newcomer).collect();
