@@ -10,7 +10,7 @@ fn allowed_share(body: Body, shift: vec3f) -> f32 {
     var statics = search_tree(params.fixed_tree, position_of(body) + low, position_of(body) + high);
     for (var near = next_item(&statics); near != NONE; near = next_item(&statics)) {
         let other = bodies[near];
-        if other.kind <= CAPSULE || !may_collide(body, other) {
+        if other.kind < BOX || !may_collide(body, other) {
             continue;
         }
         let position = relative_to(other, body);

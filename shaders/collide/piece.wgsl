@@ -72,7 +72,7 @@ fn moved(piece: Piece, by: vec3f) -> Piece {
 }
 
 fn is_round(piece: Piece) -> bool {
-    return HAS_ROUND_SHAPES && piece.kind <= CAPSULE;
+    return HAS_ROUND_SHAPES && piece.kind < BOX;
 }
 
 fn place(piece: Piece, point: vec3f) -> vec3f {

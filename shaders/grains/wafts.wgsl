@@ -42,7 +42,7 @@ fn zone_from(subject: Subject, cursor: u32) -> Near {
     }
     let zone = bodies[least];
     var inside = length(max(abs(unrotate(zone.rotation, relative_to(body, zone))) - zone.half, ZERO)) < zone.radius + body.outer;
-    if inside && body.kind == CAPSULE && zone.kind != EVERYWHERE {
+    if inside && body.kind != SPHERE && zone.kind != EVERYWHERE {
         inside = find_gap(subject.piece, piece_of(zone, 0u, relative_to(zone, body)), Query(0.0, SLOP * body.inner, 0u)).separation < 0.0;
     }
     return Near(least, inside || zone.kind == EVERYWHERE, least + 1u);

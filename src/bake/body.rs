@@ -5,7 +5,7 @@ use glam::{DVec3, Mat3, Quat, UVec3, Vec3};
 use super::{Baker, split};
 use crate::{
     layout::*,
-    scene::{self, Form, Motion, Shape, Zone, random::Random},
+    scene::{self, Form, Motion, Primitive, Shape, Zone, random::Random},
 };
 
 /// Where the copies of a definition go, beside its grid's spacing.
@@ -94,29 +94,11 @@ impl Baker {
     /// A record with only its shape filled in.
     pub fn shaped(&mut self, shape: &Shape) -> Body {
         let blank = Body { row: self.shape_row(shape), volume: shape.volume(), effects: NONE, ..Body::default() };
-        let round = |kind, radius: f32, reach: f32| Body {
-            kind,
-            radius,
-            half: Vec3::Y * reach,
-            inner: radius,
-            outer: radius + reach,
-            width: 2.0 * radius,
-            ..blank
-        };
+        if let Some(Primitive { kind, half, radius, size }) = shape.primitive() {
+            let (inner, outer) = (half.min_element() + radius, half.length() + radius);
+            return Body { kind, half, radius, inner, outer, width: size.min_element(), ..blank };
+        }
         match &shape.0 {
-            Form::Sphere { radius } => round(SPHERE, *radius, 0.0),
-            Form::Capsule { radius, height } => round(CAPSULE, *radius, height / 2.0 - radius),
-            Form::Box { size } => {
-                let half = size / 2.0;
-                Body {
-                    kind: BOX,
-                    half,
-                    inner: half.min_element(),
-                    outer: half.length(),
-                    width: size.min_element(),
-                    ..blank
-                }
-            }
             Form::Compound(compound) => {
                 let (parts, wrapping) = (self.parts(compound), hull_body(&compound.wrapping, blank));
                 let inner = parts.iter().map(|part| part.inner).fold(wrapping.inner, f32::min);
@@ -125,7 +107,7 @@ impl Baker {
             }
             Form::Hull(hull) => hull_body(hull, blank),
             Form::Mesh(mesh) => Body { kind: MESH, outer: farthest(mesh.triangles.as_flattened()), ..blank },
-            Form::Plane => Body { kind: PLANE, ..blank },
+            _ => Body { kind: PLANE, ..blank },
         }
     }
 }

@@ -12,18 +12,11 @@ use crate::{
 /// Appends the table of effects after the fields and gusts that it points to, and returns its row.
 pub fn push_table(geometry: &mut Geometry, zones: &[Option<&Zone>], settings: &Settings, origin: DVec3) -> u32 {
     let mut effects = |zone: &Zone| {
-        let (point, attraction) = zone.attract.unwrap_or((origin, 0.0));
         let mut effects = Effects {
-            acceleration: zone.acceleration,
-            drag: zone.drag.unwrap_or(-1.0),
-            force: zone.force,
-            lift: zone.lift.unwrap_or(0.0),
-            attract_point: (point - origin).as_vec3(),
-            attraction,
             wind_field: push_field(geometry, zone.wind.as_ref().and_then(|wind| wind.field.as_ref())),
             flow_field: push_field(geometry, zone.water.as_ref().and_then(|water| water.field.as_ref())),
             gusts: NONE,
-            ..Effects::default()
+            ..zone.effects(origin)
         };
         if let Some(wind) = &zone.wind {
             (effects.wind, effects.air_density, effects.turbulence) = (wind.velocity, wind.density, wind.turbulence);

@@ -30,7 +30,7 @@ pub fn clear_share(body: &Body, shift: Vec3, bodies: &[Body], geometry: &Geometr
     let mut share: f32 = 1.0;
     for near in tree::search(geometry.tree(params.fixed_tree), body.position() + low, body.position() + high) {
         let other = &bodies[near as usize];
-        if other.kind <= CAPSULE || body.layers & other.mask == 0 || other.layers & body.mask == 0 {
+        if other.kind < BOX || body.layers & other.mask == 0 || other.layers & body.mask == 0 {
             continue;
         }
         let position = other.relative_to(body);

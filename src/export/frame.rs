@@ -126,13 +126,14 @@ pub struct Dimensions {
 impl Dimensions {
     pub fn of(shape: &Shape) -> Self {
         match &shape.0 {
-            &Form::Sphere { radius } => Self { radius, size: Vec3::splat(2.0 * radius) },
-            &Form::Capsule { radius, height } => Self { radius, size: Vec3::splat(2.0 * radius).with_y(height) },
+            _ if let Some(own) = shape.primitive().filter(|own| own.is_round()) => {
+                Self { radius: own.radius, size: own.size }
+            }
             &Form::Box { size } => Self::around(&[size / 2.0]),
             Form::Hull(hull) => Self::around(&hull.corners),
             Form::Mesh(mesh) => Self::around(mesh.triangles.as_flattened()),
             Form::Compound(compound) => Self::around(compound.triangles.as_flattened()),
-            Form::Plane => Self::around(&[]),
+            _ => Self::around(&[]),
         }
     }
 

@@ -10,7 +10,7 @@ constants! {
 
     SPHERE: u32 = 0;
     CAPSULE: u32 = 1;
-    /// This kind and the next two are polytopes.
+    /// The kinds before this one are round. It and the next two are polytopes.
     BOX: u32 = 2;
     HULL: u32 = 3;
     TRIANGLE: u32 = 4;

@@ -98,10 +98,6 @@ impl Batches {
             let Some((look, shape, mut style)) = appearance(occupant, world, &mut palette) else { continue };
             let key = match (&shape.0, occupant) {
                 _ if look == Look::Ball => GeometryKey::Bare { corners: 6 },
-                (Form::Sphere { .. } | Form::Capsule { .. }, _) => GeometryKey::Round {
-                    // A few large things among many small ones stay smooth.
-                    rings: if copies.len() < 50 && styles.len() < 200 { FINEST_RINGS } else { rings },
-                },
                 (Form::Box { .. }, Occupant::Zone(zone)) if zone.water.iter().any(|water| water.waves.is_some()) => {
                     GeometryKey::Cube { cells: WAVE_CELLS }
                 }
@@ -114,6 +110,10 @@ impl Batches {
                     style.corners = [corners.start, corners.end];
                     GeometryKey::Bare { corners: facets::class(corners.end - corners.start) }
                 }
+                // A few large things among many small ones stay smooth.
+                _ => GeometryKey::Round {
+                    rings: if copies.len() < 50 && styles.len() < 200 { FINEST_RINGS } else { rings },
+                },
             };
             let (_, members) = groups.entry((look, key)).or_insert((shape, Vec::new()));
             members.extend(copies.iter().map(|&(slot, _)| Instance { slot, style: styles.len() as u32 }));

@@ -73,12 +73,7 @@ fn sample(field: &VectorField, place: Vec3) -> Vec3 {
 
 /// Points over the part of a zone that is in view, in its axes, after the gap between them.
 fn lattice(zone: &Zone, focus: DVec3, distance: f32) -> (f32, Vec<Vec3>) {
-    let half = match zone.shape.as_ref().map(|shape| &shape.0) {
-        Some(Form::Box { size }) => size / 2.0,
-        Some(&Form::Sphere { radius }) => Vec3::splat(radius),
-        Some(&Form::Capsule { radius, height }) => Vec3::new(radius, height / 2.0, radius),
-        _ => Vec3::MAX,
-    };
+    let half = zone.shape.as_ref().and_then(|shape| shape.primitive()).map_or(Vec3::MAX, |own| own.size / 2.0);
     let centre = (zone.rotation.inverse() * (focus - zone.position).as_vec3()).clamp(-half, half);
     let reach = Vec3::new(0.5, 0.15, 0.5) * distance;
     let (low, high) = ((centre - reach).max(-half), (centre + reach).min(half));
@@ -88,12 +83,6 @@ fn lattice(zone: &Zone, focus: DVec3, distance: f32) -> (f32, Vec<Vec3>) {
 }
 
 fn holds(zone: &Zone, place: Vec3) -> bool {
-    match zone.shape.as_ref().map(|shape| &shape.0) {
-        Some(Form::Box { size }) => place.abs().cmple(size / 2.0).all(),
-        Some(&Form::Sphere { radius }) => place.length() <= radius,
-        Some(&Form::Capsule { radius, height }) => {
-            place.with_y((place.y.abs() + radius - height / 2.0).max(0.0)).length() <= radius
-        }
-        _ => true,
-    }
+    let primitive = zone.shape.as_ref().and_then(|shape| shape.primitive());
+    primitive.is_none_or(|own| (place.abs() - own.half).max(Vec3::ZERO).length() <= own.radius)
 }

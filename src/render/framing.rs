@@ -108,15 +108,13 @@ fn outline(shape: &Shape, pose: &RenderPose) -> impl Iterator<Item = Vec3> {
         signs.map(|sign| sign * half).collect()
     };
     let points: Vec<Vec3> = match &shape.0 {
-        Form::Sphere { radius } => corners(Vec3::splat(*radius)),
-        Form::Box { size } => corners(size / 2.0),
-        Form::Capsule { radius, height } => corners(Vec3::new(*radius, height / 2.0, *radius)),
+        _ if let Some(own) = shape.primitive() => corners(own.size / 2.0),
         Form::Hull(hull) => corners(hull.corners.iter().fold(Vec3::ZERO, |half, corner| half.max(corner.abs()))),
         Form::Mesh(mesh) => {
             mesh.triangles.iter().step_by(mesh.triangles.len() / SAMPLE + 1).flatten().copied().collect()
         }
         Form::Compound(compound) => compound.wrapping.corners.clone(),
-        Form::Plane => Vec::new(),
+        _ => Vec::new(),
     };
     points.into_iter().map(|point| pose.position + pose.rotation * point)
 }

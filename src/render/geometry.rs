@@ -75,17 +75,14 @@ impl Geometry {
     pub fn compound(compound: &Compound) -> Self {
         let mut all = Self::default();
         for part in &compound.parts {
-            let (own, scale, stretch) = match &part.shape.0 {
-                &Form::Sphere { radius } => (Self::round(PART_RINGS), Vec3::splat(radius), 0.0),
-                &Form::Capsule { radius, height } => {
-                    (Self::round(PART_RINGS), Vec3::splat(radius), height / 2.0 - radius)
-                }
-                Form::Box { size } => (Self::cube(1), size / 2.0, 0.0),
-                Form::Hull(hull) => {
+            let (own, (scale, stretch)) = match (part.shape.primitive(), &part.shape.0) {
+                (Some(own), _) if own.is_round() => (Self::round(PART_RINGS), own.scale_and_stretch()),
+                (Some(own), _) => (Self::cube(1), own.scale_and_stretch()),
+                (_, Form::Hull(hull)) => {
                     let triangles = hull.triangles.iter().map(|corners| corners.map(|at| hull.corners[at as usize]));
-                    (Self::faceted(triangles), Vec3::ONE, 0.0)
+                    (Self::faceted(triangles), (Vec3::ONE, 0.0))
                 }
-                Form::Plane | Form::Mesh(_) | Form::Compound(_) => continue,
+                _ => continue,
             };
             let (first, centre) = (all.vertices.len() as u32, (part.centre() - compound.centre).as_vec3());
             all.indices.extend(own.indices.iter().map(|index| first + index));

@@ -60,12 +60,7 @@ impl Style {
     }
 
     fn sized(shape: &Shape) -> Self {
-        let (scale, stretch) = match shape.0 {
-            Form::Sphere { radius } => (Vec3::splat(radius), 0.0),
-            Form::Capsule { radius, height } => (Vec3::splat(radius), height / 2.0 - radius),
-            Form::Box { size } => (size / 2.0, 0.0),
-            Form::Compound(_) | Form::Hull(_) | Form::Mesh(_) | Form::Plane => (Vec3::ONE, 0.0),
-        };
+        let (scale, stretch) = shape.primitive().map_or((Vec3::ONE, 0.0), |own| own.scale_and_stretch());
         Self { scale, stretch, ..Self::default() }
     }
 }

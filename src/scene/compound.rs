@@ -50,8 +50,7 @@ impl Compound {
         let check = Check::new("compound", "");
         check.within("shape.parts", parts.len() as f64, 1.0..=limits::PARTS)?;
         for part in &mut parts {
-            let convex =
-                matches!(part.shape.0, Form::Sphere { .. } | Form::Box { .. } | Form::Capsule { .. } | Form::Hull(_));
+            let convex = part.shape.primitive().is_some() || matches!(part.shape.0, Form::Hull(_));
             check.that(convex, "shape.parts", "must be spheres, boxes, capsules and hulls")?;
             part.shape.validate(check)?;
             check.vector("shape.parts.position", part.position, *limits::SIZE.end())?;
@@ -83,9 +82,8 @@ impl Compound {
 
 /// A convex shape's triangles about its centre, anticlockwise from outside.
 pub(super) fn surface(shape: &Shape) -> Result<Vec<[Vec3; 3]>> {
-    let (radius, reach) = match shape.0 {
-        Form::Sphere { radius } => (radius, 0.0),
-        Form::Capsule { radius, height } => (radius, height / 2.0 - radius),
+    let (radius, reach) = match shape.primitive() {
+        Some(round) if round.is_round() => (round.radius, round.half.y),
         _ => {
             let hull = super::fracture::as_hull(shape)
                 .ok_or_else(|| Check::new("compound", "").fault("shape.parts", "has a box with no volume"))?;

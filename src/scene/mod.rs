@@ -65,6 +65,7 @@ pub use query::Query;
 pub use radii::Radii;
 pub use settings::Settings;
 pub(crate) use shape::Form;
+pub(crate) use shape::Primitive;
 pub use shape::Shape;
 pub(crate) use steering::Guidance;
 pub use steering::{Bounce, Homing, Target};

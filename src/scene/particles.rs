@@ -49,7 +49,7 @@ impl Particles {
 
     /// For the grains of a group of agents, half the distance between the centres of their caps; else zero.
     pub(crate) fn stretch(&self) -> f32 {
-        if let super::Form::Capsule { radius, height } = self.body.shape.0 { height / 2.0 - radius } else { 0.0 }
+        self.body.shape.primitive().map_or(0.0, |primitive| primitive.scale_and_stretch().1)
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

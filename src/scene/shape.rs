@@ -5,7 +5,10 @@ use std::{f32::consts::PI, sync::Arc};
 use glam::{DVec3, Mat3, Vec3};
 
 use super::{Part, check::Check, compound::Compound, hull::Hull, limits, mesh::Mesh};
-use crate::Result;
+use crate::{
+    Result,
+    layout::{BOX, CAPSULE, SPHERE},
+};
 
 /// The geometry of a body or zone, in metres. Clones share a hull's or mesh's data.
 ///
@@ -28,6 +31,29 @@ pub(crate) enum Form {
     Plane,
     Mesh(Arc<Mesh>),
     Compound(Arc<Compound>),
+}
+
+/// A shape that is given by numbers alone: a box for a core, which may be a point or a segment, with a radius around it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Primitive {
+    /// As in a body's record.
+    pub kind: u32,
+    /// Half the core's edges.
+    pub half: Vec3,
+    pub radius: f32,
+    /// The edges of the box around it all.
+    pub size: Vec3,
+}
+
+impl Primitive {
+    pub fn is_round(&self) -> bool {
+        self.kind != BOX
+    }
+
+    /// What scales a unit cube or sphere to it, and how far each half of the sphere then moves along y.
+    pub fn scale_and_stretch(&self) -> (Vec3, f32) {
+        if self.is_round() { (Vec3::splat(self.radius), self.half.y) } else { (self.half, 0.0) }
+    }
 }
 
 impl Shape {
@@ -82,6 +108,24 @@ impl Shape {
             _ if self.validate(Check::new("shape", "")).is_err() => Vec::new(),
             _ => super::compound::surface(self).unwrap_or_default(),
         }
+    }
+
+    /// `None` for a hull, mesh, compound or plane.
+    pub(crate) fn primitive(&self) -> Option<Primitive> {
+        let (kind, half, radius, size) = match self.0 {
+            Form::Sphere { radius } => (SPHERE, Vec3::ZERO, radius, Vec3::splat(2.0 * radius)),
+            Form::Box { size } => (BOX, size / 2.0, 0.0, size),
+            Form::Capsule { radius, height } => {
+                (CAPSULE, Vec3::Y * (height / 2.0 - radius), radius, Vec3::splat(2.0 * radius).with_y(height))
+            }
+            Form::Hull(_) | Form::Plane | Form::Mesh(_) | Form::Compound(_) => return None,
+        };
+        Some(Primitive { kind, half, radius, size })
+    }
+
+    /// Whether it is a round primitive whose core is a segment, as a person's shape is.
+    pub(crate) fn is_capsule(&self) -> bool {
+        matches!(self.0, Form::Capsule { .. })
     }
 
     /// The point of the user's coordinates that the simulation takes as the shape's own origin.

@@ -100,7 +100,7 @@ impl Listed for Event {}
 impl Listed for Guidance {}
 
 pub fn validate_body(body: &Body) -> Result<()> {
-    let is_capsule = matches!(body.shape.0, crate::scene::Form::Capsule { .. }) && body.motion == Motion::Kinematic;
+    let is_capsule = body.shape.is_capsule() && body.motion == Motion::Kinematic;
     ensure(!body.is_character || is_capsule, "a character is no kinematic capsule")?;
     ensure(body.locks < 64, "a body locks an axis that there is not")?;
     body.validate()

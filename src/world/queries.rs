@@ -112,12 +112,8 @@ pub(super) fn probes(queries: &[Query], registry: &Registry, origin: DVec3) -> R
 /// Checks a query, and gives it in the backends' form.
 pub(super) fn probe(query: &Query, registry: &Registry, origin: DVec3) -> Result<Probe> {
     query.validate(Check::new("query", ""))?;
-    let (kind, half, radius) = match query.shape.as_ref().map(|shape| &shape.0) {
-        Some(&Form::Sphere { radius }) => (SPHERE, Vec3::ZERO, radius),
-        Some(&Form::Capsule { radius, height }) => (CAPSULE, Vec3::Y * (height / 2.0 - radius), radius),
-        Some(&Form::Box { size }) => (BOX, size / 2.0, 0.0),
-        _ => (SPHERE, Vec3::ZERO, 0.0),
-    };
+    let primitive = query.shape.as_ref().and_then(|shape| shape.primitive());
+    let (kind, half, radius) = primitive.map_or((SPHERE, Vec3::ZERO, 0.0), |own| (own.kind, own.half, own.radius));
     let (tile, offset) = bake::split(query.origin - origin);
     Ok(Probe {
         tile,

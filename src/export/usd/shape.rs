@@ -10,7 +10,11 @@ use std::{
 use glam::Vec3;
 
 use super::text::{Tuple, list};
-use crate::{Shape, export::frame::Dimensions, scene::Form};
+use crate::{
+    Shape,
+    export::frame::Dimensions,
+    scene::{Form, Primitive},
+};
 
 /// The corners of a box have a bit set for each positive axis.
 const BOX_FACES: [[u32; 4]; 6] = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
@@ -21,9 +25,8 @@ const RINGS: u32 = 6;
 /// Equal for shapes that are the same. Shared data is known by its address, so the shape must outlive its key.
 #[derive(PartialEq, Eq, Hash)]
 pub enum Key {
-    Sphere(u32),
-    Capsule([u32; 2]),
-    Box([u32; 3]),
+    /// Its kind, and the bits of its size.
+    Primitive(u32, [u32; 3]),
     Plane,
     Shared(usize),
 }
@@ -31,13 +34,11 @@ pub enum Key {
 impl Key {
     pub fn of(shape: &Shape) -> Self {
         match &shape.0 {
-            Form::Sphere { radius } => Self::Sphere(radius.to_bits()),
-            &Form::Capsule { radius, height } => Self::Capsule([radius, height].map(f32::to_bits)),
-            Form::Box { size } => Self::Box(size.to_array().map(f32::to_bits)),
-            Form::Plane => Self::Plane,
+            _ if let Some(own) = shape.primitive() => Self::Primitive(own.kind, own.size.to_array().map(f32::to_bits)),
             Form::Compound(compound) => Self::Shared(Arc::as_ptr(compound).addr()),
             Form::Hull(hull) => Self::Shared(Arc::as_ptr(hull).addr()),
             Form::Mesh(mesh) => Self::Shared(Arc::as_ptr(mesh).addr()),
+            _ => Self::Plane,
         }
     }
 }
@@ -47,9 +48,7 @@ pub fn write(out: &mut impl Write, name: &str, shape: &Shape, more: &[String]) -
     let half = if matches!(shape.0, Form::Plane) { Vec3::ONE.with_y(0.0) } else { Dimensions::of(shape).size / 2.0 };
     let corner = |bits: u32| half * Vec3::from_array([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 }));
     let properties = match &shape.0 {
-        &Form::Sphere { radius } => round(radius, 0.0),
-        &Form::Capsule { radius, height } => round(radius, height / 2.0 - radius),
-        Form::Box { .. } => faceted(&(0..8).map(corner).collect::<Vec<_>>(), &BOX_FACES, false),
+        _ if let Some(own) = shape.primitive().filter(Primitive::is_round) => round(own.radius, own.half.y),
         Form::Plane => faceted(&[0, 4, 5, 1].map(corner), &[[0, 1, 2, 3]], false),
         Form::Hull(hull) => faceted(&hull.corners, &hull.triangles, false),
         Form::Compound(compound) => {
@@ -60,6 +59,7 @@ pub fn write(out: &mut impl Write, name: &str, shape: &Shape, more: &[String]) -
             let (points, triangles) = welded(&level.triangles);
             faceted(&points, &triangles, true)
         }
+        _ => faceted(&(0..8).map(corner).collect::<Vec<_>>(), &BOX_FACES, false),
     };
     writeln!(out, "        def Mesh \"{name}_shape\" (prepend apiSchemas = [\"MaterialBindingAPI\"])\n        {{")?;
     let extent = format!("float3[] extent = {}", list([-half, half].map(|corner| Tuple(corner.to_array()))));

@@ -64,7 +64,7 @@ impl<'a> Piece<'a> {
     }
 
     pub fn is_round(&self) -> bool {
-        self.kind <= CAPSULE
+        self.kind < BOX
     }
 
     pub fn place(&self, point: Vec3) -> Vec3 {

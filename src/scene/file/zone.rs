@@ -19,14 +19,12 @@ pub fn zone(item: &Item, assets: &mut Assets) -> Result<Zone> {
         table.fill("position", &mut zone.position)?;
         table.fill("rotation", &mut zone.rotation)?;
         zone.mask = table.optional("mask").as_ref().map_or(Ok(zone.mask), values::layers)?;
-        table.fill("drag", &mut zone.drag)?;
-        table.fill("acceleration", &mut zone.acceleration)?;
-        table.fill("force", &mut zone.force)?;
+        zone.vector_keys().into_iter().try_for_each(|(key, value)| table.fill(key, value))?;
+        zone.number_keys().into_iter().try_for_each(|(key, value)| table.fill(key, value))?;
         if let Some(item) = table.optional("attract") {
             let pull = item.table(|table| Ok((table.required("point")?, table.required("acceleration")?)))?;
             zone.attract = Some((pull.0.read()?, pull.1.read()?));
         }
-        table.fill("lift", &mut zone.lift)?;
         zone.wind = table.optional("wind").map(|item| wind(&item, assets)).transpose()?;
         zone.water = table.optional("water").map(|item| water(&item, assets)).transpose()?;
         Ok(())

@@ -12,7 +12,7 @@ pub use water::{Water, Waves};
 pub use wind::Wind;
 
 use super::{Form, Shape, check::Check, limits};
-use crate::Result;
+use crate::{Result, layout::Effects};
 
 /// A `[[zone]]` of a scene. A body is inside while its shape overlaps the zone. With no effect, it is a trigger.
 ///
@@ -94,6 +94,30 @@ impl Zone {
         self
     }
 
+    /// The effects that a scene file gives as one vector, by key.
+    pub(crate) fn vector_keys(&mut self) -> [(&'static str, &mut Vec3); 2] {
+        [("acceleration", &mut self.acceleration), ("force", &mut self.force)]
+    }
+
+    /// Those that it gives as one number.
+    pub(crate) fn number_keys(&mut self) -> [(&'static str, &mut Option<f32>); 2] {
+        [("drag", &mut self.drag), ("lift", &mut self.lift)]
+    }
+
+    /// Its record but for wind and water, whose fields need room in the geometry buffer.
+    pub(crate) fn effects(&self, origin: DVec3) -> Effects {
+        let (point, attraction) = self.attract.unwrap_or((origin, 0.0));
+        Effects {
+            acceleration: self.acceleration,
+            drag: self.drag.unwrap_or(-1.0),
+            force: self.force,
+            lift: self.lift.unwrap_or(0.0),
+            attract_point: (point - origin).as_vec3(),
+            attraction,
+            ..Effects::default()
+        }
+    }
+
     pub(crate) fn is_trigger(&self) -> bool {
         let pushes = self.acceleration != Vec3::ZERO || self.force != Vec3::ZERO || self.attract.is_some();
         !pushes && self.drag.is_none() && self.lift.is_none() && self.wind.is_none() && self.water.is_none()
@@ -102,8 +126,7 @@ impl Zone {
     pub(crate) fn validate(&self) -> Result<()> {
         let check = Check::new("zone", &self.name);
         if let Some(shape) = &self.shape {
-            let plain = matches!(shape.0, Form::Box { .. } | Form::Sphere { .. } | Form::Capsule { .. });
-            check.that(plain, "shape", "must be a box, a sphere or a capsule")?;
+            check.that(shape.primitive().is_some(), "shape", "must be a box, a sphere or a capsule")?;
             shape.validate(check)?;
         }
         check.vector("position", self.position, limits::COORDINATE)?;

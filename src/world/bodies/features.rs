@@ -35,9 +35,9 @@ impl FeatureCounts {
 
 fn of_shape(shape: &Shape) -> u32 {
     match shape.0 {
-        Form::Box { .. } | Form::Plane => 0,
-        Form::Sphere { .. } | Form::Capsule { .. } => HAS_ROUND_SHAPES,
         Form::Hull(_) | Form::Mesh(_) => HAS_HULLS,
         Form::Compound(_) => HAS_HULLS | HAS_ROUND_SHAPES,
+        _ if shape.primitive().is_some_and(|primitive| primitive.is_round()) => HAS_ROUND_SHAPES,
+        _ => 0,
     }
 }
