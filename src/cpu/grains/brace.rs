@@ -166,7 +166,7 @@ impl Solver<'_> {
 
     /// Applies the push of an agent's legs against the ground, and returns its impulse.
     fn stride(&mut self, side: &Side, surface: Vec3) -> Vec3 {
-        let short = (self.grain.spin + surface - self.grain.velocity).with_y(0.0);
+        let short = (self.grain.wanted_velocity() + surface - self.grain.velocity).with_y(0.0);
         let change = (short * (self.params.h / STRIDE_TIME).min(1.0)).clamp_length_max(STRIDE_PUSH * self.params.h);
         let impulse = change / (1.0 / self.mass + side.mobility(change.normalize_or_zero()));
         self.grain.velocity += impulse / self.mass;
