@@ -3,88 +3,88 @@
 @group(0) @binding(4) var<storage, read> geometry: array<vec4u>;
 @group(0) @binding(5) var<storage, read> marks: array<Marks>;
 @group(0) @binding(6) var<storage, read_write> bodies: array<Body>;
-@group(0) @binding(7) var<storage, read_write> movers: array<Mover>;
+@group(0) @binding(7) var<storage, read_write> motions: array<BodyMotion>;
 @group(0) @binding(8) var<storage, read_write> poses: array<RenderPose>;
 
 // The guard reads other bodies, so it runs before `advance` writes any.
 fn guard_bodies(slot: u32) {
-    let shift = movers[slot].shift;
+    let shift = motions[slot].shift;
     let at_risk = length(shift) >= 0.25 * bodies[slot].inner || has(marks[slot].flags, MARK_DEEP);
-    if at_risk && has(movers[slot].flags, DYNAMIC) && !has(bodies[slot].flags, COMPOUND) {
-        movers[slot].shift = shift * allowed_share(bodies[slot], shift);
+    if at_risk && has(motions[slot].flags, DYNAMIC) && !has(bodies[slot].flags, COMPOUND) {
+        motions[slot].shift = shift * allowed_share(bodies[slot], shift);
     }
 }
 
 fn advance(slot: u32) {
     let before = bodies[slot];
     var body = before;
-    var mover = movers[slot];
+    var motion = motions[slot];
     body.flags &= ~DISTURBED;
-    if has(mover.flags, SPOILT) || !is_tame(mover.linear) || !is_tame(mover.angular) {
-        body.flags |= SPOILT;
-        mover = Mover();
-        movers[slot] = mover;
+    if has(motion.flags, NON_FINITE) || !is_finite(motion.linear) || !is_finite(motion.angular) {
+        body.flags |= NON_FINITE;
+        motion = BodyMotion();
+        motions[slot] = motion;
     }
-    if has(mover.flags, DYNAMIC) {
+    if has(motion.flags, DYNAMIC) {
         let told = marks[slot].flags;
-        mover.linear = shortened(mover.linear, body.max_speed);
-        body.still_time = select(0.0, body.still_time + params.dt, is_still(body, mover, told));
+        motion.linear = shortened(motion.linear, body.max_speed);
+        body.still_time = select(0.0, body.still_time + params.dt, is_still(body, motion, told));
         body.flags = (body.flags & ~ASLEEP & ((1u << CARRIED_SHIFT) - 1u)) | (marks[slot].carried << CARRIED_SHIFT);
         if has(params.flags, WITH_SLEEP) && body.still_time >= SLEEP_TIME && !has(told, MARK_RESTLESS) {
             body.flags |= ASLEEP;
             // It does not take this step's motion, so its contacts stay true to its pose.
-            mover = Mover();
-            movers[slot] = mover;
+            motion = BodyMotion();
+            motions[slot] = motion;
         }
     }
-    if has(mover.flags, MOVING) {
-        let offset = body.offset + mover.shift;
+    if has(motion.flags, MOVING) {
+        let offset = body.offset + motion.shift;
         let whole = floor(offset + 0.5);
         body.tile = clamp(body.tile + vec3i(clamp(whole, vec3f(-1e9), vec3f(1e9))), vec3i(-FARTHEST_TILE), vec3i(FARTHEST_TILE));
         body.offset = offset - whole;
-        let rotation = normalize(turned(body, &mover));
-        if is_tame(rotation.xyz) && is_tame(mover.angular) {
+        let rotation = normalize(turned(body, &motion));
+        if is_finite(rotation.xyz) && is_finite(motion.angular) {
             body.rotation = rotation;
         } else {
-            body.flags |= SPOILT;
-            mover = Mover();
+            body.flags |= NON_FINITE;
+            motion = BodyMotion();
         }
         bodies[slot].tile = body.tile;
         bodies[slot].offset = body.offset;
         bodies[slot].rotation = body.rotation;
-        movers[slot].linear = mover.linear;
-        movers[slot].angular = mover.angular;
-        movers[slot].shift = mover.shift;
+        motions[slot].linear = motion.linear;
+        motions[slot].angular = motion.angular;
+        motions[slot].shift = motion.shift;
     }
     bodies[slot].flags = body.flags;
     bodies[slot].still_time = body.still_time;
 
-    var pose = placed_pose(body, mover);
+    var pose = placed_pose(body, motion);
     pose.previous_position = select(poses[slot].previous_position, position_of(before), params.round == 0u);
     pose.previous_rotation = select(poses[slot].previous_rotation, before.rotation, params.round == 0u);
     poses[slot] = pose;
 }
 
-fn is_still(body: Body, mover: Mover, told: u32) -> bool {
+fn is_still(body: Body, motion: BodyMotion, told: u32) -> bool {
     let limit = sleep_speed(body) * select(ADRIFT, 1.0, has(told, MARK_SUPPORTED));
-    let speed = max(surface_speed(body, mover.linear, mover.angular), surface_speed(body, mover.shift, mover.turn) / params.dt);
+    let speed = max(surface_speed(body, motion.linear, motion.angular), surface_speed(body, motion.shift, motion.delta_rotation) / params.dt);
     let driven = has(body.flags, DRIVEN) && any(body.drive != ZERO);
     return speed < limit && !driven && !has(body.flags, ASLEEP);
 }
 
 // The new rotation. A free body's spin also wanders by Euler's equations: in the body's axes, momentum turns
 // about the spin at the middle of each part of the step, which keeps both energy and angular momentum.
-fn turned(body: Body, mover: ptr<function, Mover>) -> vec4f {
+fn turned(body: Body, motion: ptr<function, BodyMotion>) -> vec4f {
     let is_even = all(body.inertia_diagonal == body.inertia_diagonal.yzx) && all(body.inertia_products == ZERO);
-    if has((*mover).flags, KINEMATIC | (LOCKS & ~7u)) || is_even {
-        return compose(rotation_by((*mover).turn), body.rotation);
+    if has((*motion).flags, KINEMATIC | (LOCKS & ~7u)) || is_even {
+        return compose(rotation_by((*motion).delta_rotation), body.rotation);
     }
     let inertia = symmetric(body.inertia_diagonal, body.inertia_products) * (1.0 / (body.outer * body.outer));
     let inverse_inertia = inverse(inertia);
-    var spin = unrotate(body.rotation, (*mover).angular);
+    var spin = unrotate(body.rotation, (*motion).angular);
     let energy = dot(spin, inertia * spin);
     let parts = clamp(ceil(length(spin) * params.dt / TUMBLE_ANGLE), 1.0, 16.0);
-    var rotation = compose(rotation_by((*mover).turn - (*mover).angular * params.dt), body.rotation);
+    var rotation = compose(rotation_by((*motion).delta_rotation - (*motion).angular * params.dt), body.rotation);
     for (var part = 0u; part < u32(parts); part++) {
         let start = spin;
         var halfway = vec4f();
@@ -96,7 +96,7 @@ fn turned(body: Body, mover: ptr<function, Mover>) -> vec4f {
     }
     // At spins too fast for the iteration to settle, this still holds the energy.
     let reached = dot(spin, inertia * spin);
-    (*mover).angular = rotate(normalize(rotation), spin) * select(1.0, sqrt(energy * reciprocal(reached)), reached > 1e-20);
+    (*motion).angular = rotate(normalize(rotation), spin) * select(1.0, sqrt(energy * reciprocal(reached)), reached > 1e-20);
     return rotation;
 }
 

@@ -8,9 +8,9 @@
 @group(0) @binding(5) var<storage, read_write> pairs: array<Pair>;
 @group(0) @binding(6) var<storage, read_write> marks: array<AtomicMarks>;
 @group(0) @binding(7) var<storage, read_write> scratch: array<Bidder>;
-@group(0) @binding(8) var<storage, read_write> hubs: array<Hub>;
-@group(0) @binding(9) var<storage, read_write> tally: AtomicTally;
-@group(0) @binding(10) var<storage, read> grid: array<Bounds>;
+@group(0) @binding(8) var<storage, read_write> split_bodies: array<SplitBody>;
+@group(0) @binding(9) var<storage, read_write> counters: AtomicCounters;
+@group(0) @binding(10) var<storage, read> grid: array<Aabb>;
 @group(0) @binding(11) var<storage, read> offsets: array<u32>;
 @group(0) @binding(12) var<storage, read> solver_indices: array<u32>;
 
@@ -38,8 +38,8 @@ fn keep_colours(index: u32) {
     if !has(pair.flags, PAIR_CONTACT) {
         return;
     }
-    if (pair.flags & PAIR_COLOUR) == LEFTOVER {
-        scratch[atomicAdd(&tally.queued, 1u)] = Bidder(index, pair.a, second_body(pair), u32(has(pair.flags, PAIR_CLOSE)));
+    if (pair.flags & PAIR_COLOUR) == OVERFLOW_COLOUR {
+        scratch[atomicAdd(&counters.queued, 1u)] = Bidder(index, pair.a, second_body(pair), u32(has(pair.flags, PAIR_CLOSE)));
     } else {
         take_colour(pair.a, second_body(pair), pair.flags & PAIR_COLOUR);
     }
@@ -91,12 +91,12 @@ fn moves(slot: u32) -> bool {
     return has(flags, DYNAMIC) && (!has(flags, ASLEEP) || atomicLoad(&marks[slot].wake) > 0u);
 }
 
-fn count_leftover(slot: u32) {
-    if moves(slot) && atomicAdd(&marks[slot].leftovers, 1u) == 0u {
-        let hub = atomicAdd(&tally.hubs, 1u);
-        atomicStore(&marks[slot].hub, hub);
-        if hub < room.hubs {
-            hubs[hub].body = solver_indices[slot];
+fn count_overflow_contact(slot: u32) {
+    if moves(slot) && atomicAdd(&marks[slot].overflow_contacts, 1u) == 0u {
+        let split_body = atomicAdd(&counters.split_bodies, 1u);
+        atomicStore(&marks[slot].split_body, split_body);
+        if split_body < capacities.split_bodies {
+            split_bodies[split_body].body = solver_indices[slot];
         }
     }
 }
@@ -108,15 +108,15 @@ var<workgroup> firsts: array<u32, DORMANT + 1u>;
 fn rank_contact(index: u32) {
     let pair = pairs[index];
     let segment = select(DORMANT, pair.flags & PAIR_COLOUR, moves(pair.a) || moves(pair.b));
-    pairs[index].contact = (segment << SEGMENT_SHIFT) | atomicAdd(&counts[segment], 1u);
+    pairs[index].manifold = (segment << SEGMENT_SHIFT) | atomicAdd(&counts[segment], 1u);
     if segment < COLOURS && lowest_free(pair.a, second_body(pair)) < segment {
         // It bids again in the next step. Few contacts then have high colours, and those can share a dispatch.
-        pairs[index].flags = (pair.flags & ~PAIR_COLOUR) | LEFTOVER;
+        pairs[index].flags = (pair.flags & ~PAIR_COLOUR) | OVERFLOW_COLOUR;
     }
-    if segment == LEFTOVER {
-        count_leftover(pair.a);
+    if segment == OVERFLOW_COLOUR {
+        count_overflow_contact(pair.a);
         if pair.b != pair.a {
-            count_leftover(pair.b);
+            count_overflow_contact(pair.b);
         }
     }
 }
@@ -142,12 +142,12 @@ fn place_contacts(
     }
     workgroupBarrier();
     if thread <= DORMANT && atomicLoad(&counts[thread]) > 0u {
-        firsts[thread] = atomicAdd(&tally.segments[thread], atomicLoad(&counts[thread]));
+        firsts[thread] = atomicAdd(&counters.segments[thread], atomicLoad(&counts[thread]));
     }
     workgroupBarrier();
     for (var index = owned.x; index < owned.y; index++) {
         if has(pairs[index].flags, PAIR_CONTACT) {
-            pairs[index].contact += firsts[pairs[index].contact >> SEGMENT_SHIFT];
+            pairs[index].manifold += firsts[pairs[index].manifold >> SEGMENT_SHIFT];
         }
     }
 }

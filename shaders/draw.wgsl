@@ -1,4 +1,5 @@
-// Lists the bodies on some layers for a caller's renderer. `room.items` is its vertex count and `room.first` its layers.
+// Lists the bodies on some layers for a caller's renderer. `capacities.items` is its vertex count and
+// `capacities.first` its layers.
 
 @group(0) @binding(4) var<storage, read> bodies: array<Body>;
 @group(0) @binding(5) var<storage, read> poses: array<RenderPose>;
@@ -15,13 +16,13 @@ struct Instance {
 @compute @workgroup_size(1)
 fn clear_instances() {
     if plan.failed == 0u {
-        atomicStore(&arguments[0], room.items);
+        atomicStore(&arguments[0], capacities.items);
         atomicStore(&arguments[1], 0u);
     }
 }
 
 fn list_instances(slot: u32) {
-    if has(bodies[slot].flags, MOVING | FIXED) && has(bodies[slot].layers, room.first) {
+    if has(bodies[slot].flags, MOVING | FIXED) && has(bodies[slot].layers, capacities.first) {
         instances[atomicAdd(&arguments[1], 1u)] = Instance(poses[slot], bodies[slot].half + bodies[slot].radius, slot);
     }
 }

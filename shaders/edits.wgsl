@@ -2,7 +2,7 @@
 
 @group(0) @binding(4) var<storage, read> edits: array<Edit>;
 @group(0) @binding(5) var<storage, read_write> bodies: array<Body>;
-@group(0) @binding(6) var<storage, read_write> movers: array<Mover>;
+@group(0) @binding(6) var<storage, read_write> motions: array<BodyMotion>;
 @group(0) @binding(7) var<storage, read_write> poses: array<RenderPose>;
 
 // Edits are sorted by slot, and the first of each slot does them all.
@@ -11,30 +11,30 @@ fn edit_some(first: u32) {
     if first > 0u && edits[first - 1u].slot == slot {
         return;
     }
-    for (var i = first; i < room.items && edits[i].slot == slot; i++) {
+    for (var i = first; i < capacities.items && edits[i].slot == slot; i++) {
         apply_edit(edits[i], slot);
     }
 }
 
 fn edit_all(slot: u32) {
-    for (var i = 0u; i < flag(has(bodies[slot].flags, DYNAMIC), room.items); i++) {
+    for (var i = 0u; i < flag(has(bodies[slot].flags, DYNAMIC), capacities.items); i++) {
         apply_edit(edits[i], slot);
     }
 }
 
 fn apply_edit(edit: Edit, slot: u32) {
     var body = bodies[slot];
-    var mover = movers[slot];
+    var motion = motions[slot];
     let free = free_axes(body.flags);
     switch edit.kind {
         case EDIT_REMOVE {
             body.flags = 0u;
-            mover = Mover();
+            motion = BodyMotion();
         }
-        case EDIT_IMPULSE { mover.linear += edit.value / body.mass * free; }
-        case EDIT_ANGULAR_IMPULSE { mover.angular += inverse_inertia_of(body) * edit.value; }
-        case EDIT_VELOCITY { mover.linear = edit.value * free; }
-        case EDIT_ANGULAR_VELOCITY { mover.angular = edit.value * free_axes(body.flags >> 3u); }
+        case EDIT_IMPULSE { motion.linear += edit.value / body.mass * free; }
+        case EDIT_ANGULAR_IMPULSE { motion.angular += inverse_inertia_of(body) * edit.value; }
+        case EDIT_VELOCITY { motion.linear = edit.value * free; }
+        case EDIT_ANGULAR_VELOCITY { motion.angular = edit.value * free_axes(body.flags >> 3u); }
         case EDIT_POSITION {
             body.tile = edit.tile;
             body.offset = edit.value + rotate(body.rotation, edit.centre);
@@ -45,8 +45,8 @@ fn apply_edit(edit: Edit, slot: u32) {
         }
         case EDIT_IMPULSE_AT {
             let arm = vec3f(edit.tile - body.tile) + (edit.centre - body.offset);
-            mover.linear += edit.value / body.mass * free;
-            mover.angular += inverse_inertia_of(body) * cross(arm, edit.value);
+            motion.linear += edit.value / body.mass * free;
+            motion.angular += inverse_inertia_of(body) * cross(arm, edit.value);
         }
         case EDIT_FORCE { body.force = edit.value; }
         case EDIT_TORQUE { body.torque = edit.value; }
@@ -69,21 +69,21 @@ fn apply_edit(edit: Edit, slot: u32) {
             if length(away) >= edit.radius {
                 return;
             }
-            mover.linear += unit_or(away, UP) * edit.speed * (1.0 - length(away) / edit.radius) * free;
+            motion.linear += unit_or(away, UP) * edit.speed * (1.0 - length(away) / edit.radius) * free;
         }
         default {}
     }
-    if has(body.flags, SPOILT) || !is_tame(mover.linear) || !is_tame(mover.angular) {
-        body.flags |= SPOILT;
-        mover = Mover();
+    if has(body.flags, NON_FINITE) || !is_finite(motion.linear) || !is_finite(motion.angular) {
+        body.flags |= NON_FINITE;
+        motion = BodyMotion();
     }
     body.flags &= ~ASLEEP;
     body.still_time = 0.0;
     if edit.kind == EDIT_REMOVE || edit.kind == EDIT_POSITION || edit.kind == EDIT_ROTATION || edit.kind == EDIT_STEERING {
         body.flags |= DISTURBED;
-        poses[slot] = placed_pose(body, mover);
+        poses[slot] = placed_pose(body, motion);
     }
     bodies[slot] = body;
-    movers[slot] = mover;
+    motions[slot] = motion;
 }
 

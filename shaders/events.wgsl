@@ -3,17 +3,17 @@
 
 @group(0) @binding(4) var<storage, read> bodies: array<Body>;
 @group(0) @binding(5) var<storage, read> axes: array<Axis>;
-@group(0) @binding(6) var<storage, read> contacts: array<vec4u>;
+@group(0) @binding(6) var<storage, read> manifolds: array<vec4u>;
 @group(0) @binding(7) var<storage, read> offsets: array<u32>;
 @group(0) @binding(8) var<storage, read> old_pairs: array<Pair>;
 @group(0) @binding(9) var<storage, read_write> pairs: array<Pair>;
 @group(0) @binding(10) var<storage, read_write> events: array<RawEvent>;
-@group(0) @binding(11) var<storage, read_write> tally: AtomicTally;
+@group(0) @binding(11) var<storage, read_write> counters: AtomicCounters;
 @group(0) @binding(12) var<storage, read> joints: array<Joint>;
 
 fn report(event: RawEvent) {
-    let index = atomicAdd(&tally.events, 1u);
-    if index < room.events {
+    let index = atomicAdd(&counters.events, 1u);
+    if index < capacities.events {
         events[index] = event;
     }
 }
@@ -26,16 +26,16 @@ fn beginning(pair: Pair) -> RawEvent {
     if has(pair.flags, PAIR_ZONE) {
         return RawEvent(ZERO, 0.0, ZERO, EVENT_ENTER, pair.a, pair.b, pair.part, 0u);
     }
-    let contact = load_contact(pair.contact);
-    let point = position_of(bodies[pair.b]) + contact.arm_b;
-    return RawEvent(point, contact.total_impulse, contact.normal, EVENT_BEGIN, pair.a, pair.b, pair.part, pair.flags >> OWN_SHIFT);
+    let manifold = load_manifold(pair.manifold);
+    let point = position_of(bodies[pair.b]) + manifold.anchor_b;
+    return RawEvent(point, manifold.total_impulse, manifold.normal, EVENT_BEGIN, pair.a, pair.b, pair.part, pair.flags >> OWN_SHIFT);
 }
 
 fn impulse_of(index: u32) -> f32 {
-    if pairs[index].contact == NONE {
+    if pairs[index].manifold == NONE {
         return 0.0;
     }
-    return load_contact(pairs[index].contact).total_impulse;
+    return load_manifold(pairs[index].manifold).total_impulse;
 }
 
 // A touch lasts until a clear gap opens, so that a body at rest does not flicker.

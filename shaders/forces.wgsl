@@ -2,7 +2,7 @@
 // `src/cpu/forces/` gives the reasoning, and `docs/zones.md` the formulas.
 
 @group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read> movers: array<Mover>;
+@group(0) @binding(5) var<storage, read> motions: array<BodyMotion>;
 @group(0) @binding(6) var<storage, read> geometry: array<vec4u>;
 @group(0) @binding(7) var<storage, read> pairs: array<Pair>;
 @group(0) @binding(8) var<storage, read> offsets: array<u32>;
@@ -20,7 +20,7 @@ fn find_loads(slot: u32) {
         pull.angular_acceleration = inverse_inertia_of(body) * body.torque;
     }
     if HAS_ZONES {
-        feel_zones(Subject(slot, body, piece_of(body, 0u, ZERO), start_velocity(body, movers[slot]), start_spin(body, movers[slot])));
+        feel_zones(Subject(slot, body, piece_of(body, 0u, ZERO), start_velocity(body, motions[slot]), start_spin(body, motions[slot])));
     }
     if pull.unsteady {
         marks[slot].flags |= MARK_RESTLESS;
@@ -32,7 +32,7 @@ fn find_loads(slot: u32) {
         decay_under_drag(pull.angular_drag, params.h),
         select(pull.acceleration, ZERO, has(marks[slot].flags, MARK_SUPPORTED)),
         0u,
-        start_velocity(body, movers[slot]),
+        start_velocity(body, motions[slot]),
         0u,
     );
 }

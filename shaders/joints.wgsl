@@ -51,13 +51,13 @@ fn prepare_joints(index: u32) {
     let b = bodies[joint.b];
     let to_world = joint.a == joint.b;
     joint.between = select(relative_to(a, b), vec3f(a.tile - joint.tile) + (a.offset - joint.anchor_b), to_world);
-    joint.arm_a = rotate(a.rotation, joint.anchor_a);
-    joint.arm_b = select(rotate(b.rotation, joint.anchor_b), ZERO, to_world);
+    joint.world_anchor_a = rotate(a.rotation, joint.anchor_a);
+    joint.world_anchor_b = select(rotate(b.rotation, joint.anchor_b), ZERO, to_world);
     joint.axes_a = compose(a.rotation, joint.frame_a);
     joint.axes_b = select(compose(b.rotation, joint.frame_b), joint.frame_b, to_world);
-    let whole = joint_total(joint, axes_of(joint.axes_b), joint.between + (joint.arm_a - joint.arm_b));
+    let whole = joint_total(joint, axes_of(joint.axes_b), joint.between + (joint.world_anchor_a - joint.world_anchor_b));
     joint.given = whole[0];
-    joint.given_a = cross(joint.arm_a, whole[0]) + whole[1];
-    joint.given_b = cross(joint.arm_b, whole[0]) + whole[1];
+    joint.given_a = cross(joint.world_anchor_a, whole[0]) + whole[1];
+    joint.given_b = cross(joint.world_anchor_b, whole[0]) + whole[1];
     joints[index] = joint;
 }

@@ -10,9 +10,9 @@ fn list_contacts(index: u32) {
     if !has(pair.flags, PAIR_CONTACT) {
         return;
     }
-    let segment = pair.contact >> SEGMENT_SHIFT;
-    let at = plan.segments[segment].x + (pair.contact & ((1u << SEGMENT_SHIFT) - 1u));
-    pairs[index].contact = at;
+    let segment = pair.manifold >> SEGMENT_SHIFT;
+    let at = plan.segments[segment].x + (pair.manifold & ((1u << SEGMENT_SHIFT) - 1u));
+    pairs[index].manifold = at;
     let is_joint = pair.part >= JOINT_PART;
     let joint = select(NONE, pair.part & JOINT_INDEX, is_joint);
     // A joint to the world has the same slot for both bodies.

@@ -2,26 +2,26 @@
 
 @group(0) @binding(4) var<storage, read> probes: array<Probe>;
 @group(0) @binding(5) var<storage, read> bodies: array<Body>;
-@group(0) @binding(6) var<storage, read> movers: array<Mover>;
+@group(0) @binding(6) var<storage, read> motions: array<BodyMotion>;
 @group(0) @binding(7) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(8) var<storage, read> grid: array<Bounds>;
+@group(0) @binding(8) var<storage, read> grid: array<Aabb>;
 @group(0) @binding(9) var<storage, read> buckets: array<u32>;
 @group(0) @binding(10) var<storage, read_write> hits: array<RawHit>;
-@group(0) @binding(11) var<storage, read_write> tally: AtomicTally;
+@group(0) @binding(11) var<storage, read_write> counters: AtomicCounters;
 
 fn find_span(place: u32) {
     let ends = mat2x3f(-grid[place].low, grid[place].high);
     for (var i = 0u; i < 6u; i++) {
         let word = u32(i32(clamp(ceil(ends[i / 3u][i % 3u]), -1e9, 1e9)) + SPAN_BIAS);
-        if word > atomicLoad(&tally.span[i]) {
-            atomicMax(&tally.span[i], word);
+        if word > atomicLoad(&counters.span[i]) {
+            atomicMax(&counters.span[i], word);
         }
     }
 }
 
 fn report_hit(hit: RawHit) {
-    let index = atomicAdd(&tally.hits, 1u);
-    if index < room.hits {
+    let index = atomicAdd(&counters.hits, 1u);
+    if index < capacities.hits {
         hits[index] = hit;
     }
 }
@@ -40,13 +40,13 @@ fn body_of(probe: Probe) -> Body {
     return body;
 }
 
-fn find_strays(slot: u32) {
+fn find_out_of_bounds(slot: u32) {
     let fence = body_of(probes[0]);
-    let spoilt = has(bodies[slot].flags, SPOILT);
-    if has(bodies[slot].flags, MOVING) && (spoilt || !all(abs(relative_to(bodies[slot], fence)) <= fence.half)) {
+    let non_finite = has(bodies[slot].flags, NON_FINITE);
+    if has(bodies[slot].flags, MOVING) && (non_finite || !all(abs(relative_to(bodies[slot], fence)) <= fence.half)) {
         var hit = RawHit();
         hit.slot = slot;
-        hit.part = u32(spoilt);
+        hit.part = u32(non_finite);
         report_hit(hit);
     }
 }
@@ -86,7 +86,7 @@ fn find_hits(index: u32) {
             if touch.distance > probe.reach {
                 continue;
             }
-            let hit = RawHit(touch.point, touch.distance, touch.normal, index, position, slot, body.rotation, movers[slot].linear, part);
+            let hit = RawHit(touch.point, touch.distance, touch.normal, index, position, slot, body.rotation, motions[slot].linear, part);
             if probe.mode == PROBE_EVERY {
                 report_hit(hit);
             } else if hit.distance < best.distance || (hit.distance == best.distance && precedes(vec2u(slot, part), vec2u(best.slot, best.part))) {

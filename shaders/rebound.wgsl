@@ -5,9 +5,9 @@
 @group(0) @binding(6) var<storage, read> loads: array<Load>;
 @group(0) @binding(7) var<storage, read> pairs: array<Pair>;
 @group(0) @binding(8) var<storage, read> offsets: array<u32>;
-@group(0) @binding(9) var<storage, read> contacts: array<vec4u>;
+@group(0) @binding(9) var<storage, read> manifolds: array<vec4u>;
 @group(0) @binding(10) var<storage, read_write> marks: array<AtomicMarks>;
-@group(0) @binding(11) var<storage, read_write> movers: array<Mover>;
+@group(0) @binding(11) var<storage, read_write> motions: array<BodyMotion>;
 
 // Bidding for colours is over, so a body's first bid is free to hold a claim: a pair's index, above any bid.
 const CLAIM = 15u << 28u;
@@ -23,7 +23,7 @@ fn claimant(slot: u32) -> u32 {
 }
 
 fn pushed(pair: Pair) -> bool {
-    return has(pair.flags, PAIR_CONTACT) && load_contact(pair.contact).total_impulse > 0.0;
+    return has(pair.flags, PAIR_CONTACT) && load_manifold(pair.manifold).total_impulse > 0.0;
 }
 
 // Of the pairs in which a body is `b`, it heeds the last.
@@ -35,7 +35,7 @@ fn claim_rebounds(index: u32) {
 }
 
 fn rebound(slot: u32) {
-    if !has(bodies[slot].flags, BOUNCY) || !has(movers[slot].flags, DYNAMIC) {
+    if !has(bodies[slot].flags, BOUNCY) || !has(motions[slot].flags, DYNAMIC) {
         return;
     }
     let body = bodies[slot];
@@ -54,8 +54,8 @@ fn rebound(slot: u32) {
         if !pushed(pair) {
             continue;
         }
-        let contact = load_contact(pair.contact);
-        let normal = unit_or(contact.normal * free, ZERO) * select(-1.0, 1.0, pair.a == slot);
+        let manifold = load_manifold(pair.manifold);
+        let normal = unit_or(manifold.normal * free, ZERO) * select(-1.0, 1.0, pair.a == slot);
         touched = true;
         away = normal;
         let closing = -dot(velocity, normal);
@@ -63,12 +63,12 @@ fn rebound(slot: u32) {
             continue;
         }
         if time < 0.0 {
-            time = clamp(least4(contact.separations) / closing, 0.0, params.dt);
+            time = clamp(least4(manifold.separations) / closing, 0.0, params.dt);
             velocity += acceleration * time;
         }
         velocity = reflect(velocity, normal);
         if has(pair.flags, PAIR_ANCHORED) {
-            paddle = vec4f(normal, dot(normal, movers[pair.b].linear + cross(movers[pair.b].angular, contact.arm_b)));
+            paddle = vec4f(normal, dot(normal, motions[pair.b].linear + cross(motions[pair.b].angular, manifold.anchor_b)));
         }
     }
     if !touched {
@@ -76,8 +76,8 @@ fn rebound(slot: u32) {
     }
     let steering = steering_of(body);
     if time < 0.0 {
-        let solved = movers[slot].linear;
-        movers[slot].linear = unit_or(solved, away) * max(length(solved), steering.min_speed);
+        let solved = motions[slot].linear;
+        motions[slot].linear = unit_or(solved, away) * max(length(solved), steering.min_speed);
         return;
     }
     var direction = unit_or(velocity, away);
@@ -89,5 +89,5 @@ fn rebound(slot: u32) {
     if paddle.w > 0.0 {
         velocity += paddle.xyz * max(paddle.w - dot(paddle.xyz, velocity), 0.0);
     }
-    movers[slot].linear = velocity + acceleration * (params.dt - time - params.h / 2.0);
+    motions[slot].linear = velocity + acceleration * (params.dt - time - params.h / 2.0);
 }

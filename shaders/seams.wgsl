@@ -1,7 +1,7 @@
 // Removes the false contacts that edges make where anchored shapes meet. `src/cpu/seams.rs` gives the reasoning.
 
 @group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read> movers: array<Mover>;
+@group(0) @binding(5) var<storage, read> motions: array<BodyMotion>;
 @group(0) @binding(6) var<storage, read> geometry: array<vec4u>;
 @group(0) @binding(7) var<storage, read> offsets: array<u32>;
 @group(0) @binding(8) var<storage, read_write> pairs: array<Pair>;
@@ -45,10 +45,10 @@ fn judge(index: u32) -> Verdict {
         return Verdict();
     }
     let axis = axes[index];
-    let meeting = meeting_of(pair);
-    let a = piece_a(meeting, 0.0);
-    let b = piece_b(meeting);
-    let tolerance = tolerance_of(meeting, SEAM);
+    let context = context_of(pair);
+    let a = piece_a(context, 0.0);
+    let b = piece_b(context);
+    let tolerance = tolerance_of(context, SEAM);
     let facing = has(pair.flags, PAIR_FACING);
     var hider = NONE;
     var ground = NONE;
@@ -68,12 +68,12 @@ fn judge(index: u32) -> Verdict {
         }
     }
     if hider != NONE {
-        return level_face(a, b, axes[hider].normal, meeting.travel, tolerance);
+        return level_face(a, b, axes[hider].normal, context.travel, tolerance);
     }
     if ground == NONE || facing || !has(pair.flags, PAIR_CLOSE) || is_round(b) {
         return Verdict();
     }
-    return ramp_face(moved(a, meeting.travel * axis.time), b, axis.normal, axes[ground], tolerance);
+    return ramp_face(moved(a, context.travel * axis.time), b, axis.normal, axes[ground], tolerance);
 }
 
 // A hidden piece still bears its share if it has a face level with the plane and under the body.
@@ -99,11 +99,11 @@ fn mend_seams(index: u32) {
     if verdict.kind == DROP {
         pairs[index].flags &= ~(PAIR_CONTACT | PAIR_CLOSE | PAIR_FACING);
     } else if verdict.kind != KEEP {
-        let meeting = meeting_of(pairs[index]);
+        let context = context_of(pairs[index]);
         let time = axes[index].time;
-        let gap = over_face(piece_a(meeting, time), verdict.normal, support(piece_b(meeting), verdict.normal));
-        let axis = Axis(gap.normal, gap.separation - time * dot(meeting.travel, gap.normal), gap.point, time);
-        pairs[index].flags = (meeting.pair.flags & ~PAIR_CLOSE) | verdict.kind | close_flag(meeting, axis);
+        let gap = over_face(piece_a(context, time), verdict.normal, support(piece_b(context), verdict.normal));
+        let axis = Axis(gap.normal, gap.separation - time * dot(context.travel, gap.normal), gap.point, time);
+        pairs[index].flags = (context.pair.flags & ~PAIR_CLOSE) | verdict.kind | close_flag(context, axis);
         axes[index] = axis;
     }
 }

@@ -1,6 +1,6 @@
 // Sweeps over the contacts and joints of one colour, which share no dynamic body.
 
-@group(0) @binding(4) var<storage, read_write> contacts: array<vec4u>;
+@group(0) @binding(4) var<storage, read_write> manifolds: array<vec4u>;
 @group(0) @binding(5) var<storage, read> contact_entries: array<ContactEntry>;
 
 fn push(at: u32) { solve_coloured(at, PUSHING); }
@@ -26,12 +26,12 @@ fn solve_entry(at: u32, entry: ContactEntry, sweep: u32, shares: vec2f) -> bool 
 }
 
 fn store_end(body: u32, end: End) {
-    if HAS_RESTITUTION && bounce_delay >= 0.0 && has(end.flags, DYNAMIC) && is_tame_end(end) {
+    if HAS_RESTITUTION && bounce_delay >= 0.0 && has(end.flags, DYNAMIC) && is_finite_end(end) {
         let linear = end.linear - solver_velocities[body].linear;
         let angular = end.angular - solver_velocities[body].angular;
         change_free_velocity(body, linear, angular);
         solver_poses[body].shift -= linear * bounce_delay;
-        solver_poses[body].turn -= angular * bounce_delay;
+        solver_poses[body].delta_rotation -= angular * bounce_delay;
     }
     store_velocity(body, end);
 }
@@ -40,14 +40,14 @@ fn store_velocity(body: u32, end: End) {
     if !has(end.flags, DYNAMIC) {
         return;
     }
-    if is_tame_end(end) {
+    if is_finite_end(end) {
         solver_velocities[body].linear = end.linear;
         solver_velocities[body].angular = end.angular;
     } else {
-        solver_velocities[body].flags = end.flags | SPOILT;
+        solver_velocities[body].flags = end.flags | NON_FINITE;
     }
 }
 
-fn is_tame_end(end: End) -> bool {
-    return is_tame(abs(end.linear) + abs(end.angular));
+fn is_finite_end(end: End) -> bool {
+    return is_finite(abs(end.linear) + abs(end.angular));
 }

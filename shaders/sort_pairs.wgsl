@@ -9,7 +9,7 @@
 
 fn group_pairs(index: u32) {
     let pair = pairs[index];
-    scratch[offsets[pair.a] + pair.contact] = vec4u(pair.a, pair.b, pair.part, pair.flags);
+    scratch[offsets[pair.a] + pair.manifold] = vec4u(pair.a, pair.b, pair.part, pair.flags);
 }
 
 // The order of one owner's pairs, each given as its b, part and flags.
@@ -28,7 +28,7 @@ fn rank_pairs(index: u32) {
     for (var i = place; i < end; i++) {
         place += u32(comes_before(scratch[i].yzw, found.yzw));
     }
-    pairs[place] = inherit(Pair(found.x, found.y, found.z, found.w | LEFTOVER, NONE, NONE));
+    pairs[place] = inherit(Pair(found.x, found.y, found.z, found.w | OVERFLOW_COLOUR, NONE, NONE));
 }
 
 fn inherit(fresh: Pair) -> Pair {
@@ -44,8 +44,8 @@ fn inherit(fresh: Pair) -> Pair {
         return fresh;
     }
     let old = old_pairs[low];
-    let kept = flag(old.contact != NONE, PAIR_COLOUR | PAIR_FACING);
+    let kept = flag(old.manifold != NONE, PAIR_COLOUR | PAIR_FACING);
     let was = flag(has(old.flags, PAIR_INSIDE), PAIR_WAS_INSIDE) | flag(has(old.flags, PAIR_OPEN), PAIR_WAS_OPEN);
-    return Pair(fresh.a, fresh.b, fresh.part, (fresh.flags & ~kept) | (old.flags & kept) | was, old.contact, NONE);
+    return Pair(fresh.a, fresh.b, fresh.part, (fresh.flags & ~kept) | (old.flags & kept) | was, old.manifold, NONE);
 }
 

@@ -2,7 +2,7 @@
 
 @group(0) @binding(4) var<storage, read> geometry: array<vec4u>;
 @group(0) @binding(5) var<storage, read_write> bodies: array<Body>;
-@group(0) @binding(6) var<storage, read_write> movers: array<Mover>;
+@group(0) @binding(6) var<storage, read_write> motions: array<BodyMotion>;
 // By slot: a new velocity, or zero. None is applied until all have aimed.
 @group(0) @binding(7) var<storage, read_write> scratch: array<vec3f>;
 
@@ -14,7 +14,7 @@ fn take_aim(slot: u32) {
 
 fn follow_aim(slot: u32) {
     if has(bodies[slot].flags, HOMING) && any(scratch[slot] != ZERO) {
-        movers[slot].linear = scratch[slot];
+        motions[slot].linear = scratch[slot];
         bodies[slot].flags &= ~ASLEEP;
         bodies[slot].still_time = 0.0;
     }
@@ -30,10 +30,10 @@ fn aim(slot: u32, body: Body) -> vec3f {
     var fleeing = ZERO;
     if steering.quarry != AT_POINT {
         let quarry = bodies[steering.quarry];
-        fleeing = select(start_velocity(quarry, movers[steering.quarry]), quarry.drive, has(quarry.flags, HAS_INPUT)) * free;
+        fleeing = select(start_velocity(quarry, motions[steering.quarry]), quarry.drive, has(quarry.flags, HAS_INPUT)) * free;
     }
     let wanted = unit_or(way + fleeing * (steering.lead * time_to_meet(way, fleeing, steering.speed)), ZERO);
-    let heading = unit_or(movers[slot].linear * free, wanted);
+    let heading = unit_or(motions[slot].linear * free, wanted);
     if all(wanted == ZERO) || dot(heading, wanted) >= steering.turn_cosine {
         return wanted * steering.speed;
     }

@@ -1,16 +1,16 @@
 // Decides who wakes in this step, and who may not yet sleep.
 
 @group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read> movers: array<Mover>;
+@group(0) @binding(5) var<storage, read> motions: array<BodyMotion>;
 @group(0) @binding(6) var<storage, read> pairs: array<Pair>;
 @group(0) @binding(7) var<storage, read> old_pairs: array<Pair>;
 @group(0) @binding(8) var<storage, read> axes: array<Axis>;
 @group(0) @binding(9) var<storage, read_write> marks: array<AtomicMarks>;
-@group(0) @binding(10) var<storage, read_write> tally: AtomicTally;
+@group(0) @binding(10) var<storage, read_write> counters: AtomicCounters;
 
 fn wake(slot: u32, depth: u32) {
     if depth > 0u && has(bodies[slot].flags, ASLEEP) && atomicMax(&marks[slot].wake, depth) < depth {
-        atomicStore(&tally.woken[depth], 1u);
+        atomicStore(&counters.woken[depth], 1u);
     }
 }
 
@@ -21,7 +21,7 @@ fn upsets(other: u32, pair: Pair) -> bool {
 }
 
 // Wakes what touched something that has been removed or taken elsewhere.
-fn wake_the_bereft(index: u32) {
+fn wake_unsupported(index: u32) {
     let old = old_pairs[index];
     wake(old.a, flag(upsets(old.b, old), WAKE_DEPTH));
     wake(old.b, flag(upsets(old.a, old), WAKE_DEPTH));
@@ -49,8 +49,8 @@ fn mark(pair: Pair, slot: u32, other_slot: u32, rise: f32) {
         var depth = max(flag(has(pair.flags, PAIR_PARTED), 2u), flag(upsets(other_slot, pair), WAKE_DEPTH));
         let other = bodies[other_slot];
         if has(pair.flags, PAIR_CLOSE) && has(other.flags, MOVING) && !has(other.flags, ASLEEP) {
-            let mover = movers[other_slot];
-            let speed = surface_speed(other, start_velocity(other, mover), mover.angular);
+            let motion = motions[other_slot];
+            let speed = surface_speed(other, start_velocity(other, motion), motion.angular);
             let carry = select(max(other.flags >> CARRIED_SHIFT, 1u) - 1u, CARRY_DEPTH, has(other.flags, KINEMATIC) && speed > 0.0);
             let carried = carry > 0u;
             if carried {
@@ -58,7 +58,7 @@ fn mark(pair: Pair, slot: u32, other_slot: u32, rise: f32) {
             }
             // The harder the knock, the deeper it wakes; a neighbour that only stirs wakes nobody.
             let knock = u32(min(0.5 * speed / sleep_speed(bodies[slot]), f32(WAKE_DEPTH)));
-            let sinks = rise > 0.5 && -dot(mover.linear, params.up) > 2.0 * sleep_speed(bodies[slot]);
+            let sinks = rise > 0.5 && -dot(motion.linear, params.up) > 2.0 * sleep_speed(bodies[slot]);
             let stirs = has(other.flags, DYNAMIC) && other.still_time < SLEEP_TIME / 2.0;
             // A sleeper would hold up whatever is jointed to it, so they wake together.
             depth = max(depth, select(knock, WAKE_DEPTH, carried || sinks || (stirs && pair.part >= JOINT_PART)));
@@ -71,15 +71,15 @@ fn mark(pair: Pair, slot: u32, other_slot: u32, rise: f32) {
     }
 }
 
-// `turn` is the depth. This writes only lesser depths, so what it reads does not depend on the order of threads.
+// `pass_index` is the depth. This writes only lesser depths, so what it reads does not depend on the order of threads.
 fn spread_waking(index: u32) {
-    if atomicLoad(&tally.woken[turn]) == 0u {
+    if atomicLoad(&counters.woken[pass_index]) == 0u {
         return;
     }
     let pair = pairs[index];
     if has(pair.flags, PAIR_CLOSE) && !has(pair.flags, PAIR_ANCHORED) {
-        wake(pair.a, flag(atomicLoad(&marks[pair.b].wake) == turn, turn - 1u));
-        wake(pair.b, flag(atomicLoad(&marks[pair.a].wake) == turn, turn - 1u));
+        wake(pair.a, flag(atomicLoad(&marks[pair.b].wake) == pass_index, pass_index - 1u));
+        wake(pair.b, flag(atomicLoad(&marks[pair.a].wake) == pass_index, pass_index - 1u));
     }
 }
 

@@ -31,5 +31,5 @@ fn bucket_of(cell: vec3i, level: u32) -> u32 {
     // Moves bits 0, 1 and 2 to bits 0, 3 and 6.
     let spread = (within | (within << vec3u(2u)) | (within << vec3u(4u))) & vec3u(0x49u);
     let start = hash(block.x * 0xc2b2ae35u + block.y * 0x9e3779b9u + block.z * 0x85ebca6bu + level);
-    return (start + (spread.x | (spread.y << 1u) | (spread.z << 2u))) & (room.buckets - 1u);
+    return (start + (spread.x | (spread.y << 1u) | (spread.z << 2u))) & (capacities.buckets - 1u);
 }

@@ -9,9 +9,9 @@ fn square(v: vec3f) -> f32 {
     return dot(v, v);
 }
 
-// Whether no component is `WILD` or NaN. It compares bits, since a compiler may assume that there is no NaN.
-fn is_tame(v: vec3f) -> bool {
-    return all((bitcast<vec3u>(v) & vec3u(0x7fffffffu)) < bitcast<vec3u>(vec3f(WILD)));
+// Whether no component is `NEAR_INFINITY` or NaN. It compares bits, since a compiler may assume that there is no NaN.
+fn is_finite(v: vec3f) -> bool {
+    return all((bitcast<vec3u>(v) & vec3u(0x7fffffffu)) < bitcast<vec3u>(vec3f(NEAR_INFINITY)));
 }
 
 fn unit_or(v: vec3f, fallback: vec3f) -> vec3f {

@@ -15,34 +15,34 @@ fn may_collide(a: Body, b: Body) -> bool {
 }
 
 // The velocity that the step starts with, after `drive`, locks and the speed cap.
-fn start_velocity(body: Body, mover: Mover) -> vec3f {
-    let driven = body.drive + params.up * dot(params.up, mover.linear - body.drive);
-    return shortened(select(mover.linear, driven, has(body.flags, DRIVEN)) * free_axes(body.flags), body.max_speed);
+fn start_velocity(body: Body, motion: BodyMotion) -> vec3f {
+    let driven = body.drive + params.up * dot(params.up, motion.linear - body.drive);
+    return shortened(select(motion.linear, driven, has(body.flags, DRIVEN)) * free_axes(body.flags), body.max_speed);
 }
 
-fn start_spin(body: Body, mover: Mover) -> vec3f {
-    return mover.angular * free_axes(body.flags >> 3u);
+fn start_spin(body: Body, motion: BodyMotion) -> vec3f {
+    return motion.angular * free_axes(body.flags >> 3u);
 }
 
-fn travel_of(body: Body, mover: Mover) -> vec3f {
-    return start_velocity(body, mover) * params.dt;
+fn travel_of(body: Body, motion: BodyMotion) -> vec3f {
+    return start_velocity(body, motion) * params.dt;
 }
 
 // How far turning may move the surface outward in a step.
-fn swing_of(body: Body, mover: Mover) -> f32 {
-    return min(length(mover.angular) * params.dt, 1.0) * (body.outer - body.radius);
+fn swing_of(body: Body, motion: BodyMotion) -> f32 {
+    return min(length(motion.angular) * params.dt, 1.0) * (body.outer - body.radius);
 }
 
 // How far turning and acceleration may take the surface beyond its straight path in a step.
-fn slack_of(body: Body, mover: Mover) -> f32 {
+fn slack_of(body: Body, motion: BodyMotion) -> f32 {
     let pull = params.gravity + body.force * reciprocal(body.mass);
-    let acceleration = length(select(ZERO, pull, has(body.flags, DYNAMIC) && is_tame(pull)));
-    return swing_of(body, mover) + 0.65 * acceleration * params.dt * params.dt;
+    let acceleration = length(select(ZERO, pull, has(body.flags, DYNAMIC) && is_finite(pull)));
+    return swing_of(body, motion) + 0.65 * acceleration * params.dt * params.dt;
 }
 
 // How far any point of its surface may move in a step.
-fn stray_of(body: Body, mover: Mover) -> f32 {
-    return length(travel_of(body, mover)) + slack_of(body, mover);
+fn max_displacement(body: Body, motion: BodyMotion) -> f32 {
+    return length(travel_of(body, motion)) + slack_of(body, motion);
 }
 
 // The length that a pair's tolerances scale with.
@@ -75,9 +75,9 @@ fn inverse_inertia_of(body: Body) -> mat3x3f {
 }
 
 // The pose of a body that has not moved since it was placed.
-fn placed_pose(body: Body, mover: Mover) -> RenderPose {
+fn placed_pose(body: Body, motion: BodyMotion) -> RenderPose {
     let awake = has(body.flags, MOVING) && !has(body.flags, ASLEEP);
     let flags = flag(has(body.flags, ALIVE), POSE_ALIVE) | flag(awake, POSE_AWAKE);
-    return RenderPose(position_of(body), flags, body.rotation, position_of(body), length(mover.linear), body.rotation);
+    return RenderPose(position_of(body), flags, body.rotation, position_of(body), length(motion.linear), body.rotation);
 }
 

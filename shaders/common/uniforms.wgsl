@@ -4,10 +4,10 @@
 // leaks each copy, which `cargo bench --bench soak -- gpu` shows.
 
 @group(0) @binding(0) var<uniform> params: Params;
-@group(0) @binding(1) var<uniform> room: Room;
+@group(0) @binding(1) var<uniform> capacities: Capacities;
 @group(0) @binding(2) var<uniform> plan: Plan;
 // Which colour, round or depth this dispatch is for.
-@group(0) @binding(3) var<uniform> turn: u32;
+@group(0) @binding(3) var<uniform> pass_index: u32;
 
 fn has(flags: u32, any_of: u32) -> bool {
     return (flags & any_of) != 0u;

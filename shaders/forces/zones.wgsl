@@ -1,4 +1,5 @@
-// What zones do to a body or a grain. The kernel supplies `zone_from`, which goes through those near it in slot order.
+// What zones do to a body or a particle. The kernel supplies `zone_from`, which goes through those near it in slot
+// order.
 
 // dv/dt = acceleration - drag × v, and the like for spin.
 struct Pull {
@@ -12,7 +13,7 @@ struct Pull {
 
 // A body at the start of a step.
 struct Subject {
-    // Its slot, or a grain's index.
+    // Its slot, or a particle's index.
     index: u32,
     body: Body,
     // With its centre at the origin.

@@ -68,7 +68,7 @@ fn next_on_path(path: Path, search: ptr<function, TreeSearch>) -> u32 {
 }
 
 fn span_at(first: u32) -> vec3f {
-    let words = vec3u(atomicLoad(&tally.span[first]), atomicLoad(&tally.span[first + 1u]), atomicLoad(&tally.span[first + 2u]));
+    let words = vec3u(atomicLoad(&counters.span[first]), atomicLoad(&counters.span[first + 1u]), atomicLoad(&counters.span[first + 2u]));
     return vec3f(vec3i(words) - SPAN_BIAS);
 }
 
@@ -102,10 +102,10 @@ fn open_level(path: Path) {
     let start = (in_cells(path, march.stretch.x) - ahead)[axis];
     let stop = (in_cells(path, march.stretch.y) + ahead)[axis];
     let width = 2.0 * most3(spread) + 2.0;
-    if march.level == TOP_LEVEL || max(abs(start), abs(stop)) > 1e6 || abs(stop - start) * width * width > f32(buckets[room.buckets]) {
+    if march.level == TOP_LEVEL || max(abs(start), abs(stop)) > 1e6 || abs(stop - start) * width * width > f32(buckets[capacities.buckets]) {
         // There are fewer bodies than cells to look at.
         march.at = 0u;
-        march.end = buckets[room.buckets];
+        march.end = buckets[capacities.buckets];
         march.key = march.level << 27u;
         march.key_mask = TOP_LEVEL << 27u;
     } else {

@@ -18,14 +18,14 @@ struct Probe {
     step_time: f32,
 }
 
-struct Bounds {
+struct Aabb {
     low: vec3f,
     high: vec3f,
 }
 
 @group(0) @binding(5) var<uniform> probe: Probe;
 @group(0) @binding(6) var<storage, read> contact_words: array<u32>;
-@group(0) @binding(7) var<storage, read> bounds: array<Bounds>;
+@group(0) @binding(7) var<storage, read> aabbs: array<Aabb>;
 @group(0) @binding(8) var<storage, read> loads: array<u32>;
 // The same buffer as `loads`.
 @group(0) @binding(9) var<storage, read_write> load_sums: array<atomic<u32>>;
@@ -94,21 +94,21 @@ fn box_corner(vertex: u32, low: vec3f, high: vec3f, color: vec3f) -> LineFragmen
     let edge = vertex / 6u % 12u;
     let axis = (vec3u(0u, 1u, 2u) + edge / 4u) % 3u;
     let upper = ((vec3u(edge % 4u * 2u) >> axis) & vec3u(1u)) == vec3u(1u);
-    let shown = (poses[slot].flags & ALIVE) != 0u && any(bounds[slot].high > bounds[slot].low);
+    let shown = (poses[slot].flags & ALIVE) != 0u && any(aabbs[slot].high > aabbs[slot].low);
     let line = Line(select(low, high, upper), 1.2, select(low, high, upper | (axis == vec3u(0u))), vec4f(color, 0.9 * f32(shown)));
     return line_corner(line, vertex % 6u);
 }
 
 @vertex
 fn bounds_vertex(@builtin(vertex_index) vertex: u32) -> LineFragment {
-    let own = bounds[vertex / 72u];
+    let own = aabbs[vertex / 72u];
     return box_corner(vertex, own.low, own.high, vec3f(0.1, 0.9, 0.25));
 }
 
 // As in common/grid.wgsl: the cell that holds its centre, on the finest level that is as wide as its bounds.
 @vertex
 fn cell_vertex(@builtin(vertex_index) vertex: u32) -> LineFragment {
-    let own = bounds[vertex / 72u];
+    let own = aabbs[vertex / 72u];
     let size = own.high - own.low;
     let width = max(max(size.x, size.y), max(size.z, 1e-20));
     let edge = probe.finest_cell * exp2(clamp(ceil(log2(width / probe.finest_cell) + 0.01), 0.0, TOP_LEVEL));

@@ -3,8 +3,8 @@
 @group(0) @binding(4) var<storage, read> bodies: array<Body>;
 @group(0) @binding(5) var<storage, read> marks: array<Marks>;
 @group(0) @binding(6) var<storage, read> loads: array<Load>;
-@group(0) @binding(7) var<storage, read> grid: array<Bounds>;
-@group(0) @binding(8) var<storage, read_write> movers: array<Mover>;
+@group(0) @binding(7) var<storage, read> grid: array<Aabb>;
+@group(0) @binding(8) var<storage, read_write> motions: array<BodyMotion>;
 
 // Makes a body's records, with the first substep's load applied.
 fn prepare(index: u32) {
@@ -13,12 +13,12 @@ fn prepare(index: u32) {
     var velocity = SolverVelocity();
     var pose = SolverPose();
     if has(body.flags, KINEMATIC) || is_active(body, marks[slot]) {
-        velocity = SolverVelocity(start_velocity(body, movers[slot]), 0.0, start_spin(body, movers[slot]), body.flags & (LOCKS | MOVING));
+        velocity = SolverVelocity(start_velocity(body, motions[slot]), 0.0, start_spin(body, motions[slot]), body.flags & (LOCKS | MOVING));
     }
     if has(velocity.flags, DYNAMIC) {
         let load = loads[slot];
-        if has(body.flags, SPOILT) || !is_tame(load.kick) || !is_tame(load.angular_kick) {
-            velocity = SolverVelocity(ZERO, 0.0, ZERO, SPOILT);
+        if has(body.flags, NON_FINITE) || !is_finite(load.kick) || !is_finite(load.angular_kick) {
+            velocity = SolverVelocity(ZERO, 0.0, ZERO, NON_FINITE);
         } else {
             let inverted = inverse_inertia_of(body);
             pose = SolverPose(ZERO, inverted[0].y, ZERO, inverted[0].z, vec3f(inverted[0].x, inverted[1].y, inverted[2].z), inverted[1].z);
@@ -58,7 +58,7 @@ fn drift(index: u32) {
     let velocity = solver_velocities[index];
     if has(velocity.flags, MOVING) {
         solver_poses[index].shift += velocity.linear * params.h;
-        solver_poses[index].turn += velocity.angular * params.h;
+        solver_poses[index].delta_rotation += velocity.angular * params.h;
     }
 }
 
@@ -66,5 +66,5 @@ fn drift(index: u32) {
 fn finish(slot: u32) {
     let velocity = solver_velocities[solver_indices[slot]];
     let pose = solver_poses[solver_indices[slot]];
-    movers[slot] = Mover(velocity.linear, velocity.flags, velocity.angular, 0u, pose.shift, 0u, pose.turn, 0u);
+    motions[slot] = BodyMotion(velocity.linear, velocity.flags, velocity.angular, 0u, pose.shift, 0u, pose.delta_rotation, 0u);
 }

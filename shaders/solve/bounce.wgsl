@@ -13,8 +13,8 @@ fn bounce(mobility: mat3x3f, gaps: vec4f) -> bool {
     let delay = least4(select(vec4f(params.h), open / max(closing, vec4f(1e-20)), hits));
     let speed = -dot(stop, before) / stop.x;
 
-    let b = contact.closing_acceleration * (params.h / 2.0 - delay);
-    let kept = contact.restitution * contact.restitution * (speed * speed - 2.0 * b * speed);
+    let b = manifold.closing_acceleration * (params.h / 2.0 - delay);
+    let kept = manifold.restitution * manifold.restitution * (speed * speed - 2.0 * b * speed);
     let rebound = sqrt(b * b + max(kept, 0.0)) - b;
     // A hop that would be over within the step is no bounce.
     if kept <= 0.0 || rebound <= length(params.gravity) * params.dt / 2.0 {
@@ -23,8 +23,8 @@ fn bounce(mobility: mat3x3f, gaps: vec4f) -> bool {
 
     let pushed = stop * ((speed + rebound) * stop.x * reciprocal(dot(stop, mobility * stop)));
     apply_push(pushed);
-    slide(vec2f(), vec2f(), 0.0, contact.friction * pushed.x);
-    contact.total_impulse += pushed.x;
+    slide(vec2f(), vec2f(), 0.0, manifold.friction * pushed.x);
+    manifold.total_impulse += pushed.x;
     bounce_delay = delay;
     return true;
 }

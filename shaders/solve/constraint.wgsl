@@ -17,7 +17,7 @@ struct End {
     turning: vec3f,
 }
 
-var<private> contact: Contact;
+var<private> manifold: Manifold;
 var<private> across: mat2x3f;
 var<private> end_a: End;
 var<private> end_b: End;
@@ -29,8 +29,8 @@ fn end_of(body: u32, arm: vec3f, shares: f32) -> End {
     let velocity = solver_velocities[body];
     let pose = solver_poses[body];
     let inverse_mass = select(ZERO, vec3f(velocity.inverse_mass * shares), free_axes(velocity.flags) != ZERO);
-    let shift = pose.shift + cross(pose.turn, arm);
-    return End(arm, velocity.flags, inverse_mass, world_inverse_inertia(pose) * shares, velocity.linear, velocity.angular, shift, pose.turn);
+    let shift = pose.shift + cross(pose.delta_rotation, arm);
+    return End(arm, velocity.flags, inverse_mass, world_inverse_inertia(pose) * shares, velocity.linear, velocity.angular, shift, pose.delta_rotation);
 }
 
 fn apply(impulse: vec3f, torque: vec3f) {
@@ -62,7 +62,7 @@ fn response(direction: vec3f) -> mat2x3f {
 }
 
 fn reduced(linear: vec3f, angular: vec3f) -> vec3f {
-    return vec3f(dot(contact.normal, linear), -dot(across[1], angular), dot(across[0], angular));
+    return vec3f(dot(manifold.normal, linear), -dot(across[1], angular), dot(across[0], angular));
 }
 
 fn parting() -> vec3f {
@@ -70,11 +70,11 @@ fn parting() -> vec3f {
 }
 
 fn at_points(of_contact: vec3f) -> vec4f {
-    return of_contact.x + contact.u * of_contact.y + contact.v * of_contact.z;
+    return of_contact.x + manifold.u * of_contact.y + manifold.v * of_contact.z;
 }
 
 fn push_of(impulses: vec4f) -> vec3f {
-    return vec3f(sum4(impulses), dot(impulses, contact.u), dot(impulses, contact.v));
+    return vec3f(sum4(impulses), dot(impulses, manifold.u), dot(impulses, manifold.v));
 }
 
 // The torque of a push about the contact's centre.
@@ -83,12 +83,12 @@ fn tilt_of(pushed: vec3f) -> vec3f {
 }
 
 fn apply_push(pushed: vec3f) {
-    apply(contact.normal * pushed.x, tilt_of(pushed));
+    apply(manifold.normal * pushed.x, tilt_of(pushed));
 }
 
 // The matrix that takes a push to the change it makes in `parting`.
 fn find_mobility() -> mat3x3f {
-    let moved = response(contact.normal);
+    let moved = response(manifold.normal);
     let pushed = reduced(moved[0], moved[1]);
     let inverse_inertia = end_a.inverse_inertia + end_b.inverse_inertia;
     let first = reduced(ZERO, inverse_inertia * -across[1]);
@@ -98,8 +98,8 @@ fn find_mobility() -> mat3x3f {
 
 // Each point's change of speed under its own unit impulse.
 fn own_mobilities(m: mat3x3f) -> vec4f {
-    let u = contact.u;
-    let v = contact.v;
+    let u = manifold.u;
+    let v = manifold.v;
     return m[0].x + u * (2.0 * m[0].y + u * m[1].y + 2.0 * v * m[1].z) + v * (2.0 * m[0].z + v * m[2].z);
 }
 
@@ -109,11 +109,11 @@ fn settle(mobility: mat3x3f, start: vec4f, least: vec4f, sweeps: u32) -> vec4f {
     let own = own_mobilities(mobility);
     let masses = vec4f(reciprocal(own.x), reciprocal(own.y), reciprocal(own.z), reciprocal(own.w));
     // Column i is what a unit impulse at point i does to all four.
-    let first = at_points(mobility * vec3f(1.0, contact.u.x, contact.v.x));
-    let second = at_points(mobility * vec3f(1.0, contact.u.y, contact.v.y));
-    let third = at_points(mobility * vec3f(1.0, contact.u.z, contact.v.z));
-    let fourth = at_points(mobility * vec3f(1.0, contact.u.w, contact.v.w));
-    var short = select(vec4f(-UNUSED), least - at_points(parting()), contact.separations < vec4f(UNUSED / 2.0));
+    let first = at_points(mobility * vec3f(1.0, manifold.u.x, manifold.v.x));
+    let second = at_points(mobility * vec3f(1.0, manifold.u.y, manifold.v.y));
+    let third = at_points(mobility * vec3f(1.0, manifold.u.z, manifold.v.z));
+    let fourth = at_points(mobility * vec3f(1.0, manifold.u.w, manifold.v.w));
+    var short = select(vec4f(-UNUSED), least - at_points(parting()), manifold.separations < vec4f(UNUSED / 2.0));
     var change = max(masses * short, -start);
     let effect = at_points(mobility * push_of(change));
     let share = ratio(dot(change, short), dot(change, effect));
@@ -135,10 +135,10 @@ fn settle(mobility: mat3x3f, start: vec4f, least: vec4f, sweeps: u32) -> vec4f {
 
 fn solve_points(sweep: u32) {
     let moved = reduced(end_a.shift - end_b.shift, end_a.turning - end_b.turning);
-    let gaps = contact.separations + at_points(moved) - contact.rest_offset;
-    let old = contact.impulses;
+    let gaps = manifold.separations + at_points(moved) - manifold.rest_offset;
+    let old = manifold.impulses;
     let unloaded = all(old == vec4f());
-    let may_bounce = HAS_RESTITUTION && unloaded && contact.restitution > 0.0;
+    let may_bounce = HAS_RESTITUTION && unloaded && manifold.restitution > 0.0;
     // An open gap may close within the substep, and no further.
     var least = -max(gaps, vec4f()) / params.h;
     if sweep == PUSHING {
@@ -157,8 +157,8 @@ fn solve_points(sweep: u32) {
         }
         least = min(least - YIELD * old * own_mobilities(mobility), vec4f(MAX_PUSH_SPEED));
     }
-    contact.impulses = settle(mobility, old, least, POINT_SWEEPS);
-    apply_push(push_of(contact.impulses - old));
+    manifold.impulses = settle(mobility, old, least, POINT_SWEEPS);
+    apply_push(push_of(manifold.impulses - old));
 }
 
 // Changes a sliding impulse toward the one that gives the speed `wanted`, within `limit`, and applies the change.
@@ -180,55 +180,55 @@ fn slide(old: vec2f, wanted: vec2f, softness: f32, limit: f32) -> vec3f {
 
 // While it grips, friction is a soft spring like the normal's, back to where the grip began.
 fn solve_friction(sweep: u32, was_loaded: bool) {
-    let borne = sum4(contact.impulses);
+    let borne = sum4(manifold.impulses);
     let inverse_inertia = end_a.inverse_inertia + end_b.inverse_inertia;
 
-    if HAS_ROLLING_FRICTION && contact.rolling_arm > 0.0 {
+    if HAS_ROLLING_FRICTION && manifold.rolling_arm > 0.0 {
         let mass = reciprocal(most3(absolute(inverse_inertia) * vec3f(1.0)));
-        let rolling = shortened(contact.rolling_impulse - relative_spin() * mass, contact.rolling_arm * borne);
-        apply_torque(rolling - contact.rolling_impulse);
-        contact.rolling_impulse = rolling;
+        let rolling = shortened(manifold.rolling_impulse - relative_spin() * mass, manifold.rolling_arm * borne);
+        apply_torque(rolling - manifold.rolling_impulse);
+        manifold.rolling_impulse = rolling;
     }
 
-    let moved = vec3f((end_a.shift - end_b.shift) * across, dot(contact.normal, end_a.turning - end_b.turning));
-    let stretch = select(ZERO, contact.grip - moved, was_loaded);
+    let moved = vec3f((end_a.shift - end_b.shift) * across, dot(manifold.normal, end_a.turning - end_b.turning));
+    let stretch = select(ZERO, manifold.grip - moved, was_loaded);
     let wanted = select(ZERO, stretch * (PUSH / params.h), sweep == PUSHING);
     let softness = select(0.0, YIELD, sweep == PUSHING);
 
-    let old = contact.friction_impulse;
-    let limit = contact.friction * dot(contact.impulses, sqrt(contact.u * contact.u + contact.v * contact.v));
-    let mass = reciprocal(dot(contact.normal, inverse_inertia * contact.normal));
-    let unbounded = old.z * (1.0 - softness) + mass * (wanted.z - dot(contact.normal, relative_spin()));
+    let old = manifold.friction_impulse;
+    let limit = manifold.friction * dot(manifold.impulses, sqrt(manifold.u * manifold.u + manifold.v * manifold.v));
+    let mass = reciprocal(dot(manifold.normal, inverse_inertia * manifold.normal));
+    let unbounded = old.z * (1.0 - softness) + mass * (wanted.z - dot(manifold.normal, relative_spin()));
     let twist = max(min(unbounded, limit), -limit);
-    apply_torque(contact.normal * (twist - old.z));
+    apply_torque(manifold.normal * (twist - old.z));
 
-    let sliding = slide(old.xy, wanted.xy, softness, contact.friction * borne);
-    contact.friction_impulse = vec3f(sliding.xy, twist);
+    let sliding = slide(old.xy, wanted.xy, softness, manifold.friction * borne);
+    manifold.friction_impulse = vec3f(sliding.xy, twist);
 
     // A grip is dragged along, to where its spring gives no more than friction can.
-    let reach = (YIELD / PUSH * params.h) * vec2f(contact.friction * borne * sliding.z, limit * reciprocal(mass));
-    contact.grip = moved + vec3f(shortened(vec3f(stretch.xy, 0.0), reach.x).xy, max(min(stretch.z, reach.y), -reach.y));
+    let reach = (YIELD / PUSH * params.h) * vec2f(manifold.friction * borne * sliding.z, limit * reciprocal(mass));
+    manifold.grip = moved + vec3f(shortened(vec3f(stretch.xy, 0.0), reach.x).xy, max(min(stretch.z, reach.y), -reach.y));
 }
 
 // Solves the contact at `at` and stores its impulses. Returns whether it did anything to its bodies.
 fn solve_contact(at: u32, entry: ContactEntry, sweep: u32, shares: vec2f) -> bool {
-    contact = load_contact(at);
-    let was_loaded = any(contact.impulses != vec4f());
-    end_a = end_of(entry.a, contact.arm_a, shares.x);
-    end_b = end_of(entry.b, contact.arm_b, shares.y);
-    across = tangents(contact.normal);
+    manifold = load_manifold(at);
+    let was_loaded = any(manifold.impulses != vec4f());
+    end_a = end_of(entry.a, manifold.anchor_a, shares.x);
+    end_b = end_of(entry.b, manifold.anchor_b, shares.y);
+    across = tangents(manifold.normal);
     solve_points(sweep);
-    if was_loaded || any(contact.impulses != vec4f()) {
+    if was_loaded || any(manifold.impulses != vec4f()) {
         solve_friction(sweep, was_loaded);
     } else if bounce_delay < 0.0 {
         return false;
     }
     if sweep == RELAXING {
-        contact.total_impulse += sum4(contact.impulses);
+        manifold.total_impulse += sum4(manifold.impulses);
     }
-    store_impulses(at, contact);
-    if HAS_ROLLING_FRICTION && contact.rolling_arm > 0.0 {
-        store_rolling(at, contact);
+    store_impulses(at, manifold);
+    if HAS_ROLLING_FRICTION && manifold.rolling_arm > 0.0 {
+        store_rolling(at, manifold);
     }
     return true;
 }

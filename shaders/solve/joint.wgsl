@@ -3,7 +3,7 @@
 
 @group(0) @binding(7) var<storage, read_write> joints: array<Joint>;
 
-struct Tie {
+struct JointPose {
     // From b's anchor to a's.
     gap: vec3f,
     frame: mat3x3f,
@@ -16,7 +16,7 @@ struct Tie {
 }
 
 var<private> joint: Joint;
-var<private> tie: Tie;
+var<private> joint_pose: JointPose;
 
 fn joint_end(body: u32, arm: vec3f, shares: f32) -> End {
     var end = end_of(body, ZERO, shares);
@@ -27,15 +27,15 @@ fn joint_end(body: u32, arm: vec3f, shares: f32) -> End {
 fn solve_joint(entry: ContactEntry, sweep: u32, shares: vec2f) {
     let index = entry.joint;
     joint = joints[index];
-    end_a = joint_end(entry.a, joint.arm_a, shares.x);
-    end_b = joint_end(entry.b, joint.arm_b, shares.y);
+    end_a = joint_end(entry.a, joint.world_anchor_a, shares.x);
+    end_b = joint_end(entry.b, joint.world_anchor_b, shares.y);
     let axes_b = compose(rotation_by(end_b.turning), joint.axes_b);
     let twist = compose(undone(axes_b), compose(rotation_by(end_a.turning), joint.axes_a));
     let gap = joint.between + (end_a.arm - end_b.arm) + (end_a.shift - end_b.shift);
     let pushing = f32(sweep == PUSHING);
-    tie = Tie(gap, axes_of(axes_b), twist, pushing * (PUSH / params.h), pushing * YIELD, pushing * params.h);
+    joint_pose = JointPose(gap, axes_of(axes_b), twist, pushing * (PUSH / params.h), pushing * YIELD, pushing * params.h);
     if sweep == PUSHING {
-        let whole = joint_total(joint, tie.frame, tie.gap);
+        let whole = joint_total(joint, joint_pose.frame, joint_pose.gap);
         let about_a = cross(end_a.arm, whole[0]) + whole[1];
         give(whole[0] - joint.given, about_a - joint.given_a, cross(end_b.arm, whole[0]) + whole[1] - joint.given_b);
     }
@@ -77,18 +77,18 @@ fn anchor_velocity(end: End) -> vec3f {
     let spin = end.angular;
     let circling = cross(spin, end.arm);
     let most = square(end_a.linear - end_b.linear);
-    let fade = max(square(circling) / max(most, 1e-12), 1.0) + 4.0 * square(spin) * tie.time * tie.time;
-    return end.linear + circling + cross(spin, circling) * (tie.time / 2.0 / fade);
+    let fade = max(square(circling) / max(most, 1e-12), 1.0) + 4.0 * square(spin) * joint_pose.time * joint_pose.time;
+    return end.linear + circling + cross(spin, circling) * (joint_pose.time / 2.0 / fade);
 }
 
 fn least_for(room_left: f32) -> f32 {
-    return select(min(-room_left * tie.rate, MAX_JOINT_SPEED), -room_left / params.h, room_left > 0.0);
+    return select(min(-room_left * joint_pose.rate, MAX_JOINT_SPEED), -room_left / params.h, room_left > 0.0);
 }
 
 // The change to the limit's impulse that keeps `measure` within its limits.
 fn hold_limits(mass: f32, speed: f32, measure: f32) -> f32 {
     let old = joint.limit_impulse;
-    let kept = old * (1.0 - tie.softness);
+    let kept = old * (1.0 - joint_pose.softness);
     joint.measure = measure;
     joint.limit_impulse = max(kept + mass * (least_for(measure - joint.low) - speed), 0.0);
     joint.limit_impulse += min(kept - mass * (least_for(joint.high - measure) + speed), 0.0);
@@ -96,11 +96,11 @@ fn hold_limits(mass: f32, speed: f32, measure: f32) -> f32 {
 }
 
 fn solve_line() {
-    let line = joint_line(joint, tie.frame, tie.gap);
+    let line = joint_line(joint, joint_pose.frame, joint_pose.gap);
     let velocity = anchor_velocity(end_a) - anchor_velocity(end_b);
-    let span = dot(line, tie.gap);
+    let span = dot(line, joint_pose.gap);
     let sideways = length(cross(velocity, line)) * f32(joint.kind == JOINT_DISTANCE);
-    let speed = dot(line, velocity) + sideways * min(sideways * tie.time / max(2.0 * span, 1e-20), 1.0);
+    let speed = dot(line, velocity) + sideways * min(sideways * joint_pose.time / max(2.0 * span, 1e-20), 1.0);
     give_at_anchors(line * hold_limits(reciprocal(dot(line, response(line)[0])), speed, span), ZERO);
 }
 
@@ -141,34 +141,34 @@ fn solve_block() {
     let mobility = transpose(rows) * symmetric(masses, ZERO) * rows + transpose(levers_a) * spins_a + transpose(levers_b) * spins_b;
     let anchor = eliminated(mobility, 1e-5 * diagonal_of(mobility) + 1e-8 * most3(masses));
     let inverted = anchor.columns * symmetric(anchor.masses, ZERO) * transpose(anchor.columns);
-    let short = (-shortened(tie.gap * tie.rate, MAX_JOINT_SPEED) - (anchor_velocity(end_a) - anchor_velocity(end_b))) * rows;
-    let coupling = transpose(tie.frame) * (spins_a + spins_b);
+    let short = (-shortened(joint_pose.gap * joint_pose.rate, MAX_JOINT_SPEED) - (anchor_velocity(end_a) - anchor_velocity(end_b))) * rows;
+    let coupling = transpose(joint_pose.frame) * (spins_a + spins_b);
 
     var moment = ZERO;
     if joint.kind != JOINT_BALL {
-        let turning = transpose(tie.frame) * (end_a.inverse_inertia + end_b.inverse_inertia) * tie.frame + IDENTITY * joint.turning_give;
+        let turning = transpose(joint_pose.frame) * (end_a.inverse_inertia + end_b.inverse_inertia) * joint_pose.frame + IDENTITY * joint.turning_give;
         let least = 1e-6 * diagonal_of(turning) + 1e-8 * most3(diagonal_of(turning));
         moment = solve_turning(eliminated(turning - coupling * inverted * transpose(coupling), least), coupling * (inverted * short));
     }
-    let impulse = rows * (inverted * (short - moment * coupling)) - joint.impulse * tie.softness;
-    moment -= joint.moment * tie.softness;
+    let impulse = rows * (inverted * (short - moment * coupling)) - joint.impulse * joint_pose.softness;
+    moment -= joint.moment * joint_pose.softness;
     joint.impulse += impulse;
     joint.moment += vec3f(moment.xy, select(moment.z, 0.0, joint.kind == JOINT_HINGE));
-    give_at_anchors(impulse, tie.frame * moment);
+    give_at_anchors(impulse, joint_pose.frame * moment);
 }
 
 // The change of angular impulse, in the joint's axes. `knock` is the spin that the anchor's rows would add.
 fn solve_turning(rows: Rows, knock: vec3f) -> vec3f {
     let is_hinge = joint.kind == JOINT_HINGE;
-    let bent = select(tie.twist.xyz * select(2.0, -2.0, tie.twist.w < 0.0), cross(IDENTITY[2], rotate(tie.twist, IDENTITY[2])), is_hinge);
-    let short = (-shortened(bent * tie.rate, MAX_JOINT_SPEED) - (relative_spin() * tie.frame + knock)) * rows.columns;
+    let bent = select(joint_pose.twist.xyz * select(2.0, -2.0, joint_pose.twist.w < 0.0), cross(IDENTITY[2], rotate(joint_pose.twist, IDENTITY[2])), is_hinge);
+    let short = (-shortened(bent * joint_pose.rate, MAX_JOINT_SPEED) - (relative_spin() * joint_pose.frame + knock)) * rows.columns;
     var changes = short * rows.masses;
     if is_hinge {
         let most = joint.motor_torque * params.h;
         let driven = clamp(joint.motor_impulse + rows.masses.z * (joint.motor_speed + short.z), -most, most) - joint.motor_impulse;
         joint.motor_impulse += driven;
         let middle = (joint.low + joint.high) / 2.0;
-        let half_turn = tie.twist.zw * inverseSqrt(max(dot(tie.twist.zw, tie.twist.zw), 1e-30));
+        let half_turn = joint_pose.twist.zw * inverseSqrt(max(dot(joint_pose.twist.zw, joint_pose.twist.zw), 1e-30));
         let turns = (2.0 * angle_of(half_turn.y, half_turn.x) - middle) / (2.0 * PI);
         let angle = middle + 2.0 * PI * (turns - floor(turns + 0.5));
         changes.z = driven + hold_limits(rows.masses.z, driven * reciprocal(rows.masses.z) - short.z, angle);
@@ -178,10 +178,10 @@ fn solve_turning(rows: Rows, knock: vec3f) -> vec3f {
 
 // Returns whether it is overloaded. If so, it takes back what it passed on beyond its strength.
 fn judge() -> bool {
-    let whole = joint_total(joint, tie.frame, tie.gap);
+    let whole = joint_total(joint, joint_pose.frame, joint_pose.gap);
     var borne = vec2f(length(whole[0]), joint.max_force * params.h);
     if joint.kind == JOINT_BOND {
-        let force = whole[0] * tie.frame;
+        let force = whole[0] * joint_pose.frame;
         let torque = joint.moment / joint.bond_radius;
         let shear = length(force.xy) + 2.0 * abs(torque.z) - BOND_FRICTION * max(force.z, 0.0);
         borne.x = max(4.0 * length(torque.xy) - force.z, shear);

@@ -11,15 +11,15 @@ fn carried_impulse(word: u32) -> mat2x3f {
     if HAS_JOINTS && has(word, ADJACENT_JOINT) {
         return mat2x3f(joints[index].given, select(joints[index].given_a, joints[index].given_b, is_b)) * side;
     }
-    contact = load_contact(index);
-    if all(contact.impulses == vec4f()) {
+    manifold = load_manifold(index);
+    if all(manifold.impulses == vec4f()) {
         return mat2x3f();
     }
-    across = tangents(contact.normal);
-    let pushed = push_of(contact.impulses);
-    let impulse = contact.normal * pushed.x + across * contact.friction_impulse.xy;
-    let torque = tilt_of(pushed) + contact.normal * contact.friction_impulse.z + select(ZERO, contact.rolling_impulse, HAS_ROLLING_FRICTION);
-    return mat2x3f(impulse, cross(select(contact.arm_a, contact.arm_b, is_b), impulse) + torque) * side;
+    across = tangents(manifold.normal);
+    let pushed = push_of(manifold.impulses);
+    let impulse = manifold.normal * pushed.x + across * manifold.friction_impulse.xy;
+    let torque = tilt_of(pushed) + manifold.normal * manifold.friction_impulse.z + select(ZERO, manifold.rolling_impulse, HAS_ROLLING_FRICTION);
+    return mat2x3f(impulse, cross(select(manifold.anchor_a, manifold.anchor_b, is_b), impulse) + torque) * side;
 }
 
 fn warmed_end(body: u32, carried: mat2x3f, shares: f32) -> End {
@@ -43,6 +43,6 @@ fn warm_overflow(at: u32) {
     let word = select((entry.joint << ADJACENT_SHIFT) | ADJACENT_JOINT, at << ADJACENT_SHIFT, entry.joint == NONE);
     let slots = slots_of(at);
     let shares = shares_of(slots);
-    add_to_hub(slots.x, entry.a, warmed_end(entry.a, carried_impulse(word), shares.x));
-    add_to_hub(slots.y, entry.b, warmed_end(entry.b, carried_impulse(word | ADJACENT_AS_B), shares.y));
+    add_to_split_body(slots.x, entry.a, warmed_end(entry.a, carried_impulse(word), shares.x));
+    add_to_split_body(slots.y, entry.b, warmed_end(entry.b, carried_impulse(word | ADJACENT_AS_B), shares.y));
 }

@@ -6,7 +6,7 @@ use super::{Audited, Engine, State};
 use crate::{Result, layout::*};
 
 impl Engine {
-    /// The errands since the last call, each with the state before and after it. The first call starts the record.
+    /// The commands since the last call, each with the state before and after it. The first call starts the record.
     pub fn take_audit(&mut self) -> Vec<Audited> {
         let Self::Gpu(simulation) = self else { return Vec::new() };
         simulation.audit.replace(Vec::new()).unwrap_or_default()

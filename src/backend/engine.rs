@@ -29,10 +29,10 @@ impl Engine {
         Self::Cpu(Box::new(state), Vec::new())
     }
 
-    /// Uploads the CPU's state, and goes on on `gpu`. With `expects_grains`, particles may be added without notice.
-    pub fn move_to(&mut self, gpu: &Gpu, expects_grains: bool) -> Result<()> {
+    /// Uploads the CPU's state, and goes on on `gpu`. With `expects_particles`, particles may be added without notice.
+    pub fn move_to(&mut self, gpu: &Gpu, expects_particles: bool) -> Result<()> {
         if let Self::Cpu(state, _) = self {
-            *self = Self::Gpu(Box::new(Simulation::restore(gpu, state, expects_grains)?));
+            *self = Self::Gpu(Box::new(Simulation::restore(gpu, state, expects_particles)?));
         }
         Ok(())
     }
@@ -63,19 +63,19 @@ impl Engine {
     }
 
     /// Makes room for `more` particles than there are.
-    pub fn reserve_grains(&mut self, more: u64) -> Result<()> {
+    pub fn reserve_particles(&mut self, more: u64) -> Result<()> {
         match self {
-            Self::Cpu(state, _) => match state.grains.old_grains.len() as u64 + more {
+            Self::Cpu(state, _) => match state.particles.old_particles.len() as u64 + more {
                 count @ ..=limits::PARTICLES => state.reserve(0, count as usize),
                 count => Err(Error::too_many_particles(count, limits::PARTICLES)),
             },
-            Self::Gpu(simulation) => simulation.reserve_grains(more),
+            Self::Gpu(simulation) => simulation.reserve_particles(more),
         }
     }
 
     /// Lets the stages of particles run, even while there are none.
-    pub fn expect_grains(&mut self) -> Result<()> {
-        self.on_gpu(|simulation| simulation.reserve_grains(1))
+    pub fn expect_particles(&mut self) -> Result<()> {
+        self.on_gpu(|simulation| simulation.reserve_particles(1))
     }
 
     /// Lets go of the geometry, so that it can be changed in place.
@@ -96,10 +96,10 @@ impl Engine {
         Ok(())
     }
 
-    pub fn run_errand(&mut self, errand: Errand) -> Result<()> {
+    pub fn run_command(&mut self, command: Command) -> Result<()> {
         match self {
-            Self::Cpu(state, replies) => replies.extend(state.run_errand(&errand)),
-            Self::Gpu(simulation) => simulation.run_errand(errand)?,
+            Self::Cpu(state, replies) => replies.extend(state.run_command(&command)),
+            Self::Gpu(simulation) => simulation.run_command(command)?,
         }
         Ok(())
     }
@@ -116,7 +116,7 @@ impl Engine {
         match self {
             Self::Cpu(state, replies) => {
                 let run = |stage| {
-                    if stage == Stage::Contacts {
+                    if stage == Stage::Manifolds {
                         state.check_room_for_contacts()?;
                     }
                     let start = Instant::now();

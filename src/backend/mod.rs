@@ -2,7 +2,7 @@
 
 mod checking;
 mod engine;
-mod grains;
+mod particles;
 mod reading;
 mod reserve;
 mod state;
@@ -10,7 +10,7 @@ mod state;
 pub mod viewing;
 
 pub use engine::Engine;
-pub use grains::{Grains, pack, unpack};
+pub use particles::{ParticleBuffers, pack, unpack};
 pub use reading::{Counts, Record, Usage};
 pub use state::State;
 

@@ -11,9 +11,9 @@ pub struct Counts {
     pub contacts: usize,
     /// The contacts that were not solved, because their bodies sleep.
     pub dormant: usize,
-    pub grains: usize,
-    pub links: usize,
-    pub walls: usize,
+    pub particles: usize,
+    pub neighbours: usize,
+    pub body_contacts: usize,
 }
 
 /// What the last step cost.
@@ -44,12 +44,12 @@ macro_rules! records {
 }
 records! {
     Body: bodies,
-    Mover: movers,
+    BodyMotion: motions,
     RenderPose: poses,
     Joint: joints,
-    Grain: old_grains in grains,
-    Tag: old_tags in grains,
-    Link: old_links in grains,
+    Particle: old_particles in particles,
+    Tag: old_tags in particles,
+    Neighbour: old_neighbours in particles,
 }
 
 impl Engine {
@@ -86,19 +86,19 @@ impl Engine {
         match self {
             Self::Cpu(state, _) => Counts {
                 pairs: state.old_pairs.len(),
-                contacts: state.old_contacts.len(),
+                contacts: state.old_manifolds.len(),
                 dormant: state.segments[DORMANT as usize].len(),
-                grains: state.grains.old_grains.len(),
-                links: state.grains.old_links.len(),
-                walls: state.grains.old_walls.len(),
+                particles: state.particles.old_particles.len(),
+                neighbours: state.particles.old_neighbours.len(),
+                body_contacts: state.particles.old_body_contacts.len(),
             },
             Self::Gpu(gpu) => Counts {
                 pairs: gpu.recent.pairs as usize,
                 contacts: gpu.recent.segments.iter().sum::<u32>() as usize,
                 dormant: gpu.recent.segments[DORMANT as usize] as usize,
-                grains: gpu.recent_grains as usize,
-                links: gpu.recent.links as usize,
-                walls: gpu.recent.walls as usize,
+                particles: gpu.recent_particles as usize,
+                neighbours: gpu.recent.neighbours as usize,
+                body_contacts: gpu.recent.body_contacts as usize,
             },
         }
     }
@@ -108,7 +108,12 @@ impl Engine {
             Self::Cpu(state, _) => Usage {
                 dispatches: 0,
                 bytes: state.bytes(),
-                crowded: state.grains.old_grains.iter().filter(|grain| grain.state >> CROWD_SHIFT != 0).count(),
+                crowded: state
+                    .particles
+                    .old_particles
+                    .iter()
+                    .filter(|particle| particle.state >> CROWD_SHIFT != 0)
+                    .count(),
             },
             Self::Gpu(gpu) => {
                 Usage { dispatches: gpu.dispatches, bytes: gpu.bytes(), crowded: gpu.recent.crowded as usize }
@@ -117,11 +122,11 @@ impl Engine {
     }
 
     /// The contacts of the last step.
-    pub fn contacts(&self) -> Result<Cow<'_, [Contact]>> {
+    pub fn contacts(&self) -> Result<Cow<'_, [Manifold]>> {
         Ok(match self {
-            Self::Cpu(state, _) => Cow::Borrowed(&state.old_contacts),
+            Self::Cpu(state, _) => Cow::Borrowed(&state.old_manifolds),
             Self::Gpu(simulation) => {
-                Cow::Owned(simulation.read_contacts("old_contacts", simulation.recent.segments.iter().sum())?)
+                Cow::Owned(simulation.read_manifolds("old_manifolds", simulation.recent.segments.iter().sum())?)
             }
         })
     }

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::Grains;
+use super::ParticleBuffers;
 use crate::{dynamics::SolverBody, layout::*};
 
 /// The CPU backend works on one of these. The GPU's buffers are read into one, and filled from one.
@@ -10,10 +10,10 @@ use crate::{dynamics::SolverBody, layout::*};
 pub struct State {
     pub geometry: Arc<Geometry>,
     pub bodies: Vec<Body>,
-    pub movers: Vec<Mover>,
+    pub motions: Vec<BodyMotion>,
     pub solver_bodies: Vec<SolverBody>,
     pub poses: Vec<RenderPose>,
-    pub bounds: Vec<Bounds>,
+    pub aabbs: Vec<Aabb>,
     pub marks: Vec<Marks>,
     pub loads: Vec<Load>,
     pub pairs: Vec<Pair>,
@@ -22,13 +22,13 @@ pub struct State {
     pub offsets: Vec<u32>,
     pub old_offsets: Vec<u32>,
     pub axes: Vec<Axis>,
-    pub contacts: Vec<Contact>,
-    pub old_contacts: Vec<Contact>,
-    /// The contacts of each colour, then the leftovers, then the dormant.
+    pub manifolds: Vec<Manifold>,
+    pub old_manifolds: Vec<Manifold>,
+    /// The contacts of each colour, then the overflow contacts, then the dormant.
     pub segments: [Range<usize>; DORMANT as usize + 1],
     pub joints: Vec<Joint>,
     pub events: Vec<RawEvent>,
-    pub grains: Grains,
+    pub particles: ParticleBuffers,
 }
 
 impl State {
@@ -36,18 +36,18 @@ impl State {
     pub fn end_step(&mut self) {
         std::mem::swap(&mut self.pairs, &mut self.old_pairs);
         std::mem::swap(&mut self.offsets, &mut self.old_offsets);
-        std::mem::swap(&mut self.contacts, &mut self.old_contacts);
-        self.grains.end_step();
+        std::mem::swap(&mut self.manifolds, &mut self.old_manifolds);
+        self.particles.end_step();
     }
 
     pub fn bytes(&self) -> u64 {
-        let per_slot = size_of::<(Body, Mover, SolverBody, RenderPose, Bounds, Marks, Load, [u32; 2])>();
+        let per_slot = size_of::<(Body, BodyMotion, SolverBody, RenderPose, Aabb, Marks, Load, [u32; 2])>();
         let per_pair = size_of::<([Pair; 2], Axis)>();
         let lists = self.bodies.len() * per_slot + self.old_pairs.len() * per_pair;
         (lists
-            + self.grains.bytes()
+            + self.particles.bytes()
             + size_of_val(&*self.joints)
-            + 2 * size_of_val(&*self.old_contacts)
+            + 2 * size_of_val(&*self.old_manifolds)
             + size_of_val(&*self.geometry.rows)) as u64
     }
 }

@@ -1,6 +1,6 @@
 //! The lists that the renderer draws from, wherever the backend keeps them.
 
-use super::{Engine, Grains};
+use super::{Engine, ParticleBuffers};
 use crate::{Result, layout::*};
 
 /// A list, wherever the backend keeps it.
@@ -10,29 +10,30 @@ pub enum List<'a, T> {
 }
 
 pub struct ContactList<'a> {
-    pub contacts: List<'a, Contact>,
+    pub contacts: List<'a, Manifold>,
     pub count: u32,
     /// This many contacts lie together, with their first 16 bytes side by side, then their second, and so on.
     pub block: u32,
 }
 
-pub enum GrainList {
-    Host(Vec<GrainPose>),
+pub enum ParticleList {
+    Host(Vec<ParticlePose>),
     /// The poses, and the arguments of a call that draws a strip of four corners for each.
     Device([wgpu::Buffer; 2]),
 }
 
 impl Engine {
     /// The pose of each particle.
-    pub fn grain_list(&mut self, params: Params, families: &[Family]) -> Result<GrainList> {
+    pub fn particle_list(&mut self, params: Params, families: &[Family]) -> Result<ParticleList> {
         match self {
             Self::Cpu(state, _) => {
-                let Grains { old_grains, old_tags, .. } = &state.grains;
-                let pose =
-                    |(grain, tag): (&Grain, _)| Some(GrainPose::of(grain, tag, families.get(grain.family as usize)?));
-                Ok(GrainList::Host(old_grains.iter().zip(old_tags).filter_map(pose).collect()))
+                let ParticleBuffers { old_particles, old_tags, .. } = &state.particles;
+                let pose = |(particle, tag): (&Particle, _)| {
+                    Some(ParticlePose::of(particle, tag, families.get(particle.family as usize)?))
+                };
+                Ok(ParticleList::Host(old_particles.iter().zip(old_tags).filter_map(pose).collect()))
             }
-            Self::Gpu(simulation) => simulation.pose_grains(params).map(GrainList::Device),
+            Self::Gpu(simulation) => simulation.pose_particles(params).map(ParticleList::Device),
         }
     }
 
@@ -40,8 +41,8 @@ impl Engine {
     pub fn contact_list(&self) -> ContactList<'_> {
         match self {
             Self::Cpu(state, _) => ContactList {
-                contacts: List::Host(&state.old_contacts),
-                count: state.old_contacts.len() as u32,
+                contacts: List::Host(&state.old_manifolds),
+                count: state.old_manifolds.len() as u32,
                 block: 1,
             },
             Self::Gpu(simulation) => {
@@ -52,10 +53,10 @@ impl Engine {
     }
 
     /// Each slot's AABB in the last step.
-    pub fn bounds_list(&self) -> List<'_, Bounds> {
+    pub fn aabb_list(&self) -> List<'_, Aabb> {
         match self {
-            Self::Cpu(state, _) => List::Host(&state.bounds),
-            Self::Gpu(simulation) => List::Device(simulation.bounds_buffer()),
+            Self::Cpu(state, _) => List::Host(&state.aabbs),
+            Self::Gpu(simulation) => List::Device(simulation.aabb_buffer()),
         }
     }
 }

@@ -24,12 +24,12 @@ impl Spread {
 }
 
 /// Where each copy of a definition starts. `random` gives the jitter and the random rotations.
-pub fn births(
+pub fn spawns(
     definition: &scene::Body,
     spread: Spread,
     origin: DVec3,
     mut random: Random,
-) -> impl Iterator<Item = Birth> {
+) -> impl Iterator<Item = BodySpawn> {
     let (grid, centre) = (definition.grid, definition.shape.centre());
     (0..spread.count as u32).map(move |copy| {
         let count = grid.count;
@@ -39,7 +39,7 @@ pub fn births(
         let rotation = definition.rotation.map_or_else(|| random.rotation(), Quat::normalize);
         let to_centre = if centre == DVec3::ZERO { centre } else { rotation.as_dquat().normalize() * centre };
         let (tile, offset) = split(position + to_centre - origin);
-        Birth { tile, offset, rotation, linear, angular: definition.angular_velocity, ..Birth::default() }
+        BodySpawn { tile, offset, rotation, linear, angular: definition.angular_velocity, ..BodySpawn::default() }
     })
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Baker, polytope, push_tree};
 use crate::{
-    geometry::{bounds, tree::Leaf},
+    geometry::{aabbs, tree::Leaf},
     layout::*,
     scene::Compound,
 };
@@ -24,7 +24,7 @@ pub fn push(geometry: &mut Geometry, compound: &Compound, parts: &[Body]) -> u32
     let row = polytope::push(geometry, &compound.wrapping.corners, &compound.wrapping.faces);
     let leaf = |body: &Body| {
         let Body { rotation, offset: position, kind, half, radius, row, inner, volume, .. } = *body;
-        let (low, high) = bounds::at_rest(body, geometry);
+        let (low, high) = aabbs::at_rest(body, geometry);
         Leaf {
             low,
             high,

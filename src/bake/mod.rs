@@ -3,9 +3,9 @@
 pub mod body;
 mod compound;
 mod effects;
-pub mod grains;
 mod holes;
 pub mod joints;
+pub mod particles;
 pub mod polytope;
 mod shapes;
 

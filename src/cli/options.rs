@@ -158,9 +158,9 @@ impl BackendOption {
 pub fn announce(world: &World) {
     world.gpu().inspect(|gpu| warn_of_fxc(gpu));
     let (backend, adapter) = (backend_name(world), world.adapter_name());
-    let (bodies, grains, substeps) = (world.body_count(), world.grains_born(), world.substeps());
-    let grains = if grains > 0 { format!(" and {grains} particles or people") } else { String::new() };
-    console::note(format_args!("{bodies} bodies{grains} on the {backend} backend ({adapter}), {substeps} substeps"));
+    let (bodies, particles, substeps) = (world.body_count(), world.particles_born(), world.substeps());
+    let particles = if particles > 0 { format!(" and {particles} particles or people") } else { String::new() };
+    console::note(format_args!("{bodies} bodies{particles} on the {backend} backend ({adapter}), {substeps} substeps"));
 }
 
 pub fn backend_name(world: &World) -> &'static str {

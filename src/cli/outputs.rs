@@ -56,7 +56,7 @@ pub struct Outputs<'a> {
     /// The step of the last frame that was written.
     last_frame: Option<u64>,
     /// How many bodies have been found not to be finite.
-    spoilt: usize,
+    non_finite: usize,
     events: Option<(&'a Path, EventLines)>,
     snapshot: Option<(&'a Path, Staged)>,
 }
@@ -75,7 +75,7 @@ impl<'a> Outputs<'a> {
             frames: Vec::new(),
             exposures: VecDeque::new(),
             last_frame: None,
-            spoilt: 0,
+            non_finite: 0,
             events: None,
             snapshot: None,
         };
@@ -117,8 +117,8 @@ impl<'a> Outputs<'a> {
     }
 
     fn warn_of(&mut self, body: BodyId) {
-        self.spoilt += 1;
-        if self.spoilt <= WARNINGS {
+        self.non_finite += 1;
+        if self.non_finite <= WARNINGS {
             let (id, advice) = (body.to_bits(), "look for a force or impulse that is vast for its mass");
             console::note(format_args!(
                 "warning: the motion of body {id} is no longer finite, so it is taken out; {advice}"
@@ -126,11 +126,11 @@ impl<'a> Outputs<'a> {
         }
     }
 
-    /// Warns of the bodies that were spoilt too late for their events.
+    /// Warns of the bodies that were non-finite too late for their events.
     pub fn close_warnings(&mut self, world: &mut World) -> Result<()> {
-        world.spoilt()?.into_iter().for_each(|body| self.warn_of(body));
-        if self.spoilt > WARNINGS {
-            console::note(format_args!("warning: the same goes for {} more bodies", self.spoilt - WARNINGS));
+        world.non_finite()?.into_iter().for_each(|body| self.warn_of(body));
+        if self.non_finite > WARNINGS {
+            console::note(format_args!("warning: the same goes for {} more bodies", self.non_finite - WARNINGS));
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ pub fn run(state: &mut State, _: &Params) {
     let mut queue = Vec::new();
     for (index, pair) in pairs.iter().enumerate().filter(|(_, pair)| pair.is(PAIR_CONTACT)) {
         match pair.colour() {
-            LEFTOVER => queue.push(index),
+            OVERFLOW_COLOUR => queue.push(index),
             colour => dynamic_bodies(pair).for_each(|slot| marks[slot].colours |= 1 << colour),
         }
     }
@@ -55,19 +55,20 @@ fn bid(pair: &Pair, index: usize, round: u32) -> u32 {
     (round + 1) << 28 | u32::from(pair.is(PAIR_CLOSE)) << 27 | mixed ^ mixed >> 13
 }
 
-/// Numbers the contacts within their segments, and counts each body's leftovers.
+/// Numbers the contacts within their segments, and counts each body's overflow contacts.
 fn place(state: &mut State) {
     let mut counts = [0; DORMANT as usize + 1];
     for pair in state.pairs.iter_mut().filter(|pair| pair.is(PAIR_CONTACT)) {
         let segment = segment_of(pair, &state.bodies, &state.marks);
-        pair.contact = segment << SEGMENT_SHIFT | counts[segment as usize];
+        pair.manifold = segment << SEGMENT_SHIFT | counts[segment as usize];
         counts[segment as usize] += 1;
         if segment < COLOURS && taken(&state.marks, pair).trailing_ones() < segment {
             // It bids again in the next step. Few contacts then have high colours, and those can share a dispatch.
-            pair.flags = pair.flags & !PAIR_COLOUR | LEFTOVER;
+            pair.flags = pair.flags & !PAIR_COLOUR | OVERFLOW_COLOUR;
         }
-        for slot in dynamic_bodies(pair).filter(|_| segment == LEFTOVER) {
-            state.marks[slot].leftovers += u32::from(motion::is_active(&state.bodies[slot], &state.marks[slot]));
+        for slot in dynamic_bodies(pair).filter(|_| segment == OVERFLOW_COLOUR) {
+            state.marks[slot].overflow_contacts +=
+                u32::from(motion::is_active(&state.bodies[slot], &state.marks[slot]));
         }
     }
     let mut end = 0;

@@ -1,6 +1,6 @@
 //! Compares this step's pairs with the last step's, and reports what began and what ended.
 
-use super::{axes::flag, find_pair, owned};
+use super::{find_pair, narrowphase::flag, owned};
 use crate::{backend::State, dynamics::motion, layout::*};
 
 pub fn run(state: &mut State, params: &Params) {
@@ -33,12 +33,12 @@ pub fn run(state: &mut State, params: &Params) {
     }
     let lost = |old: &&Pair| old.is(PAIR_OPEN) && find_pair(&state.pairs, &state.offsets, old).is_none();
     events.extend(state.old_pairs.iter().filter(lost).map(ending));
-    events.extend(super::grains::steer::arrivals(state));
+    events.extend(super::particles::steer::arrivals(state));
     state.events = events;
 }
 
 fn impulse(state: &State, pair: &Pair) -> f32 {
-    if pair.is(PAIR_CONTACT) { state.contacts[pair.contact as usize].total_impulse } else { 0.0 }
+    if pair.is(PAIR_CONTACT) { state.manifolds[pair.manifold as usize].total_impulse } else { 0.0 }
 }
 
 /// A touch lasts until a clear gap opens, so that a body at rest does not flicker.
@@ -60,9 +60,9 @@ fn beginning(state: &State, pair: &Pair) -> RawEvent {
     if pair.is(PAIR_ZONE) {
         return event;
     }
-    let contact = &state.contacts[pair.contact as usize];
-    let point = state.bodies[pair.b as usize].position() + contact.arm_b;
-    RawEvent { kind: EVENT_BEGIN, point, normal: contact.normal, impulse: contact.total_impulse, ..event }
+    let manifold = &state.manifolds[pair.manifold as usize];
+    let point = state.bodies[pair.b as usize].position() + manifold.anchor_b;
+    RawEvent { kind: EVENT_BEGIN, point, normal: manifold.normal, impulse: manifold.total_impulse, ..event }
 }
 
 fn ending(pair: &Pair) -> RawEvent {

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{GRAIN, owned};
+use super::{MIN_TASK, owned};
 use crate::{
     backend::State,
     dynamics::{forces::Pull, motion},
@@ -18,12 +18,12 @@ pub fn run(state: &mut State, params: &Params) {
         }
         let pairs = state.pairs[owned(&state.offsets, slot as u32)].iter().filter(|pair| pair.is(PAIR_ZONE));
         let zones = pairs.map(|pair| (&state.bodies[pair.b as usize], pair.is(PAIR_INSIDE)));
-        let (body, mover) = (&state.bodies[slot], &state.movers[slot]);
-        let pull = Pull::on(body, mover, zones, &state.geometry, params);
+        let (body, motion) = (&state.bodies[slot], &state.motions[slot]);
+        let pull = Pull::on(body, motion, zones, &state.geometry, params);
         marks.flags |= if pull.unsteady { MARK_RESTLESS } else { 0 };
         let fall = if marks.flags & MARK_SUPPORTED == 0 { pull.acceleration } else { Vec3::ZERO };
-        Load { fall, start: motion::start_velocity(body, mover, params), ..pull.load(params) }
+        Load { fall, start: motion::start_velocity(body, motion, params), ..pull.load(params) }
     };
-    marks.par_iter_mut().enumerate().with_min_len(GRAIN).map(load).collect_into_vec(&mut loads);
+    marks.par_iter_mut().enumerate().with_min_len(MIN_TASK).map(load).collect_into_vec(&mut loads);
     (state.marks, state.loads) = (marks, loads);
 }

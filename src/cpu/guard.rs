@@ -4,16 +4,16 @@ use glam::{Mat3, Vec3};
 
 use crate::{
     backend::State,
-    geometry::{bounds::turned_box, collide::Piece, tree},
+    geometry::{aabbs::turned_box, collide::Piece, tree},
     layout::*,
 };
 
 /// The share of its shift that the body in `slot` may take.
 pub fn allowed_share(state: &State, slot: usize, params: &Params) -> f32 {
-    let (body, mover, geometry) = (&state.bodies[slot], &state.movers[slot], &*state.geometry);
-    let shift = mover.shift;
+    let (body, motion, geometry) = (&state.bodies[slot], &state.motions[slot], &*state.geometry);
+    let shift = motion.shift;
     // A compound's centre may lie in a hollow, and so pass through faces by right.
-    if mover.flags & DYNAMIC == 0
+    if motion.flags & DYNAMIC == 0
         || body.is(COMPOUND)
         || shift.length() < 0.25 * body.inner && state.marks[slot].flags & MARK_DEEP == 0
     {

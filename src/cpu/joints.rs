@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::GRAIN;
+use super::MIN_TASK;
 use crate::{backend::State, layout::*};
 
 pub fn edit(state: &mut State, edits: &[Joint]) {
@@ -48,10 +48,10 @@ fn fastened(new: &Joint, bodies: &[Body]) -> Joint {
 }
 
 pub fn prepare(state: &mut State) {
-    state.joints.par_iter_mut().with_min_len(GRAIN).filter(|joint| joint.holds()).for_each(|joint| {
+    state.joints.par_iter_mut().with_min_len(MIN_TASK).filter(|joint| joint.holds()).for_each(|joint| {
         let [a, b] = [joint.a, joint.b].map(|slot| &state.bodies[slot as usize]);
-        (joint.arm_a, joint.axes_a) = (a.rotation * joint.anchor_a, a.rotation * joint.frame_a);
-        (joint.between, joint.arm_b, joint.axes_b) = match joint.a == joint.b {
+        (joint.world_anchor_a, joint.axes_a) = (a.rotation * joint.anchor_a, a.rotation * joint.frame_a);
+        (joint.between, joint.world_anchor_b, joint.axes_b) = match joint.a == joint.b {
             true => ((a.tile - joint.tile).as_vec3() + (a.offset - joint.anchor_b), Vec3::ZERO, joint.frame_b),
             false => (a.relative_to(b), b.rotation * joint.anchor_b, b.rotation * joint.frame_b),
         };

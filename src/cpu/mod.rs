@@ -1,17 +1,17 @@
 //! The CPU backend: the same stages as the shaders, in plain Rust on rayon.
 
+mod aabbs;
 mod advance;
-mod axes;
-mod bounds;
+mod broadphase;
 mod colours;
-mod contacts;
 mod edits;
 mod events;
 mod forces;
-mod grains;
 mod guard;
 mod joints;
-mod pairs;
+mod manifolds;
+mod narrowphase;
+mod particles;
 mod probes;
 mod rebound;
 mod seams;
@@ -28,52 +28,55 @@ impl State {
     pub fn run(&mut self, stage: Stage, params: &Params) {
         let run = match stage {
             Stage::Steer => steer::run,
-            Stage::Bounds => bounds::run,
-            Stage::Pairs => pairs::run,
-            Stage::GrainSort => grains::sort::run,
-            Stage::GrainLinks => grains::links::run,
-            Stage::GrainWalls => grains::walls::run,
-            Stage::GrainWafts => grains::wafts::run,
-            Stage::Axes => axes::run,
+            Stage::Aabbs => aabbs::run,
+            Stage::Broadphase => broadphase::run,
+            Stage::ParticleSort => particles::sort::run,
+            Stage::ParticleNeighbours => particles::neighbours::run,
+            Stage::ParticleBodyContacts => particles::body_contacts::run,
+            Stage::ParticleExternalForces => particles::external_forces::run,
+            Stage::Narrowphase => narrowphase::run,
             Stage::Seams => seams::run,
             Stage::Wake => wake::run,
             Stage::Forces => forces::run,
             Stage::Colours => colours::run,
-            Stage::Contacts => contacts::run,
+            Stage::Manifolds => manifolds::run,
             Stage::Solve => solve::run,
             Stage::Rebound => rebound::run,
             Stage::Advance => advance::run,
-            Stage::GrainSteer => grains::steer::run,
-            Stage::GrainScatter => grains::scatter::run,
+            Stage::ParticleSteer => particles::steer::run,
+            Stage::ParticleScatter => particles::scatter::run,
             Stage::Events => events::run,
         };
         run(self, params);
     }
 
     /// Does on the CPU something that comes between steps.
-    pub fn run_errand(&mut self, errand: &Errand) -> Option<Reply> {
-        match errand {
-            Errand::Edits(edits) => edits::run(self, edits),
-            Errand::Births(births) => self.place(births),
-            Errand::Joints(edits) => joints::edit(self, edits),
-            Errand::Newcomers(newcomers) => grains::sow::welcome(self, newcomers),
-            Errand::Sowing(sowing) => grains::sow::sow(self, sowing),
-            Errand::GrainEdit(edit) => grains::sow::edit(self, edit),
-            Errand::Survey(survey) => return Some(Reply::Hits(survey.ticket, probes::run(self, survey))),
+    pub fn run_command(&mut self, command: &Command) -> Option<Reply> {
+        match command {
+            Command::Edits(edits) => edits::run(self, edits),
+            Command::BodySpawns(spawns) => self.place(spawns),
+            Command::Joints(edits) => joints::edit(self, edits),
+            Command::AgentSpawns(agent_spawns) => particles::spawn::spawn_agents(self, agent_spawns),
+            Command::ParticleSpawn(particle_spawn) => particles::spawn::spawn_particles(self, particle_spawn),
+            Command::ParticleEdit(edit) => particles::spawn::edit(self, edit),
+            Command::QueryBatch(query_batch) => {
+                return Some(Reply::Hits(query_batch.ticket, probes::run(self, query_batch)));
+            }
         }
         None
     }
 
     /// Adds slots as needed.
-    fn place(&mut self, Births { templates, births }: &Births) {
-        let slots = births.iter().fold(self.bodies.len(), |slots, birth| slots.max(birth.slot as usize + 1));
+    fn place(&mut self, BodySpawns { templates, spawns }: &BodySpawns) {
+        let slots = spawns.iter().fold(self.bodies.len(), |slots, spawn| slots.max(spawn.slot as usize + 1));
         self.bodies.resize(slots, Body::default());
-        self.movers.resize(slots, Mover::default());
+        self.motions.resize(slots, BodyMotion::default());
         self.poses.resize(slots, RenderPose::default());
         self.old_offsets.resize(slots + 1, self.old_pairs.len() as u32);
-        for birth in births {
-            let (slot, (body, mover)) = (birth.slot as usize, birth.records(&templates[birth.model as usize]));
-            (self.bodies[slot], self.movers[slot], self.poses[slot]) = (body, mover, RenderPose::placed(&body, &mover));
+        for spawn in spawns {
+            let (slot, (body, motion)) = (spawn.slot as usize, spawn.records(&templates[spawn.model as usize]));
+            (self.bodies[slot], self.motions[slot], self.poses[slot]) =
+                (body, motion, RenderPose::placed(&body, &motion));
         }
     }
 }
@@ -90,4 +93,4 @@ fn find_pair<'a>(pairs: &'a [Pair], offsets: &[u32], pair: &Pair) -> Option<&'a 
 }
 
 /// Work is split no finer than this many items, so that small worlds stay on one thread.
-const GRAIN: usize = 128;
+const MIN_TASK: usize = 128;

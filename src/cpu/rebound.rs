@@ -4,7 +4,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{GRAIN, owned, steer};
+use super::{MIN_TASK, owned, steer};
 use crate::{backend::State, geometry::math::free_axes, layout::*};
 
 pub fn run(state: &mut State, params: &Params) {
@@ -14,29 +14,31 @@ pub fn run(state: &mut State, params: &Params) {
         foreign[pair.b as usize] = Some(pair);
     }
     let bounced = |slot: usize| Some((slot, rebound(state, slot, foreign[slot], params)?));
-    let all: Vec<_> = (0..state.bodies.len()).into_par_iter().with_min_len(GRAIN).filter_map(bounced).collect();
+    let all: Vec<_> = (0..state.bodies.len()).into_par_iter().with_min_len(MIN_TASK).filter_map(bounced).collect();
     for (slot, velocity) in all {
-        state.movers[slot].linear = velocity;
+        state.motions[slot].linear = velocity;
     }
 }
 
-fn pushed<'a>(state: &'a State, pair: &Pair) -> Option<&'a Contact> {
-    pair.is(PAIR_CONTACT).then(|| &state.contacts[pair.contact as usize]).filter(|contact| contact.total_impulse > 0.0)
+fn pushed<'a>(state: &'a State, pair: &Pair) -> Option<&'a Manifold> {
+    pair.is(PAIR_CONTACT)
+        .then(|| &state.manifolds[pair.manifold as usize])
+        .filter(|manifold| manifold.total_impulse > 0.0)
 }
 
 fn rebound(state: &State, slot: usize, foreign: Option<&Pair>, params: &Params) -> Option<Vec3> {
-    let (body, mover, load) = (&state.bodies[slot], &state.movers[slot], &state.loads[slot]);
-    if !body.is(BOUNCY) || mover.flags & DYNAMIC == 0 {
+    let (body, motion, load) = (&state.bodies[slot], &state.motions[slot], &state.loads[slot]);
+    if !body.is(BOUNCY) || motion.flags & DYNAMIC == 0 {
         return None;
     }
     let (free, steering) = (free_axes(body.flags), steer::steering(state, body, params));
     let acceleration = (load.kick * free - load.start * (1.0 - load.decay)) / params.h;
     // A stored velocity is the true one half a substep earlier.
     let mut velocity = load.start + acceleration * (params.h / 2.0);
-    let (mut time, mut away, mut shove) = (None, None, (Vec3::ZERO, 0.0));
+    let (mut time, mut away, mut impulse_sum) = (None, None, (Vec3::ZERO, 0.0));
     for pair in state.pairs[owned(&state.offsets, slot as u32)].iter().chain(foreign) {
-        let Some(contact) = pushed(state, pair) else { continue };
-        let normal = (contact.normal * free).normalize_or_zero() * if pair.a as usize == slot { 1.0 } else { -1.0 };
+        let Some(manifold) = pushed(state, pair) else { continue };
+        let normal = (manifold.normal * free).normalize_or_zero() * if pair.a as usize == slot { 1.0 } else { -1.0 };
         away = Some(normal);
         let closing = -velocity.dot(normal);
         // What arrives no faster than it falls in a step is resting or rolling.
@@ -44,18 +46,18 @@ fn rebound(state: &State, slot: usize, foreign: Option<&Pair>, params: &Params) 
             continue;
         }
         if time.is_none() {
-            let until = (contact.separations.min_element() / closing).clamp(0.0, params.dt);
+            let until = (manifold.separations.min_element() / closing).clamp(0.0, params.dt);
             (time, velocity) = (Some(until), velocity + acceleration * until);
         }
         velocity -= normal * (2.0 * velocity.dot(normal));
         if pair.is(PAIR_ANCHORED) {
-            let paddle = &state.movers[pair.b as usize];
-            shove = (normal, normal.dot(paddle.linear + paddle.angular.cross(contact.arm_b)));
+            let paddle = &state.motions[pair.b as usize];
+            impulse_sum = (normal, normal.dot(paddle.linear + paddle.angular.cross(manifold.anchor_b)));
         }
     }
     let away = away?;
     let Some(time) = time else {
-        return Some(mover.linear.normalize_or(away) * mover.linear.length().max(steering.min_speed));
+        return Some(motion.linear.normalize_or(away) * motion.linear.length().max(steering.min_speed));
     };
     let mut direction = velocity.normalize_or(away);
     if steering.toward != NONE {
@@ -63,8 +65,8 @@ fn rebound(state: &State, slot: usize, foreign: Option<&Pair>, params: &Params) 
         direction = direction.lerp((way * free).normalize_or(direction), steering.bias).normalize_or(direction);
     }
     velocity = direction * velocity.length().max(steering.min_speed);
-    if shove.1 > 0.0 {
-        velocity += shove.0 * (shove.1 - shove.0.dot(velocity)).max(0.0);
+    if impulse_sum.1 > 0.0 {
+        velocity += impulse_sum.0 * (impulse_sum.1 - impulse_sum.0.dot(velocity)).max(0.0);
     }
     Some(velocity + acceleration * (params.dt - time - params.h / 2.0))
 }

@@ -8,8 +8,8 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::{
-    GRAIN,
-    axes::{Meeting, flag},
+    MIN_TASK,
+    narrowphase::{PairContext, flag},
     owned,
 };
 use crate::{
@@ -26,18 +26,18 @@ enum Verdict {
 
 pub fn run(state: &mut State, params: &Params) {
     let judged = |index: usize| Some((index, judge(state, index, params)?));
-    let verdicts: Vec<_> = (0..state.pairs.len()).into_par_iter().with_min_len(GRAIN).filter_map(judged).collect();
+    let verdicts: Vec<_> = (0..state.pairs.len()).into_par_iter().with_min_len(MIN_TASK).filter_map(judged).collect();
     for (index, verdict) in verdicts {
         let Verdict::Turn(normal, kind) = verdict else {
             state.pairs[index].flags &= !(PAIR_CONTACT | PAIR_CLOSE | PAIR_FACING);
             continue;
         };
-        let meeting = Meeting::new(state, &state.pairs[index], params);
-        let ((a, b), time) = (meeting.pieces(), state.axes[index].time);
-        let gap = collide::over_face(&a.moved(meeting.travel * time), normal, b.support(normal));
-        let separation = gap.separation - time * meeting.travel.dot(normal);
+        let context = PairContext::new(state, &state.pairs[index], params);
+        let ((a, b), time) = (context.pieces(), state.axes[index].time);
+        let gap = collide::over_face(&a.moved(context.travel * time), normal, b.support(normal));
+        let separation = gap.separation - time * context.travel.dot(normal);
         let axis = Axis { normal, separation, point: gap.point, time };
-        state.pairs[index].flags = meeting.pair.flags & !PAIR_CLOSE | kind | flag(meeting.is_close(&axis), PAIR_CLOSE);
+        state.pairs[index].flags = context.pair.flags & !PAIR_CLOSE | kind | flag(context.is_close(&axis), PAIR_CLOSE);
         state.axes[index] = axis;
     }
 }
@@ -51,8 +51,8 @@ fn judge(state: &State, index: usize, params: &Params) -> Option<Verdict> {
     if !is_anchored_contact(pair) || pair.is(PAIR_REUSED) || state.bodies[pair.b as usize].kind == PLANE {
         return None;
     }
-    let meeting = Meeting::new(state, pair, params);
-    let ((a, b), tolerance) = (meeting.pieces(), meeting.tolerance(SEAM));
+    let context = PairContext::new(state, pair, params);
+    let ((a, b), tolerance) = (context.pieces(), context.tolerance(SEAM));
     // Faces come before edges, then the nearer: so two contacts never hide each other.
     let rank = |index: usize| (!state.pairs[index].is(PAIR_FACING), state.axes[index].separation, index);
     let (mut hider, mut floor) = (None, None);
@@ -72,10 +72,10 @@ fn judge(state: &State, index: usize, params: &Params) -> Option<Verdict> {
         }
     }
     if let Some(hider) = hider {
-        return Some(level_face(&a, &b, state.axes[hider].normal, meeting.travel, tolerance));
+        return Some(level_face(&a, &b, state.axes[hider].normal, context.travel, tolerance));
     }
     let floor = &state.axes[floor.filter(|_| pair.is(PAIR_CLOSE) && !pair.is(PAIR_FACING) && !b.is_round())?];
-    ramp_face(&a.moved(meeting.travel * axis.time), &b, axis.normal, floor, tolerance)
+    ramp_face(&a.moved(context.travel * axis.time), &b, axis.normal, floor, tolerance)
 }
 
 /// A hidden piece still bears its share if it has a face level with the plane and under the body.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::GRAIN;
+use super::MIN_TASK;
 use crate::{
     backend::State,
     dynamics::motion,
@@ -14,10 +14,10 @@ use crate::{
 pub fn run(state: &mut State, params: &Params) {
     // All aim before any turns, since they may be chasing each other.
     let aimed = |slot: usize| Some((slot, aim(state, slot, params)?));
-    let aims: Vec<_> = (0..state.bodies.len()).into_par_iter().with_min_len(GRAIN).filter_map(aimed).collect();
+    let aims: Vec<_> = (0..state.bodies.len()).into_par_iter().with_min_len(MIN_TASK).filter_map(aimed).collect();
     for (slot, velocity) in aims {
         let body = &mut state.bodies[slot];
-        (body.flags, body.still_time, state.movers[slot].linear) = (body.flags & !ASLEEP, 0.0, velocity);
+        (body.flags, body.still_time, state.motions[slot].linear) = (body.flags & !ASLEEP, 0.0, velocity);
     }
 }
 
@@ -42,10 +42,10 @@ fn aim(state: &State, slot: usize, params: &Params) -> Option<Vec3> {
     let fleeing = match state.bodies.get(steering.quarry as usize) {
         None => Vec3::ZERO,
         Some(quarry) if quarry.is(HAS_INPUT) => quarry.drive * free,
-        Some(quarry) => motion::start_velocity(quarry, &state.movers[steering.quarry as usize], params) * free,
+        Some(quarry) => motion::start_velocity(quarry, &state.motions[steering.quarry as usize], params) * free,
     };
     let wanted = (way + fleeing * (steering.lead * time_to_meet(way, fleeing, steering.speed))).try_normalize()?;
-    let heading = (state.movers[slot].linear * free).normalize_or(wanted);
+    let heading = (state.motions[slot].linear * free).normalize_or(wanted);
     if heading.dot(wanted) >= steering.turn_cosine {
         return Some(wanted * steering.speed);
     }

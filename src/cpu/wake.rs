@@ -4,7 +4,7 @@ use crate::{backend::State, dynamics::motion, layout::*};
 
 pub fn run(state: &mut State, params: &Params) {
     if params.has(WITH_EDITS) {
-        wake_the_bereft(state);
+        wake_unsupported(state);
     }
     for index in 0..state.pairs.len() {
         let pair = state.pairs[index];
@@ -36,7 +36,7 @@ fn matters(other: &Body, pair: &Pair) -> bool {
 }
 
 /// Wakes what touched something that has been removed or taken elsewhere.
-fn wake_the_bereft(state: &mut State) {
+fn wake_unsupported(state: &mut State) {
     for old in &state.old_pairs {
         for (slot, other) in [(old.a, old.b), (old.b, old.a)] {
             let other = &state.bodies[other as usize];
@@ -61,8 +61,8 @@ fn mark(state: &mut State, pair: &Pair, [slot, other_slot]: [u32; 2], rise: f32,
         state.marks[slot as usize].flags |= MARK_SUPPORTED;
     }
     if params.has(WITH_SLEEP) && pair.is(PAIR_CLOSE) && other.is(MOVING) && !other.is(ASLEEP) {
-        let mover = &state.movers[other_slot as usize];
-        let speed = motion::surface_speed(other, motion::start_velocity(other, mover, params), mover.angular);
+        let motion = &state.motions[other_slot as usize];
+        let speed = motion::surface_speed(other, motion::start_velocity(other, motion, params), motion.angular);
         let carried = if other.is(KINEMATIC) && speed > 0.0 {
             CARRY_DEPTH
         } else {
@@ -71,7 +71,7 @@ fn mark(state: &mut State, pair: &Pair, [slot, other_slot]: [u32; 2], rise: f32,
         state.marks[slot as usize].carried = state.marks[slot as usize].carried.max(carried);
         // The harder the knock, the deeper it wakes; a neighbour that only stirs wakes nobody.
         let knock = (0.5 * speed / motion::sleep_speed(body)).min(WAKE_DEPTH as f32) as u32;
-        let sinks = rise > 0.5 && -mover.linear.dot(params.up) > 2.0 * motion::sleep_speed(body);
+        let sinks = rise > 0.5 && -motion.linear.dot(params.up) > 2.0 * motion::sleep_speed(body);
         let stirs = other.is(DYNAMIC) && other.still_time < SLEEP_TIME / 2.0;
         // A sleeper would hold up whatever is jointed to it, so they wake together.
         depth = depth.max(if carried > 0 || sinks || stirs && pair.joint().is_some() { WAKE_DEPTH } else { knock });

@@ -4,18 +4,18 @@ use glam::Vec3;
 
 use super::motion;
 use crate::{
-    geometry::math::{free_axes, is_tame},
+    geometry::math::{free_axes, is_finite},
     layout::*,
 };
 
-pub fn apply(edit: &Edit, body: &mut Body, mover: &mut Mover, pose: &mut RenderPose) {
+pub fn apply(edit: &Edit, body: &mut Body, motion: &mut BodyMotion, pose: &mut RenderPose) {
     let free = free_axes(body.flags);
     match edit.kind {
-        EDIT_REMOVE => (body.flags, *mover) = (0, Mover::default()),
-        EDIT_IMPULSE => mover.linear += edit.value / body.mass * free,
-        EDIT_ANGULAR_IMPULSE => mover.angular += motion::inverse_inertia(body) * edit.value,
-        EDIT_VELOCITY => mover.linear = edit.value * free,
-        EDIT_ANGULAR_VELOCITY => mover.angular = edit.value * free_axes(body.flags >> 3),
+        EDIT_REMOVE => (body.flags, *motion) = (0, BodyMotion::default()),
+        EDIT_IMPULSE => motion.linear += edit.value / body.mass * free,
+        EDIT_ANGULAR_IMPULSE => motion.angular += motion::inverse_inertia(body) * edit.value,
+        EDIT_VELOCITY => motion.linear = edit.value * free,
+        EDIT_ANGULAR_VELOCITY => motion.angular = edit.value * free_axes(body.flags >> 3),
         EDIT_POSITION => (body.tile, body.offset) = (edit.tile, edit.value + body.rotation * edit.centre),
         EDIT_ROTATION => {
             body.offset += edit.rotation * edit.centre - body.rotation * edit.centre;
@@ -23,8 +23,8 @@ pub fn apply(edit: &Edit, body: &mut Body, mover: &mut Mover, pose: &mut RenderP
         }
         EDIT_IMPULSE_AT => {
             let arm = (edit.tile - body.tile).as_vec3() + (edit.centre - body.offset);
-            mover.linear += edit.value / body.mass * free;
-            mover.angular += motion::inverse_inertia(body) * arm.cross(edit.value);
+            motion.linear += edit.value / body.mass * free;
+            motion.angular += motion::inverse_inertia(body) * arm.cross(edit.value);
         }
         EDIT_FORCE => body.force = edit.value,
         EDIT_TORQUE => body.torque = edit.value,
@@ -38,17 +38,17 @@ pub fn apply(edit: &Edit, body: &mut Body, mover: &mut Mover, pose: &mut RenderP
             if away.length() >= edit.radius {
                 return;
             }
-            mover.linear += away.normalize_or(Vec3::Y) * edit.speed * (1.0 - away.length() / edit.radius) * free;
+            motion.linear += away.normalize_or(Vec3::Y) * edit.speed * (1.0 - away.length() / edit.radius) * free;
         }
         _ => {}
     }
-    if body.is(SPOILT) || !is_tame(mover.linear) || !is_tame(mover.angular) {
-        (body.flags, *mover) = (body.flags | SPOILT, Mover::default());
+    if body.is(NON_FINITE) || !is_finite(motion.linear) || !is_finite(motion.angular) {
+        (body.flags, *motion) = (body.flags | NON_FINITE, BodyMotion::default());
     }
     body.flags &= !ASLEEP;
     body.still_time = 0.0;
     if matches!(edit.kind, EDIT_REMOVE | EDIT_POSITION | EDIT_ROTATION | EDIT_STEERING) {
         body.flags |= DISTURBED;
-        *pose = RenderPose::placed(body, mover);
+        *pose = RenderPose::placed(body, motion);
     }
 }

@@ -4,50 +4,50 @@ use glam::{Mat3, Vec3};
 
 use crate::{
     geometry::{
-        bounds,
-        math::{free_axes, is_tame, symmetric},
+        aabbs,
+        math::{free_axes, is_finite, symmetric},
     },
     layout::*,
 };
 
 /// The velocity that the step starts with, after `drive`, locks and the speed cap.
-pub fn start_velocity(body: &Body, mover: &Mover, params: &Params) -> Vec3 {
-    let driven = body.drive + params.up * params.up.dot(mover.linear - body.drive);
-    let velocity = if body.is(DRIVEN) { driven } else { mover.linear };
+pub fn start_velocity(body: &Body, motion: &BodyMotion, params: &Params) -> Vec3 {
+    let driven = body.drive + params.up * params.up.dot(motion.linear - body.drive);
+    let velocity = if body.is(DRIVEN) { driven } else { motion.linear };
     (velocity * free_axes(body.flags)).clamp_length_max(body.max_speed)
 }
 
-pub fn start_spin(body: &Body, mover: &Mover) -> Vec3 {
-    mover.angular * free_axes(body.flags >> 3)
+pub fn start_spin(body: &Body, motion: &BodyMotion) -> Vec3 {
+    motion.angular * free_axes(body.flags >> 3)
 }
 
-pub fn travel(body: &Body, mover: &Mover, params: &Params) -> Vec3 {
-    start_velocity(body, mover, params) * params.dt
+pub fn travel(body: &Body, motion: &BodyMotion, params: &Params) -> Vec3 {
+    start_velocity(body, motion, params) * params.dt
 }
 
 /// How far turning may move the surface outward in a step.
-pub fn swing(body: &Body, mover: &Mover, params: &Params) -> f32 {
-    (mover.angular.length() * params.dt).min(1.0) * (body.outer - body.radius)
+pub fn swing(body: &Body, motion: &BodyMotion, params: &Params) -> f32 {
+    (motion.angular.length() * params.dt).min(1.0) * (body.outer - body.radius)
 }
 
 /// How far turning and acceleration may take the surface beyond its straight path in a step.
-pub fn slack(body: &Body, mover: &Mover, params: &Params) -> f32 {
+pub fn slack(body: &Body, motion: &BodyMotion, params: &Params) -> f32 {
     let pull = params.gravity + body.force / body.mass;
-    let acceleration = if body.is(DYNAMIC) && is_tame(pull) { pull.length() } else { 0.0 };
-    swing(body, mover, params) + 0.65 * acceleration * params.dt * params.dt
+    let acceleration = if body.is(DYNAMIC) && is_finite(pull) { pull.length() } else { 0.0 };
+    swing(body, motion, params) + 0.65 * acceleration * params.dt * params.dt
 }
 
 /// How far any point of its surface may move in a step.
-pub fn stray(body: &Body, mover: &Mover, params: &Params) -> f32 {
-    travel(body, mover, params).length() + slack(body, mover, params)
+pub fn max_displacement(body: &Body, motion: &BodyMotion, params: &Params) -> f32 {
+    travel(body, motion, params).length() + slack(body, motion, params)
 }
 
 /// The AABB of everything that a body may touch in a step.
-pub fn swept_bounds(body: &Body, mover: &Mover, geometry: &Geometry, params: &Params) -> Bounds {
-    let (low, high) = bounds::at_rest(body, geometry);
-    let travel = travel(body, mover, params);
-    let pad = MARGIN * body.inner + slack(body, mover, params);
-    Bounds { low: low + travel.min(Vec3::ZERO) - pad, high: high + travel.max(Vec3::ZERO) + pad, key: 0, index: 0 }
+pub fn swept_bounds(body: &Body, motion: &BodyMotion, geometry: &Geometry, params: &Params) -> Aabb {
+    let (low, high) = aabbs::at_rest(body, geometry);
+    let travel = travel(body, motion, params);
+    let pad = MARGIN * body.inner + slack(body, motion, params);
+    Aabb { low: low + travel.min(Vec3::ZERO) - pad, high: high + travel.max(Vec3::ZERO) + pad, key: 0, index: 0 }
 }
 
 /// The length that a pair's tolerances scale with.

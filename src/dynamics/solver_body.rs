@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::motion;
 use crate::{
-    geometry::math::{free_axes, is_tame},
+    geometry::math::{free_axes, is_finite},
     layout::*,
 };
 
@@ -17,7 +17,7 @@ pub struct SolverBody {
     pub angular: Vec3,
     pub flags: u32,
     pub shift: Vec3,
-    pub turn: Vec3,
+    pub delta_rotation: Vec3,
     pub inverse_diagonal: Vec3,
     pub inverse_products: Vec3,
     /// How many contacts with no colour share its mass.
@@ -29,8 +29,8 @@ pub struct SolverBody {
 
 impl SolverBody {
     #[inline]
-    pub fn new(body: &Body, mover: &Mover, marks: &Marks, load: &Load, params: &Params) -> Self {
-        let (linear, angular) = (motion::start_velocity(body, mover, params), motion::start_spin(body, mover));
+    pub fn new(body: &Body, motion: &BodyMotion, marks: &Marks, load: &Load, params: &Params) -> Self {
+        let (linear, angular) = (motion::start_velocity(body, motion, params), motion::start_spin(body, motion));
         let moving = Self { linear, angular, flags: body.flags & (LOCKS | MOVING), ..Self::default() };
         if body.is(KINEMATIC) {
             return moving;
@@ -38,15 +38,15 @@ impl SolverBody {
         if !motion::is_active(body, marks) {
             return Self::default();
         }
-        if body.is(SPOILT) || !is_tame(load.kick) || !is_tame(load.angular_kick) {
-            return Self { flags: SPOILT, ..Self::default() };
+        if body.is(NON_FINITE) || !is_finite(load.kick) || !is_finite(load.angular_kick) {
+            return Self { flags: NON_FINITE, ..Self::default() };
         }
         let inverse = motion::inverse_inertia(body);
         Self {
             inverse_mass: 1.0 / body.mass,
             inverse_diagonal: Vec3::new(inverse.x_axis.x, inverse.y_axis.y, inverse.z_axis.z),
             inverse_products: Vec3::new(inverse.x_axis.y, inverse.x_axis.z, inverse.y_axis.z),
-            shares: marks.leftovers as f32,
+            shares: marks.overflow_contacts as f32,
             max_speed: body.max_speed,
             free_linear: linear,
             free_angular: angular,
@@ -70,12 +70,12 @@ impl SolverBody {
     #[inline]
     pub fn drift(&mut self, h: f32) {
         self.shift += self.linear * h;
-        self.turn += self.angular * h;
+        self.delta_rotation += self.angular * h;
     }
 
     #[inline]
-    pub fn mover(&self) -> Mover {
-        let Self { linear, angular, shift, turn, flags, .. } = *self;
-        Mover { linear, angular, shift, turn, flags, ..Mover::default() }
+    pub fn motion(&self) -> BodyMotion {
+        let Self { linear, angular, shift, delta_rotation, flags, .. } = *self;
+        BodyMotion { linear, angular, shift, delta_rotation, flags, ..BodyMotion::default() }
     }
 }

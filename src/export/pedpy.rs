@@ -3,10 +3,7 @@
 use std::io::{self, BufWriter, IntoInnerError, Write};
 
 use super::{Frame, FrameWriter, Plan};
-use crate::{
-    scene::Form,
-    staged::{Publish, Staged},
-};
+use crate::staged::{Publish, Staged};
 
 struct Trajectories {
     out: BufWriter<Staged>,

@@ -2,12 +2,12 @@
 
 use glam::{Mat3, Quat, Vec3, Vec3A};
 
-use crate::layout::WILD;
+use crate::layout::NEAR_INFINITY;
 
-/// Whether no component is `WILD` or NaN.
+/// Whether no component is `NEAR_INFINITY` or NaN.
 #[inline]
-pub fn is_tame(vector: impl Into<Vec3A>) -> bool {
-    vector.into().abs().cmplt(Vec3A::splat(WILD)).all()
+pub fn is_finite(vector: impl Into<Vec3A>) -> bool {
+    vector.into().abs().cmplt(Vec3A::splat(NEAR_INFINITY)).all()
 }
 
 /// A symmetric matrix from its xx, yy, zz and its xy, xz, yz.

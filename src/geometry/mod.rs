@@ -1,6 +1,6 @@
 //! Collision detection, bounding boxes, trees and casts. The host and the CPU backend both use them.
 
-pub mod bounds;
+pub mod aabbs;
 pub mod collide;
 pub mod math;
 pub mod probes;

@@ -1,4 +1,4 @@
-//! Keeps what each errand began with and what it made, for `verify`.
+//! Keeps what each command began with and what it made, for `verify`.
 
 use std::sync::Arc;
 
@@ -6,29 +6,30 @@ use super::Simulation;
 use crate::{Result, backend::State, layout::*};
 
 pub struct Audited {
-    pub errand: Errand,
+    pub command: Command,
     pub before: State,
     pub after: State,
-    /// What a survey found.
+    /// What a query batch found.
     pub hits: Vec<RawHit>,
 }
 
 impl Simulation {
-    /// Runs an errand by itself and waits for it.
-    pub(super) fn audited(&mut self, errand: Errand) -> Result<Audited> {
+    /// Runs a command by itself and waits for it.
+    pub(super) fn audited(&mut self, command: Command) -> Result<Audited> {
         self.wait()?;
-        let rows = if matches!(errand, Errand::Survey(_)) { self.buffers.length::<glam::Vec4>("geometry") } else { 0 };
+        let rows =
+            if matches!(command, Command::QueryBatch(_)) { self.buffers.length::<glam::Vec4>("geometry") } else { 0 };
         let geometry = Arc::new(Geometry { rows: self.read("geometry", 0, rows)?, cursor: None });
         let params = Params { slots: self.slots, joints: self.buffers.length::<Joint>("joints"), ..Params::default() };
         let (mut before, mut after) = (State::default(), State::default());
         self.download(&mut before, None, &params, &geometry)?;
-        self.queue_errand(errand.clone())?;
+        self.queue_command(command.clone())?;
         self.wait()?;
         self.download(&mut after, None, &params, &geometry)?;
-        let hits = match (&errand, self.replies.last()) {
-            (Errand::Survey(_), Some(Reply::Hits(_, hits))) => hits.clone(),
+        let hits = match (&command, self.replies.last()) {
+            (Command::QueryBatch(_), Some(Reply::Hits(_, hits))) => hits.clone(),
             _ => Vec::new(),
         };
-        Ok(Audited { errand, before, after, hits })
+        Ok(Audited { command, before, after, hits })
     }
 }

@@ -5,19 +5,20 @@ use std::collections::HashMap;
 use bytemuck::Pod;
 use wgpu::BufferUsages as Usage;
 
-use super::{Gpu, kernel::Kernel, record::SCAN_WORKGROUPS, room, source::CONTACT_BLOCK};
+use super::{Gpu, capacities, kernel::Kernel, record::SCAN_WORKGROUPS, source::MANIFOLD_BLOCK};
 use crate::{Error, Result, layout::*};
 
-/// The values of the `turn` uniform, and the bytes from one to the next.
-const TURNS: u32 = 32;
-const TURN_STRIDE: u32 = 256;
+/// The values of the `pass_index` uniform, and the bytes from one to the next.
+const PASS_INDICES: u32 = 32;
+const PASS_INDEX_STRIDE: u32 = 256;
 /// Readbacks go in pieces of this many bytes, to bound the staging memory.
 const CHUNK: usize = 64 << 20;
-/// An inbox of more bytes than this is given up after this many steps that did not need it, as after a scene is loaded.
-const SMALL_INBOX: u64 = 64 << 10;
+/// A command buffer of more bytes than this is given up after this many steps that did not need it, as after a scene is
+/// loaded.
+const SMALL_COMMAND_DATA: u64 = 64 << 10;
 const IDLE_STEPS: u32 = 16;
 /// Each of these has an `old_` twin, and the two swap after every step.
-const TWINS: [&str; 7] = ["pairs", "offsets", "contacts", "grains", "tags", "links", "walls"];
+const TWINS: [&str; 7] = ["pairs", "offsets", "manifolds", "particles", "tags", "neighbours", "body_contacts"];
 
 pub struct Buffers {
     gpu: Gpu,
@@ -43,51 +44,52 @@ impl Buffers {
             outgrown: Vec::new(),
         };
         buffers.reserve::<Params>("params", 1)?;
-        buffers.reserve::<Room>("room", 1)?;
+        buffers.reserve::<Capacities>("capacities", 1)?;
         buffers.reserve::<Plan>("plan", 1)?;
-        buffers.reserve::<Tally>("tally", 1)?;
+        buffers.reserve::<Counters>("counters", 1)?;
         buffers.reserve::<Joint>("joints", 1)?;
         buffers.reserve::<u32>("sums", SCAN_WORKGROUPS)?;
-        let turns: Vec<u32> = (0..TURNS * TURN_STRIDE / 4).map(|word| word * 4 / TURN_STRIDE).collect();
-        buffers.reserve::<u32>("turn", turns.len() as u32)?;
+        let pass_indices: Vec<u32> =
+            (0..PASS_INDICES * PASS_INDEX_STRIDE / 4).map(|word| word * 4 / PASS_INDEX_STRIDE).collect();
+        buffers.reserve::<u32>("pass_index", pass_indices.len() as u32)?;
         let mut encoder = gpu.encoder();
-        buffers.write(&mut encoder, "turn", 0, &turns)?;
+        buffers.write(&mut encoder, "pass_index", 0, &pass_indices)?;
         gpu.queue().submit([encoder.finish()]);
         Ok(buffers)
     }
 
-    /// Makes every list as long as `slots` and `room` ask.
-    pub fn fit(&mut self, slots: u32, room: &Room) -> Result<()> {
-        let cells = room::grain_buckets(room.grains) + 2;
+    /// Makes every list as long as `slots` and `capacities` ask.
+    pub fn fit(&mut self, slots: u32, capacities: &Capacities) -> Result<()> {
+        let cells = capacities::particle_buckets(capacities.particles) + 2;
         self.reserve::<Body>("bodies", slots)?;
-        self.reserve::<Mover>("movers", slots)?;
+        self.reserve::<BodyMotion>("motions", slots)?;
         self.reserve::<RenderPose>("poses", slots)?;
-        self.reserve::<Bounds>("bounds", slots)?;
-        self.reserve::<Bounds>("grid", slots)?;
+        self.reserve::<Aabb>("aabbs", slots)?;
+        self.reserve::<Aabb>("grid", slots)?;
         self.reserve::<Marks>("marks", slots)?;
         self.reserve::<Load>("loads", slots)?;
         self.reserve::<u32>("offsets", slots + 1)?;
-        self.reserve::<u32>("buckets", room.buckets + 1)?;
+        self.reserve::<u32>("buckets", capacities.buckets + 1)?;
         self.reserve::<u32>("solver_indices", slots)?;
         self.reserve::<SolverVelocity>("solver_velocities", slots + 1)?;
         self.reserve::<SolverPose>("solver_poses", slots + 1)?;
         self.reserve::<FreeVelocity>("free_velocities", slots + 1)?;
-        self.reserve::<Pair>("pairs", room.pairs)?;
-        self.reserve::<Axis>("axes", room.pairs)?;
+        self.reserve::<Pair>("pairs", capacities.pairs)?;
+        self.reserve::<Axis>("axes", capacities.pairs)?;
         // The stages take turns with it: 16 bytes for each pair, and last a word for each body and colour.
-        self.reserve::<[u32; 4]>("scratch", room.pairs.max((slots + 1) * (COLOURS / 4)))?;
-        self.reserve::<ContactEntry>("contact_entries", room.contacts)?;
-        self.reserve::<Contact>("contacts", room.contacts.next_multiple_of(CONTACT_BLOCK as u32))?;
-        self.reserve::<Hub>("hubs", room.hubs)?;
-        self.reserve::<Grain>("grains", room.grains)?;
-        self.reserve::<Tag>("tags", room.grains)?;
-        self.reserve::<[u32; 2]>("seats", room.grains)?;
-        self.reserve::<u32>("members", room.grains)?;
+        self.reserve::<[u32; 4]>("scratch", capacities.pairs.max((slots + 1) * (COLOURS / 4)))?;
+        self.reserve::<ContactEntry>("contact_entries", capacities.manifolds)?;
+        self.reserve::<Manifold>("manifolds", capacities.manifolds.next_multiple_of(MANIFOLD_BLOCK as u32))?;
+        self.reserve::<SplitBody>("split_bodies", capacities.split_bodies)?;
+        self.reserve::<Particle>("particles", capacities.particles)?;
+        self.reserve::<Tag>("tags", capacities.particles)?;
+        self.reserve::<[u32; 2]>("cell_entries", capacities.particles)?;
+        self.reserve::<u32>("members", capacities.particles)?;
         self.reserve::<u32>("cells", cells)?;
-        self.reserve::<Link>("links", room.links)?;
-        self.reserve::<Wall>("walls", room.walls)?;
-        self.reserve::<Shove>("shoves", if room.grains > 0 { slots } else { 0 })?;
-        self.reserve::<RawEvent>("events", room.events)
+        self.reserve::<Neighbour>("neighbours", capacities.neighbours)?;
+        self.reserve::<BodyContact>("body_contacts", capacities.body_contacts)?;
+        self.reserve::<ImpulseSum>("impulse_sums", if capacities.particles > 0 { slots } else { 0 })?;
+        self.reserve::<RawEvent>("events", capacities.events)
     }
 
     /// The most records that one buffer can hold.
@@ -110,7 +112,7 @@ impl Buffers {
                 | Usage::COPY_SRC
                 | Usage::COPY_DST
                 | match name {
-                    "params" | "room" | "plan" | "turn" => Usage::UNIFORM,
+                    "params" | "capacities" | "plan" | "pass_index" => Usage::UNIFORM,
                     "poses" => Usage::VERTEX,
                     _ => Usage::empty(),
                 };
@@ -142,19 +144,20 @@ impl Buffers {
     }
 
     /// Sets a kernel's pipeline and its bind group.
-    pub fn bind(&mut self, pass: &mut wgpu::ComputePass, kernel: Kernel, features: u32, turn: u32) {
-        let key = (kernel, features & kernel.features(), turn, self.parity);
+    pub fn bind(&mut self, pass: &mut wgpu::ComputePass, kernel: Kernel, features: u32, pass_index: u32) {
+        let key = (kernel, features & kernel.features(), pass_index, self.parity);
         if !self.bind_groups.contains_key(&key) {
             let pipeline = self.gpu.pipelines().get(self.gpu.device(), kernel, features);
             let entries = pipeline.bindings.iter().map(|(binding, name)| {
                 let (buffer, offset) = match name.as_str() {
-                    "turn" => ("turn", turn * TURN_STRIDE),
+                    "pass_index" => ("pass_index", pass_index * PASS_INDEX_STRIDE),
                     "adjacency" => ("scratch", 0),
                     "next_plan" => ("plan", 0),
-                    "edits" | "births" | "parcel" | "probes" | "sowing" | "newcomers" | "joint_edits" => ("inbox", 0),
-                    "scanned" => (["buckets", "offsets", "cells"][turn as usize], 0),
-                    "grains_before" => (["grains", "old_grains"][turn as usize % 2], 0),
-                    "grains_after" => (["old_grains", "grains"][turn as usize % 2], 0),
+                    "edits" | "spawns" | "geometry_rows" | "probes" | "particle_spawn" | "agent_spawns"
+                    | "joint_edits" => ("command_data", 0),
+                    "scanned" => (["buckets", "offsets", "cells"][pass_index as usize], 0),
+                    "particles_before" => (["particles", "old_particles"][pass_index as usize % 2], 0),
+                    "particles_after" => (["old_particles", "particles"][pass_index as usize % 2], 0),
                     name => (name, 0),
                 };
                 let range = wgpu::BufferBinding { buffer: self.get(buffer), offset: offset.into(), size: None };
@@ -172,13 +175,14 @@ impl Buffers {
         pass.set_bind_group(0, group, &[]);
     }
 
-    /// Swaps the twins, and gives up a large inbox that is no longer used.
+    /// Swaps the twins, and gives up a large command buffer that is no longer used.
     pub fn end_step(&mut self) {
         self.parity ^= true;
         self.steps_since_large_upload = self.steps_since_large_upload.saturating_add(1);
-        let is_large = self.all.get(&("inbox", false)).is_some_and(|inbox| inbox.size() > SMALL_INBOX);
+        let is_large =
+            self.all.get(&("command_data", false)).is_some_and(|command_data| command_data.size() > SMALL_COMMAND_DATA);
         if self.steps_since_large_upload >= IDLE_STEPS && is_large {
-            self.all.remove(&("inbox", false));
+            self.all.remove(&("command_data", false));
             self.bind_groups.clear();
         }
     }
@@ -234,7 +238,7 @@ impl Buffers {
         name: &'static str,
         records: &[T],
     ) -> Result<()> {
-        if size_of_val(records) as u64 > SMALL_INBOX {
+        if size_of_val(records) as u64 > SMALL_COMMAND_DATA {
             self.steps_since_large_upload = 0;
         }
         let rounded = (records.len().next_power_of_two() as u64).min(self.most::<T>()).max(records.len() as u64);

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::{
     Simulation,
     batch::Batch,
-    receipt::{Receipt, Report},
+    readback::{PendingReadback, Report},
     stopwatch::Stopwatch,
 };
 use crate::{Result, layout::*};
@@ -21,7 +21,7 @@ impl Simulation {
         between(None, self)?;
         let mut dispatches = 0;
         for stage in Stage::of(&params).filter(|&stage| stage != Stage::Events) {
-            if stage == Stage::Bounds {
+            if stage == Stage::Aabbs {
                 let counting: Vec<_> = Stage::of(&params).filter(|stage| stage.counts()).collect();
                 self.run_until_fit(&params, &counting, false)?;
             }
@@ -30,11 +30,11 @@ impl Simulation {
             between(Some(stage), self)?;
         }
         let events: &[Stage] = if params.has(WITH_EVENTS) { &[Stage::Events] } else { &[] };
-        let (receipt, report) = self.run_until_fit(&params, events, true)?;
+        let (readback, report) = self.run_until_fit(&params, events, true)?;
         events.iter().try_for_each(|&stage| between(Some(stage), self))?;
         self.dispatches += dispatches;
         self.buffers.end_step();
-        self.accept(&params, receipt, &report)
+        self.accept(&params, readback, &report)
     }
 
     /// Takes a step, and gives each stage's time and dispatches. With no timestamp queries, the time is the host's.
@@ -55,22 +55,22 @@ impl Simulation {
     }
 
     /// Runs stages and waits for them, again and again until they fit.
-    fn run_until_fit(&mut self, params: &Params, stages: &[Stage], close: bool) -> Result<(Receipt, Report)> {
+    fn run_until_fit(&mut self, params: &Params, stages: &[Stage], close: bool) -> Result<(PendingReadback, Report)> {
         loop {
             self.dispatches = 0;
             let mut start = Instant::now();
-            let (receipt, submission) = Batch::submit(&self.gpu.clone(), |batch| {
+            let (readback, submission) = Batch::submit(&self.gpu.clone(), |batch| {
                 self.record_jobs(batch)?;
                 self.record_stages(batch, params, stages, close).inspect(|_| start = Instant::now())
             });
-            let mut receipt = receipt?;
-            receipt.submission = Some(submission);
-            let report = receipt.report(&self.gpu)?;
+            let mut readback = readback?;
+            readback.submission = Some(submission);
+            let report = readback.report(&self.gpu)?;
             self.last_wait = start.elapsed();
             if report.plan.failed == 0 {
-                return Ok((receipt, report));
+                return Ok((readback, report));
             }
-            self.grow(&report.tally, self.recent)?;
+            self.grow(&report.counters, self.recent)?;
             self.mend = Some(report);
         }
     }

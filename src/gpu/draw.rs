@@ -9,7 +9,7 @@ use crate::{Result, layout::*};
 const BODY_INSTANCE: u64 = 80;
 
 impl Simulation {
-    /// Lists the bodies on `layers`, or with `None` the grains. `instances` is replaced if it is too small.
+    /// Lists the bodies on `layers`, or with `None` the particles. `instances` is replaced if it is too small.
     pub fn list_instances(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -24,9 +24,10 @@ impl Simulation {
         }
         let (size, kernels) = match layers {
             Some(_) => (u64::from(self.slots) * BODY_INSTANCE, [Kernel::ClearInstances, Kernel::ListInstances]),
-            None => {
-                (u64::from(self.room.grains) * size_of::<GrainPose>() as u64, [Kernel::CountPoses, Kernel::PoseGrains])
-            }
+            None => (
+                u64::from(self.capacities.particles) * size_of::<ParticlePose>() as u64,
+                [Kernel::CountPoses, Kernel::PoseParticles],
+            ),
         };
         if instances.size() < size {
             let larger = self.gpu.buffer("instances", size, instances.usage())?;
@@ -34,7 +35,7 @@ impl Simulation {
             *instances = larger;
         }
         self.buffers.lend(&[("instances", instances), ("arguments", arguments)], &kernels);
-        (self.room.items, self.room.first) = (vertices, layers.unwrap_or(0));
+        (self.capacities.items, self.capacities.first) = (vertices, layers.unwrap_or(0));
         // However many lists a frame fills, they hold up no step.
         let batch = &mut Batch::of_caller(encoder, &Default::default());
         self.record_pass(batch, params, |recorder| recorder.run(&kernels)).map(drop)

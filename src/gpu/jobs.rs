@@ -2,21 +2,21 @@
 
 use glam::Vec4;
 
-use super::{Simulation, batch::Batch, kernel::Kernel, receipt::Receipt, record::Recorder};
+use super::{Simulation, batch::Batch, kernel::Kernel, readback::PendingReadback, record::Recorder};
 use crate::{Result, layout::*};
 
 pub enum Work {
     /// Edits of single slots, sorted by slot; or edits of all, in order.
     Edits(Vec<Edit>),
-    Births(Births),
-    Sowing(Box<Sowing>),
-    Newcomers(Vec<Newcomer>),
-    GrainEdits(Vec<Edit>),
+    BodySpawns(BodySpawns),
+    ParticleSpawn(Box<ParticleSpawn>),
+    AgentSpawns(Vec<AgentSpawn>),
+    ParticleEdits(Vec<Edit>),
     Joints(Vec<Joint>),
     /// Rows of geometry, and where the first goes.
-    Parcel(u32, Vec<Vec4>),
-    Surveys(Surveys),
-    /// A copy of a buffer's first records: this many, or with `None`, as many as there are grains.
+    GeometryRows(u32, Vec<Vec4>),
+    MergedQueries(MergedQueries),
+    /// A copy of a buffer's first records: this many, or with `None`, as many as there are particles.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only exports ask for it"))]
     Fetch {
         name: &'static str,
@@ -28,37 +28,37 @@ pub enum Work {
     Step(Params, Stage),
 }
 
-/// Surveys of the same instant, which share a pass.
-pub struct Surveys {
+/// Query batches of the same instant, which share a pass.
+pub struct MergedQueries {
     pub params: Params,
     pub probes: Vec<Probe>,
-    /// Each survey's ticket, and its first probe.
+    /// Each query batch's ticket, and its first probe.
     pub tickets: Vec<(u64, u32)>,
     /// How many there is room for.
     pub hits: u32,
 }
 
-impl Surveys {
-    /// Gives each survey its own hits, with their probes numbered from its first.
+impl MergedQueries {
+    /// Gives each query batch its own hits, with their probes numbered from its first.
     pub fn replies(&self, hits: Vec<RawHit>) -> Vec<Reply> {
         if let [(ticket, _)] = self.tickets[..] {
             return vec![Reply::Hits(ticket, hits)];
         }
         let mut lists = vec![Vec::new(); self.tickets.len()];
         for hit in hits {
-            let survey = self.tickets.partition_point(|&(_, first)| first <= hit.probe) - 1;
-            lists[survey].push(RawHit { probe: hit.probe - self.tickets[survey].1, ..hit });
+            let query_batch = self.tickets.partition_point(|&(_, first)| first <= hit.probe) - 1;
+            lists[query_batch].push(RawHit { probe: hit.probe - self.tickets[query_batch].1, ..hit });
         }
         self.tickets.iter().zip(lists).map(|(&(ticket, _), hits)| Reply::Hits(ticket, hits)).collect()
     }
 }
 
 impl Work {
-    /// How many grains it adds.
-    pub fn grains(&self) -> u32 {
+    /// How many particles it adds.
+    pub fn particles(&self) -> u32 {
         match self {
-            Self::Sowing(sowing) => sowing.count,
-            Self::Newcomers(newcomers) => newcomers.len() as u32,
+            Self::ParticleSpawn(particle_spawn) => particle_spawn.count,
+            Self::AgentSpawns(agent_spawns) => agent_spawns.len() as u32,
             _ => 0,
         }
     }
@@ -67,8 +67,8 @@ impl Work {
 /// Work that is kept until it is known to have been done.
 pub struct Job {
     pub work: Work,
-    /// Steps, surveys and fetches get one when they are recorded.
-    pub receipt: Option<Receipt>,
+    /// Steps, query batches and fetches get one when they are recorded.
+    pub readback: Option<PendingReadback>,
 }
 
 impl Simulation {
@@ -77,14 +77,14 @@ impl Simulation {
         self.buffers.catch_up(batch.encoder);
         if let Some(report) = self.mend.take() {
             self.buffers.write(batch.encoder, "plan", 0, &[Plan { failed: 0, ..report.plan }])?;
-            self.buffers.write(batch.encoder, "tally", 0, &[Tally { events: 0, ..report.tally }])?;
+            self.buffers.write(batch.encoder, "counters", 0, &[Counters { events: 0, ..report.counters }])?;
         }
         let (mut jobs, mut outcome) = (std::mem::take(&mut self.jobs), Ok(()));
         for job in jobs.iter_mut().skip(self.recorded) {
             if batch.is_full() {
                 break;
             }
-            outcome = self.record_work(batch, &job.work).map(|receipt| job.receipt = receipt);
+            outcome = self.record_work(batch, &job.work).map(|readback| job.readback = readback);
             self.recorded += usize::from(outcome.is_ok());
             // A caller's encoder takes heavy steps one at a time, as when several are done again.
             if outcome.is_err() || matches!(job.work, Work::Step(..)) && batch.is_heavy() {
@@ -95,59 +95,59 @@ impl Simulation {
         outcome
     }
 
-    fn record_work(&mut self, batch: &mut Batch, work: &Work) -> Result<Option<Receipt>> {
+    fn record_work(&mut self, batch: &mut Batch, work: &Work) -> Result<Option<PendingReadback>> {
         let params = Params { slots: self.slots, ..Params::default() };
         let (kernels, items): (&[Kernel], _) = match work {
             Work::Edits(edits) => {
-                self.buffers.fill(batch.encoder, "inbox", edits)?;
+                self.buffers.fill(batch.encoder, "command_data", edits)?;
                 (if edits[0].slot == NONE { &[Kernel::EditAll] } else { &[Kernel::EditSome] }, edits.len())
             }
-            Work::Births(Births { templates, births }) => {
+            Work::BodySpawns(BodySpawns { templates, spawns }) => {
                 self.buffers.fill(batch.encoder, "templates", templates)?;
-                self.buffers.fill(batch.encoder, "inbox", births)?;
-                (&[Kernel::PlaceBodies], births.len())
+                self.buffers.fill(batch.encoder, "command_data", spawns)?;
+                (&[Kernel::PlaceBodies], spawns.len())
             }
-            Work::Parcel(first, rows) => {
-                self.buffers.fill(batch.encoder, "inbox", rows)?;
-                self.room.first = *first;
-                (&[Kernel::Deliver], rows.len())
+            Work::GeometryRows(first, rows) => {
+                self.buffers.fill(batch.encoder, "command_data", rows)?;
+                self.capacities.first = *first;
+                (&[Kernel::WriteGeometry], rows.len())
             }
-            Work::Sowing(sowing) => {
-                self.buffers.fill(batch.encoder, "inbox", &[**sowing])?;
-                (&[Kernel::Sow, Kernel::CloseSowing], sowing.count as usize)
+            Work::ParticleSpawn(particle_spawn) => {
+                self.buffers.fill(batch.encoder, "command_data", &[**particle_spawn])?;
+                (&[Kernel::SpawnParticles, Kernel::CloseSpawn], particle_spawn.count as usize)
             }
-            Work::Newcomers(newcomers) => {
-                self.buffers.fill(batch.encoder, "inbox", newcomers)?;
-                (&[Kernel::Welcome, Kernel::CloseSowing], newcomers.len())
+            Work::AgentSpawns(agent_spawns) => {
+                self.buffers.fill(batch.encoder, "command_data", agent_spawns)?;
+                (&[Kernel::SpawnAgents, Kernel::CloseSpawn], agent_spawns.len())
             }
-            Work::GrainEdits(edits) => {
-                self.buffers.fill(batch.encoder, "inbox", edits)?;
-                (&[Kernel::EditGrains], edits.len())
+            Work::ParticleEdits(edits) => {
+                self.buffers.fill(batch.encoder, "command_data", edits)?;
+                (&[Kernel::EditParticles], edits.len())
             }
             Work::Joints(edits) => {
-                self.buffers.fill(batch.encoder, "inbox", edits)?;
+                self.buffers.fill(batch.encoder, "command_data", edits)?;
                 (&[Kernel::EditJoints], edits.len())
             }
-            Work::Surveys(Surveys { params, probes, hits, .. }) => {
-                self.buffers.fill(batch.encoder, "inbox", probes)?;
-                (self.room.items, self.room.hits) = (probes.len() as u32, *hits);
-                self.record_pass(batch, params, |recorder| recorder.survey(probes[0].mode))?;
+            Work::MergedQueries(MergedQueries { params, probes, hits, .. }) => {
+                self.buffers.fill(batch.encoder, "command_data", probes)?;
+                (self.capacities.items, self.capacities.hits) = (probes.len() as u32, *hits);
+                self.record_pass(batch, params, |recorder| recorder.query_batch(probes[0].mode))?;
                 let list = ("hits", *hits as usize * size_of::<RawHit>());
-                return Receipt::ask(batch.encoder, &self.buffers, &mut self.spare_staging, list).map(Some);
+                return PendingReadback::ask(batch.encoder, &self.buffers, &mut self.spare_staging, list).map(Some);
             }
             Work::Fetch { name, record_bytes, count, .. } => {
-                let list = (*name, count.unwrap_or(self.room.grains) as usize * record_bytes);
-                return Receipt::ask(batch.encoder, &self.buffers, &mut self.spare_staging, list).map(Some);
+                let list = (*name, count.unwrap_or(self.capacities.particles) as usize * record_bytes);
+                return PendingReadback::ask(batch.encoder, &self.buffers, &mut self.spare_staging, list).map(Some);
             }
             Work::Step(params, from) => {
                 let stages: Vec<_> = Stage::of(params).filter(|stage| stage >= from).collect();
                 self.dispatches = 0;
-                let receipt = self.record_stages(batch, params, &stages, true)?;
+                let readback = self.record_stages(batch, params, &stages, true)?;
                 self.buffers.end_step();
-                return Ok(Some(receipt));
+                return Ok(Some(readback));
             }
         };
-        self.room.items = items as u32;
+        self.capacities.items = items as u32;
         self.record_pass(batch, &params, |recorder| recorder.run(kernels))?;
         Ok(None)
     }
@@ -159,15 +159,21 @@ impl Simulation {
         params: &Params,
         stages: &[Stage],
         close: bool,
-    ) -> Result<Receipt> {
-        let feel_zones = params.has(WITH_GRAINS) && params.zone_tree != NONE;
-        self.buffers.reserve::<Waft>("wafts", if feel_zones { self.room.grains } else { 0 })?;
+    ) -> Result<PendingReadback> {
+        let feel_zones = params.has(WITH_PARTICLES) && params.zone_tree != NONE;
+        self.buffers
+            .reserve::<ExternalForce>("external_forces", if feel_zones { self.capacities.particles } else { 0 })?;
         self.dispatches += self.record_pass(batch, params, |recorder| {
             stages.iter().for_each(|&stage| recorder.stage(stage));
             recorder.run(if close { &[Kernel::CloseStep] } else { &[] });
         })?;
-        let events = if params.has(WITH_EVENTS) { self.room.events as usize } else { 0 };
-        Receipt::ask(batch.encoder, &self.buffers, &mut self.spare_staging, ("events", events * size_of::<RawEvent>()))
+        let events = if params.has(WITH_EVENTS) { self.capacities.events as usize } else { 0 };
+        PendingReadback::ask(
+            batch.encoder,
+            &self.buffers,
+            &mut self.spare_staging,
+            ("events", events * size_of::<RawEvent>()),
+        )
     }
 
     /// Returns how many dispatches `work` made.
@@ -177,10 +183,11 @@ impl Simulation {
         params: &Params,
         work: impl FnOnce(&mut Recorder),
     ) -> Result<u32> {
-        let mut recorder = Recorder { params, room: &self.room, recent: &self.recent, dispatches: Vec::new() };
+        let mut recorder =
+            Recorder { params, capacities: &self.capacities, recent: &self.recent, dispatches: Vec::new() };
         work(&mut recorder);
         self.buffers.write(batch.encoder, "params", 0, &[*params])?;
-        self.buffers.write(batch.encoder, "room", 0, &[self.room])?;
+        self.buffers.write(batch.encoder, "capacities", 0, &[self.capacities])?;
         let mut left = &recorder.dispatches[..];
         loop {
             let is_first = left.len() == recorder.dispatches.len();
@@ -190,7 +197,7 @@ impl Simulation {
             let descriptor = wgpu::ComputePassDescriptor { label: Some("rockfall"), timestamp_writes };
             let mut pass = batch.encoder.begin_compute_pass(&descriptor);
             for dispatch in now {
-                self.buffers.bind(&mut pass, dispatch.kernel, params.features, dispatch.turn);
+                self.buffers.bind(&mut pass, dispatch.kernel, params.features, dispatch.pass_index);
                 pass.dispatch_workgroups(dispatch.workgroups[0], dispatch.workgroups[1], 1);
             }
             if later.is_empty() {

@@ -10,7 +10,7 @@ use crate::layout::*;
 pub enum Domain {
     Slots,
     /// The longer of the grid's buckets and the slots, and one more.
-    Counters,
+    Buckets,
     /// The grid's entries, one for each moving body.
     Entries,
     /// The solver indices of the moving bodies.
@@ -19,18 +19,18 @@ pub enum Domain {
     OldPairs,
     Queue,
     Contacts,
-    /// The contacts of the colour that `turn` names; for a narrow one, of all the later ones too.
+    /// The contacts of the colour that `pass_index` names; for a narrow one, of all the later ones too.
     Colour,
     /// The contacts with no colour.
     Overflow,
-    Hubs,
+    SplitBodies,
     Joints,
-    Grains,
-    OldGrains,
-    /// The buckets of grains, that of the loose ones, and one more.
+    Particles,
+    OldParticles,
+    /// The buckets of particles, that of the loose ones, and one more.
     Cells,
-    Walls,
-    /// The records of an errand.
+    BodyContacts,
+    /// The records of a command.
     Items,
     /// The function is an entry point already.
     Own,
@@ -90,10 +90,10 @@ kernels! {
         PlanPairs = plan_pairs over Own,
         PlanContacts = plan_contacts over Own,
         CloseStep = close_step over Own,
-        CloseSurvey = close_survey over Own,
-        CloseSowing = close_sowing over Own,
-        PlanGrains = plan_grains over Own,
-        PlanWalls = plan_walls over Own,
+        CloseQueryBatch = close_query_batch over Own,
+        CloseSpawn = close_spawn over Own,
+        PlanParticles = plan_particles over Own,
+        PlanBodyContacts = plan_body_contacts over Own,
     }
     ["scan"] {
         SumBlocks = sum_blocks over Own,
@@ -103,29 +103,29 @@ kernels! {
         EditSome = edit_some over Items,
         EditAll = edit_all over Slots,
     }
-    ["common/math", "common/motion", "births"] {
+    ["common/math", "common/motion", "spawn"] {
         PlaceBodies = place_bodies over Items,
-        Deliver = deliver over Items,
+        WriteGeometry = write_geometry over Items,
     }
     ["common/math", "common/motion", "common/grid", "common/tree", "collide/piece", "collide/gap", "collide/round",
-        "collide/boxes", "collide/polytopes", "collide/cast", "probes/march", "probes", "grains/common",
-        "grains/traffic"] {
+        "collide/boxes", "collide/polytopes", "collide/cast", "probes/march", "probes", "particles/common",
+        "particles/traffic"] {
         FindRubble = find_rubble over Slots,
-        FindJams = find_jams over OldGrains,
+        FindJams = find_jams over OldParticles,
         FindSpan = find_span over Entries,
         FindHits = find_hits over Items,
-        FindStrays = find_strays over Slots,
+        FindOutOfBounds = find_out_of_bounds over Slots,
     }
     ["common/math", "common/motion", "common/target", "steer"] {
         TakeAim = take_aim over Slots,
         FollowAim = follow_aim over Slots,
     }
-    ["common/math", "common/motion", "common/grid", "common/tree", "bounds"] {
-        ClearCounters = clear_counters over Counters,
-        FindBounds = find_bounds over Slots,
+    ["common/math", "common/motion", "common/grid", "common/tree", "aabbs"] {
+        ClearBuckets = clear_buckets over Buckets,
+        FindAabbs = find_aabbs over Slots,
         FillGrid = fill_grid over Slots,
     }
-    ["common/math", "common/motion", "common/grid", "common/tree", "collide/piece", "pairs"] {
+    ["common/math", "common/motion", "common/grid", "common/tree", "collide/piece", "broadphase"] {
         SearchMoving = search_moving over Entries by HAS_HULLS,
         SearchFixed = search_fixed over Slots by HAS_HULLS,
         KeepSleeping = keep_sleeping over OldPairs,
@@ -136,15 +136,15 @@ kernels! {
         RankPairs = rank_pairs over Pairs,
     }
     ["common/math", "common/motion", "collide/piece", "collide/gap", "collide/round", "collide/boxes",
-     "collide/polytopes", "common/meeting", "axes"] {
+     "collide/polytopes", "common/context", "narrowphase"] {
         FindAxes = find_axes over Pairs by SHAPES,
     }
-    ["common/math", "common/motion", "collide/piece", "common/meeting", "seams"] {
+    ["common/math", "common/motion", "collide/piece", "common/context", "seams"] {
         JudgeSeams = judge_seams over Pairs,
         MendSeams = mend_seams over Pairs,
     }
     ["common/math", "common/motion", "wake"] {
-        WakeTheBereft = wake_the_bereft over OldPairs,
+        WakeUnsupported = wake_unsupported over OldPairs,
         MarkNeighbours = mark_neighbours over Pairs,
         SpreadWaking = spread_waking over Pairs,
     }
@@ -160,9 +160,9 @@ kernels! {
     ["common/adjacency", "list_contacts"] {
         ListContacts = list_contacts over Pairs,
     }
-    ["common/math", "common/motion", "collide/piece", "collide/clip", "common/meeting", "contacts"] {
+    ["common/math", "common/motion", "collide/piece", "collide/clip", "common/context", "manifolds"] {
         FindManifolds = find_manifolds over Contacts by SHAPES,
-        RecallContacts = recall_contacts over Contacts,
+        RecallManifolds = recall_manifolds over Contacts,
     }
     ["common/math", "common/motion", "common/grid", "solve/state", "solve/bodies"] {
         Prepare = prepare over SolverBodies,
@@ -178,7 +178,7 @@ kernels! {
         WarmOverflow = warm_overflow over Overflow,
         PushOverflow = push_overflow over Overflow by HAS_JOINTS,
         RelaxOverflow = relax_overflow over Overflow by HAS_JOINTS,
-        GatherHubs = gather_hubs over Hubs,
+        GatherSplitBodies = gather_split_bodies over SplitBodies,
     }
     ["common/math", "common/motion", "common/joint", "joints"] {
         EditJoints = edit_joints over Items,
@@ -200,50 +200,50 @@ kernels! {
         ReportPairs = report_pairs over Pairs,
         ReportLost = report_lost over OldPairs,
     }
-    ["common/math", "common/motion", "grains/common", "grains/sow"] {
-        Sow = sow over Items,
-        Welcome = welcome over Items,
-        EditGrains = edit_grains over OldGrains,
-        PoseGrains = pose_grains over OldGrains,
+    ["common/math", "common/motion", "particles/common", "particles/spawn"] {
+        SpawnParticles = spawn_particles over Items,
+        SpawnAgents = spawn_agents over Items,
+        EditParticles = edit_particles over OldParticles,
+        PoseParticles = pose_particles over OldParticles,
         CountPoses = count_poses over Own,
     }
-    ["common/math", "common/motion", "grains/common", "grains/sort"] {
+    ["common/math", "common/motion", "particles/common", "particles/sort"] {
         ClearCells = clear_cells over Cells,
-        SeatGrains = seat_grains over OldGrains,
-        GroupGrains = group_grains over OldGrains,
-        RankGrains = rank_grains over Grains,
+        CountParticles = count_particles over OldParticles,
+        GroupParticles = group_particles over OldParticles,
+        RankParticles = rank_particles over Particles,
     }
-    ["common/math", "common/motion", "grains/common", "grains/rows", "grains/links"] {
-        FindLinks = find_links over Grains,
+    ["common/math", "common/motion", "particles/common", "particles/rows", "particles/neighbours"] {
+        FindNeighbours = find_neighbours over Particles,
     }
-    ["common/math", "common/motion", "grains/common", "grains/rows", "grains/steer"] {
-        SteerAgents = steer_agents over Grains,
-        MarkArrivals = mark_arrivals over Grains,
-        ReportArrivals = report_arrivals over Grains,
+    ["common/math", "common/motion", "particles/common", "particles/rows", "particles/steer"] {
+        SteerAgents = steer_agents over Particles,
+        MarkArrivals = mark_arrivals over Particles,
+        ReportArrivals = report_arrivals over Particles,
     }
-    ["common/math", "common/motion", "grains/common", "common/grid", "common/tree", "grains/near"] {
-        ListWalls = list_walls over Grains,
+    ["common/math", "common/motion", "particles/common", "common/grid", "common/tree", "particles/near_bodies"] {
+        ListBodyContacts = list_body_contacts over Particles,
     }
-    ["common/math", "common/motion", "grains/common", "collide/piece", "collide/gap", "collide/round",
-        "collide/boxes", "collide/polytopes", "collide/cast", "grains/walls"] {
+    ["common/math", "common/motion", "particles/common", "collide/piece", "collide/gap", "collide/round",
+        "collide/boxes", "collide/polytopes", "collide/cast", "particles/body_contacts"] {
         ClearShares = clear_shares over Slots,
-        FindPlanes = find_planes over Walls,
-        SettleWalls = settle_walls over Walls,
+        FindPlanes = find_planes over BodyContacts,
+        SettleBodyContacts = settle_body_contacts over BodyContacts,
     }
-    ["common/math", "common/motion", "grains/common", "common/tree", "collide/piece", "collide/gap",
+    ["common/math", "common/motion", "particles/common", "common/tree", "collide/piece", "collide/gap",
         "collide/round", "collide/boxes", "collide/polytopes", "forces/flow",
-        "forces/submerged", "forces/water", "forces/zones", "grains/wafts"] {
-        FindWafts = find_wafts over Grains,
+        "forces/submerged", "forces/water", "forces/zones", "particles/external_forces"] {
+        FindExternalForces = find_external_forces over Particles,
     }
-    ["common/math", "common/motion", "grains/common", "grains/press"] {
-        Press = press over Grains,
-        CopyGrains = copy_grains over Grains,
+    ["common/math", "common/motion", "particles/common", "particles/solve_pairs"] {
+        SolvePairs = solve_pairs over Particles,
+        CopyParticles = copy_particles over Particles,
     }
-    ["common/math", "common/motion", "solve/state", "grains/common", "grains/brace"] {
-        BraceGrains = brace over Walls,
-        GatherShoves = gather_shoves over Slots,
+    ["common/math", "common/motion", "solve/state", "particles/common", "particles/solve_body_contacts"] {
+        SolveBodyContacts = solve_body_contacts over BodyContacts,
+        GatherImpulseSums = gather_impulse_sums over Slots,
     }
-    ["common/math", "common/motion", "grains/common", "common/tree", "collide/piece", "guard", "grains/scatter"] {
-        Scatter = scatter over Grains,
+    ["common/math", "common/motion", "particles/common", "common/tree", "collide/piece", "guard", "particles/scatter"] {
+        Scatter = scatter over Particles,
     }
 }

@@ -21,8 +21,8 @@ pub struct Locality {
 
 impl Touched {
     /// Takes one colour's contacts, each as the indices of its bodies.
-    fn add(&mut self, contacts: &[[u32; 2]]) {
-        for workgroup in contacts.chunks(LARGE_WORKGROUP as usize) {
+    fn add(&mut self, manifolds: &[[u32; 2]]) {
+        for workgroup in manifolds.chunks(LARGE_WORKGROUP as usize) {
             for record in [size_of::<SolverVelocity>(), size_of::<SolverPose>()] {
                 let distinct = |piece: usize| {
                     let starts = workgroup.as_flattened().iter().map(|&body| body as usize * record);
@@ -43,12 +43,12 @@ impl Simulation {
         let segments = &self.recent.segments[..COLOURS as usize];
         let count = segments.iter().sum();
         let entries = self.read::<ContactEntry>("contact_entries", 0, count)?;
-        let mut contacts = entries.into_iter().zip(self.read_contacts("old_contacts", count)?);
+        let mut manifolds = entries.into_iter().zip(self.read_manifolds("old_manifolds", count)?);
         let mut locality = Locality::default();
         for &length in segments {
-            let colour = contacts.by_ref().take(length as usize);
+            let colour = manifolds.by_ref().take(length as usize);
             let (by_index, mut by_slot): (Vec<_>, Vec<_>) =
-                colour.map(|(entry, contact)| ([entry.a, entry.b], [contact.a, contact.b])).unzip();
+                colour.map(|(entry, manifold)| ([entry.a, entry.b], [manifold.a, manifold.b])).unzip();
             by_slot.sort_unstable();
             locality.spatial_order.add(&by_index);
             locality.slot_order.add(&by_slot);

@@ -9,19 +9,19 @@ mod audit;
 mod batch;
 mod buffers;
 mod by_stages;
+mod capacities;
+mod commands;
 mod context;
 mod download;
 mod draw;
-mod errands;
 mod jobs;
 mod kernel;
 #[cfg(test)]
 mod locality;
 mod pipelines;
-mod receipt;
+mod readback;
 mod record;
 mod restore;
-mod room;
 mod settle;
 mod source;
 mod stopwatch;
@@ -38,21 +38,21 @@ use buffers::Buffers;
 pub use context::Gpu;
 pub use draw::empty_list;
 use jobs::{Job, Work};
-use receipt::Report;
+use readback::Report;
 
 use crate::{Result, layout::*};
 
 /// How many steps the host runs ahead of the GPU when it submits them itself.
 const STEPS_AHEAD: u32 = 3;
 /// Rows of geometry in one job.
-const PARCEL: usize = 1 << 20;
+const ROWS_PER_JOB: usize = 1 << 20;
 
 pub struct Simulation {
     pub gpu: Gpu,
     buffers: Buffers,
     /// How many there is room for.
     slots: u32,
-    room: Room,
+    capacities: Capacities,
     jobs: VecDeque<Job>,
     /// How many of the jobs are in an encoder.
     recorded: usize,
@@ -62,7 +62,7 @@ pub struct Simulation {
     embedded: bool,
     /// Has a clone for each pass in a caller's encoder that is not yet done.
     open_passes: Arc<()>,
-    overflow: room::OverflowUse,
+    overflow: capacities::OverflowUse,
     uploads: usize,
     steps_done: u32,
     spare_staging: Vec<wgpu::Buffer>,
@@ -73,27 +73,27 @@ pub struct Simulation {
     /// Only while stages are timed.
     stopwatch: Option<stopwatch::Stopwatch>,
     #[cfg(feature = "render")]
-    grain_list: Option<[wgpu::Buffer; 2]>,
+    particle_list: Option<[wgpu::Buffer; 2]>,
     /// The counts of the last step that is known to be done.
-    pub recent: Tally,
-    /// How many grains there are before the jobs in the queue.
-    pub recent_grains: u32,
+    pub recent: Counters,
+    /// How many particles there are before the jobs in the queue.
+    pub recent_particles: u32,
     pub dispatches: u32,
     pub replies: Vec<Reply>,
-    /// If there is a list, each errand is waited for and added to it.
+    /// If there is a list, each command is waited for and added to it.
     pub audit: Option<Vec<Audited>>,
 }
 
 impl Simulation {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let mut buffers = Buffers::new(gpu)?;
-        let room = room::least();
-        buffers.fit(0, &room)?;
+        let capacities = capacities::least();
+        buffers.fit(0, &capacities)?;
         Ok(Self {
             gpu: gpu.clone(),
             buffers,
             slots: 0,
-            room,
+            capacities,
             jobs: VecDeque::new(),
             recorded: 0,
             mend: None,
@@ -107,9 +107,9 @@ impl Simulation {
             last_wait: Duration::ZERO,
             stopwatch: None,
             #[cfg(feature = "render")]
-            grain_list: None,
-            recent: Tally::default(),
-            recent_grains: 0,
+            particle_list: None,
+            recent: Counters::default(),
+            recent_particles: 0,
             dispatches: 0,
             replies: Vec::new(),
             audit: None,
@@ -129,21 +129,21 @@ impl Simulation {
         if slots <= self.slots {
             return Ok(());
         }
-        let (capacity, room) = room::for_slots(slots, &self.room, &self.buffers);
-        self.buffers.fit(capacity, &room)?;
-        (self.room, self.slots) = (room, capacity);
+        let (capacity, capacities) = capacities::for_slots(slots, &self.capacities, &self.buffers);
+        self.buffers.fit(capacity, &capacities)?;
+        (self.capacities, self.slots) = (capacities, capacity);
         // A renderer may draw from the new buffers before the next step.
         if self.buffers.has_grown() && !self.embedded { self.submit() } else { Ok(()) }
     }
 
-    /// Makes room for `more` grains, on top of the most that there can be after the jobs so far.
-    pub fn reserve_grains(&mut self, more: u64) -> Result<()> {
-        let sown = |job: &Job| u64::from(job.work.grains());
-        let count = u64::from(self.recent_grains) + self.jobs.iter().map(sown).sum::<u64>() + more;
-        let room = room::for_grains(count, &self.room, &self.buffers)?;
-        if room != self.room {
-            self.buffers.fit(self.slots, &room)?;
-            self.room = room;
+    /// Makes room for `more` particles, on top of the most that there can be after the jobs so far.
+    pub fn reserve_particles(&mut self, more: u64) -> Result<()> {
+        let spawned = |job: &Job| u64::from(job.work.particles());
+        let count = u64::from(self.recent_particles) + self.jobs.iter().map(spawned).sum::<u64>() + more;
+        let capacities = capacities::for_particles(count, &self.capacities, &self.buffers)?;
+        if capacities != self.capacities {
+            self.buffers.fit(self.slots, &capacities)?;
+            self.capacities = capacities;
         }
         Ok(())
     }
@@ -159,12 +159,13 @@ impl Simulation {
         let rows = u64::from(geometry.end());
         let spare = rows.next_power_of_two().min(rows.next_multiple_of(1 << 16)).min(self.buffers.most::<[u32; 4]>());
         self.buffers.reserve::<[u32; 4]>("geometry", rows.max(spare) as u32)?;
-        let mut parcels = (start..).step_by(PARCEL).zip(geometry.rows[start as usize..end as usize].chunks(PARCEL));
-        parcels.try_for_each(|(first, rows)| self.upload(size_of_val(rows), Work::Parcel(first, rows.to_vec())))
+        let mut stretches =
+            (start..).step_by(ROWS_PER_JOB).zip(geometry.rows[start as usize..end as usize].chunks(ROWS_PER_JOB));
+        stretches.try_for_each(|(first, rows)| self.upload(size_of_val(rows), Work::GeometryRows(first, rows.to_vec())))
     }
 
     fn queue_step(&mut self, params: Params) {
-        self.jobs.push_back(Job { work: Work::Step(params, Stage::FIRST), receipt: None });
+        self.jobs.push_back(Job { work: Work::Step(params, Stage::FIRST), readback: None });
         self.uploads = 0;
     }
 
@@ -182,8 +183,8 @@ impl Simulation {
 
     fn submit(&mut self) -> Result<()> {
         if self.embedded {
-            let mut receipts = self.jobs.iter().filter_map(|job| job.receipt.as_ref());
-            receipts.try_for_each(|receipt| receipt.wait(&self.gpu))?;
+            let mut readbacks = self.jobs.iter().filter_map(|job| job.readback.as_ref());
+            readbacks.try_for_each(|readback| readback.wait(&self.gpu))?;
             self.embedded = false;
         }
         if self.recorded == self.jobs.len() && !self.buffers.has_grown() {
@@ -191,8 +192,8 @@ impl Simulation {
         }
         let first = self.recorded;
         let (outcome, submission) = Batch::submit(&self.gpu.clone(), |batch| self.record_jobs(batch));
-        for receipt in self.jobs.range_mut(first..self.recorded).filter_map(|job| job.receipt.as_mut()) {
-            receipt.submission = Some(submission.clone());
+        for readback in self.jobs.range_mut(first..self.recorded).filter_map(|job| job.readback.as_mut()) {
+            readback.submission = Some(submission.clone());
         }
         outcome
     }

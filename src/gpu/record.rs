@@ -1,8 +1,8 @@
 //! The dispatches that make up each stage.
 
 use super::{
+    capacities,
     kernel::{Domain, Kernel, Kernel::*},
-    room,
     source::LARGE_WORKGROUP,
 };
 use crate::layout::*;
@@ -19,7 +19,7 @@ const NARROW_BIDDING_PAIRS: u32 = 1 << 20;
 pub struct Dispatch {
     pub kernel: Kernel,
     /// The uniform of that name: a colour, a round or a depth.
-    pub turn: u32,
+    pub pass_index: u32,
     pub workgroups: [u32; 2],
     /// About how many items it takes.
     pub items: u32,
@@ -27,64 +27,68 @@ pub struct Dispatch {
 
 pub struct Recorder<'a> {
     pub params: &'a Params,
-    pub room: &'a Room,
+    pub capacities: &'a Capacities,
     /// The counts of the last step that has reported, as a guess at this one's.
-    pub recent: &'a Tally,
+    pub recent: &'a Counters,
     pub dispatches: Vec<Dispatch>,
 }
 
 impl Recorder<'_> {
-    fn dispatch(&mut self, kernel: Kernel, turn: u32, workgroups: [u32; 2], items: u32) {
-        self.dispatches.push(Dispatch { kernel, turn, workgroups, items });
+    fn dispatch(&mut self, kernel: Kernel, pass_index: u32, workgroups: [u32; 2], items: u32) {
+        self.dispatches.push(Dispatch { kernel, pass_index, workgroups, items });
     }
 
-    fn run_turn(&mut self, kernel: Kernel, turn: u32) {
-        let Self { params, room, recent, .. } = *self;
-        let guess = |recent: u32, room: u32| (recent + recent / 8).max(room / 32);
+    fn run_pass(&mut self, kernel: Kernel, pass_index: u32) {
+        let Self { params, capacities, recent, .. } = *self;
+        let guess = |recent: u32, capacities: u32| (recent + recent / 8).max(capacities / 32);
         let threads = match kernel.domain() {
             Domain::Slots | Domain::Entries | Domain::SolverBodies => params.slots,
-            Domain::Counters => room.buckets.max(params.slots) + 1,
-            Domain::Pairs | Domain::OldPairs => guess(recent.pairs, room.pairs),
-            Domain::Queue => guess(recent.queued, room.contacts).max(2 * LARGE_WORKGROUP),
-            Domain::Contacts => guess(recent.segments.iter().sum(), room.contacts),
-            Domain::Colour if turn >= room.wide_colours => 1,
-            Domain::Colour => guess(recent.segments[turn as usize], room.contacts),
-            Domain::Overflow => guess(recent.segments[LEFTOVER as usize], room.contacts),
-            Domain::Hubs => guess(recent.hubs, room.hubs),
-            Domain::Grains | Domain::OldGrains => room.grains,
-            Domain::Cells => room::grain_buckets(room.grains),
-            Domain::Walls => guess(recent.walls, room.walls),
+            Domain::Buckets => capacities.buckets.max(params.slots) + 1,
+            Domain::Pairs | Domain::OldPairs => guess(recent.pairs, capacities.pairs),
+            Domain::Queue => guess(recent.queued, capacities.manifolds).max(2 * LARGE_WORKGROUP),
+            Domain::Contacts => guess(recent.segments.iter().sum(), capacities.manifolds),
+            Domain::Colour if pass_index >= capacities.wide_colours => 1,
+            Domain::Colour => guess(recent.segments[pass_index as usize], capacities.manifolds),
+            Domain::Overflow => guess(recent.segments[OVERFLOW_COLOUR as usize], capacities.manifolds),
+            Domain::SplitBodies => guess(recent.split_bodies, capacities.split_bodies),
+            Domain::Particles | Domain::OldParticles => capacities.particles,
+            Domain::Cells => capacities::particle_buckets(capacities.particles),
+            Domain::BodyContacts => guess(recent.body_contacts, capacities.body_contacts),
             Domain::Joints => params.joints,
-            Domain::Items => room.items,
+            Domain::Items => capacities.items,
             Domain::Own => 1,
         };
-        // An edit of everything goes through all the errand's records for each thing.
-        let items = if matches!(kernel, EditAll | EditGrains) { threads.saturating_mul(room.items) } else { threads };
-        self.dispatch(kernel, turn, [threads.div_ceil(kernel.workgroup()).clamp(1, MOST_WORKGROUPS), 1], items);
+        // An edit of everything goes through all the command's records for each thing.
+        let items =
+            if matches!(kernel, EditAll | EditParticles) { threads.saturating_mul(capacities.items) } else { threads };
+        self.dispatch(kernel, pass_index, [threads.div_ceil(kernel.workgroup()).clamp(1, MOST_WORKGROUPS), 1], items);
     }
 
     pub fn run(&mut self, kernels: &[Kernel]) {
-        kernels.iter().for_each(|&kernel| self.run_turn(kernel, 0));
+        kernels.iter().for_each(|&kernel| self.run_pass(kernel, 0));
     }
 
-    /// Turns counts into starts: by `turn`, those of the grid's buckets, of each slot's pairs, or of the grains' buckets.
-    fn scan(&mut self, turn: u32) {
-        let counts = [self.room.buckets, self.params.slots, room::grain_buckets(self.room.grains) + 1][turn as usize];
+    /// Turns counts into starts: by `pass_index`, those of the grid's buckets, of each slot's pairs, or of the
+    /// particles' buckets.
+    fn scan(&mut self, pass_index: u32) {
+        let counts =
+            [self.capacities.buckets, self.params.slots, capacities::particle_buckets(self.capacities.particles) + 1]
+                [pass_index as usize];
         let workgroups = ((counts + 1) / SCAN_BLOCK + 1).min(SCAN_WORKGROUPS);
         for kernel in [SumBlocks, ScanBlocks].into_iter().skip(usize::from(workgroups == 1)) {
-            self.dispatch(kernel, turn, [workgroups, 1], counts / 16);
+            self.dispatch(kernel, pass_index, [workgroups, 1], counts / 16);
         }
     }
 
     pub fn stage(&mut self, stage: Stage) {
         match stage {
             Stage::Steer => self.run(&[TakeAim, FollowAim]),
-            Stage::Bounds => {
-                self.run(&[OpenStep, ClearCounters, FindBounds]);
+            Stage::Aabbs => {
+                self.run(&[OpenStep, ClearBuckets, FindAabbs]);
                 self.scan(0);
                 self.run(&[FillGrid, PlanGrid]);
             }
-            Stage::Pairs => {
+            Stage::Broadphase => {
                 self.run(&[SearchMoving, SearchFixed]);
                 if self.params.has(WITH_SLEEP) {
                     self.run(&[KeepSleeping]);
@@ -96,22 +100,26 @@ impl Recorder<'_> {
                 self.scan(1);
                 self.run(&[GroupPairs, RankPairs]);
             }
-            Stage::GrainSort => {
-                self.run(&[ClearCells, SeatGrains]);
+            Stage::ParticleSort => {
+                self.run(&[ClearCells, CountParticles]);
                 self.scan(2);
-                self.run(&[PlanGrains, GroupGrains, RankGrains]);
+                self.run(&[PlanParticles, GroupParticles, RankParticles]);
             }
-            Stage::GrainLinks => self.run(&[FindLinks]),
-            Stage::GrainWalls => self.run(&[ListWalls, PlanWalls, ClearShares, FindPlanes, SettleWalls]),
-            Stage::GrainWafts => self.run(if self.params.zone_tree == NONE { &[] } else { &[FindWafts] }),
-            Stage::GrainSteer => self.run(&[SteerAgents, MarkArrivals]),
-            Stage::GrainScatter => self.run(&[Scatter]),
-            Stage::Axes => self.run(&[FindAxes]),
+            Stage::ParticleNeighbours => self.run(&[FindNeighbours]),
+            Stage::ParticleBodyContacts => {
+                self.run(&[ListBodyContacts, PlanBodyContacts, ClearShares, FindPlanes, SettleBodyContacts])
+            }
+            Stage::ParticleExternalForces => {
+                self.run(if self.params.zone_tree == NONE { &[] } else { &[FindExternalForces] })
+            }
+            Stage::ParticleSteer => self.run(&[SteerAgents, MarkArrivals]),
+            Stage::ParticleScatter => self.run(&[Scatter]),
+            Stage::Narrowphase => self.run(&[FindAxes]),
             Stage::Seams => self.run(&[JudgeSeams, MendSeams]),
             Stage::Wake => self.wake(),
             Stage::Forces => self.run(&[FindLoads]),
             Stage::Colours => self.colour(),
-            Stage::Contacts => self.run(&[ListContacts, FindManifolds, RecallContacts]),
+            Stage::Manifolds => self.run(&[ListContacts, FindManifolds, RecallManifolds]),
             Stage::Solve => self.solve(),
             Stage::Rebound => self.run(&[ClaimRebounds, Rebound]),
             Stage::Advance if self.params.fixed_tree == NONE => self.run(&[Advance]),
@@ -121,35 +129,35 @@ impl Recorder<'_> {
         }
     }
 
-    pub fn survey(&mut self, mode: u32) {
-        if mode == PROBE_STRAYS {
-            self.run(&[OpenStep, FindStrays]);
+    pub fn query_batch(&mut self, mode: u32) {
+        if mode == PROBE_OUT_OF_BOUNDS {
+            self.run(&[OpenStep, FindOutOfBounds]);
         } else if mode == PROBE_TRAFFIC {
             self.run(&[OpenStep, FindRubble, FindJams]);
         } else {
-            self.stage(Stage::Bounds);
+            self.stage(Stage::Aabbs);
             self.run(&[FindSpan, FindHits]);
         }
-        self.run(&[CloseSurvey]);
+        self.run(&[CloseQueryBatch]);
     }
 
     fn wake(&mut self) {
         self.run(&[MarkNeighbours]);
         if self.params.has(WITH_SLEEP) {
             if self.params.has(WITH_EDITS) {
-                self.run(&[WakeTheBereft]);
+                self.run(&[WakeUnsupported]);
             }
-            (2..=WAKE_DEPTH).rev().for_each(|depth| self.run_turn(SpreadWaking, depth));
+            (2..=WAKE_DEPTH).rev().for_each(|depth| self.run_pass(SpreadWaking, depth));
         }
     }
 
     fn colour(&mut self) {
         self.run(&[KeepColours]);
-        let few = self.recent.queued <= NARROW_BIDDERS && self.room.pairs <= NARROW_BIDDING_PAIRS;
+        let few = self.recent.queued <= NARROW_BIDDERS && self.capacities.pairs <= NARROW_BIDDING_PAIRS;
         if few {
             self.dispatch(BidForColours, 0, [1, 1], self.recent.queued);
         } else {
-            (0..=COLOUR_ROUNDS).for_each(|round| self.run_turn(BidForColours, round));
+            (0..=COLOUR_ROUNDS).for_each(|round| self.run_pass(BidForColours, round));
         }
         let blocks = self.params.slots.div_ceil(PLACE_BLOCK).max(1);
         let workgroups = [blocks.min(MOST_WORKGROUPS), blocks.div_ceil(MOST_WORKGROUPS)];
@@ -167,28 +175,28 @@ impl Recorder<'_> {
             if substep > 0 {
                 self.run(&[Kick]);
             }
-            if self.params.has(WITH_GRAINS) {
-                [Press, BraceGrains].into_iter().for_each(|kernel| self.run_turn(kernel, substep % 32));
-                self.run(&[GatherShoves]);
+            if self.params.has(WITH_PARTICLES) {
+                [SolvePairs, SolveBodyContacts].into_iter().for_each(|kernel| self.run_pass(kernel, substep % 32));
+                self.run(&[GatherImpulseSums]);
             }
             self.sweep(Push, PushOverflow);
             self.run(&[Drift]);
             self.sweep(Relax, RelaxOverflow);
         }
-        if self.params.has(WITH_GRAINS) && self.params.substeps % 2 == 1 {
-            self.run_turn(CopyGrains, 1);
+        if self.params.has(WITH_PARTICLES) && self.params.substeps % 2 == 1 {
+            self.run_pass(CopyParticles, 1);
         }
         self.run(&[Finish]);
     }
 
     fn sweep(&mut self, coloured: Kernel, overflow: Kernel) {
-        (0..=self.room.wide_colours.min(COLOURS - 1)).for_each(|colour| self.run_turn(coloured, colour));
+        (0..=self.capacities.wide_colours.min(COLOURS - 1)).for_each(|colour| self.run_pass(coloured, colour));
         self.overflow(overflow);
     }
 
     fn overflow(&mut self, kernel: Kernel) {
-        if self.room.overflow != 0 {
-            self.run(&[kernel, GatherHubs]);
+        if self.capacities.overflow != 0 {
+            self.run(&[kernel, GatherSplitBodies]);
         }
     }
 }

@@ -4,8 +4,8 @@ use super::kernel::{Domain, Kernel};
 use crate::layout::*;
 
 /// Contacts are stored in blocks of this many, row by row, so that neighbouring threads read neighbouring bytes.
-pub const CONTACT_BLOCK: usize = 32;
-pub const CONTACT_ROWS: usize = size_of::<Contact>() / 16;
+pub const MANIFOLD_BLOCK: usize = 32;
+pub const MANIFOLD_ROWS: usize = size_of::<Manifold>() / 16;
 /// The threads of a workgroup that may take several colours, or rounds of bidding, with a barrier between.
 pub const LARGE_WORKGROUP: u32 = 256;
 
@@ -32,7 +32,7 @@ impl Kernel {
         if files.contains("> geometry:") {
             source += &wgsl::geometry_loaders();
         }
-        source + &contact_accessors(files) + &self.main()
+        source + &manifold_accessors(files) + &self.main()
     }
 
     /// Each thread strides on, so the host's guess at a count changes the speed and never the result.
@@ -47,32 +47,32 @@ impl Kernel {
         let below = |end: &str| each("0u", end, "");
         let body = match self.domain() {
             Domain::Slots => below("params.slots"),
-            Domain::Counters => below("max(room.buckets, params.slots) + 1u"),
+            Domain::Buckets => below("max(capacities.buckets, params.slots) + 1u"),
             Domain::Entries => below("plan.moving"),
             Domain::SolverBodies => each("1u", "plan.moving + 1u", ""),
             Domain::Pairs => below("plan.pairs"),
             Domain::OldPairs => below("plan.old_pairs"),
             Domain::Contacts => below("plan.segments[DORMANT].y"),
-            Domain::Overflow => each("plan.segments[LEFTOVER].x", "plan.segments[LEFTOVER].y", ""),
-            Domain::Hubs => below("plan.hubs"),
-            Domain::Grains => below("plan.grains"),
-            Domain::OldGrains => below("plan.old_grains"),
-            Domain::Cells => below("plan.grain_buckets + 2u"),
-            Domain::Walls => below("plan.walls"),
+            Domain::Overflow => each("plan.segments[OVERFLOW_COLOUR].x", "plan.segments[OVERFLOW_COLOUR].y", ""),
+            Domain::SplitBodies => below("plan.split_bodies"),
+            Domain::Particles => below("plan.particles"),
+            Domain::OldParticles => below("plan.old_particles"),
+            Domain::Cells => below("plan.particle_buckets + 2u"),
+            Domain::BodyContacts => below("plan.body_contacts"),
             Domain::Joints => below("params.joints"),
-            Domain::Items => below("room.items"),
-            // A dispatch of one workgroup takes all the rounds from `turn` on.
+            Domain::Items => below("capacities.items"),
+            // A dispatch of one workgroup takes all the rounds from `pass_index` on.
             Domain::Queue => format!(
-                "for (var bidding = turn;; bidding++) {{
+                "for (var bidding = pass_index;; bidding++) {{
                     {}
                     if bidding >= flag(groups.x == 1u, COLOUR_ROUNDS) {{ break; }}
                     storageBarrier();
                 }}",
-                each("0u", "atomicLoad(&tally.queued)", ", bidding")
+                each("0u", "atomicLoad(&counters.queued)", ", bidding")
             ),
             // Wide and narrow colours run the same compiled code, so the host's choice changes no rounding.
             Domain::Colour => format!(
-                "var left = plan.busy_colours & (select(NONE, 1u, turn < room.wide_colours) << turn);
+                "var left = plan.busy_colours & (select(NONE, 1u, pass_index < capacities.wide_colours) << pass_index);
                 loop {{
                     let span = plan.segments[firstTrailingBit(left) % COLOURS];
                     {}
@@ -93,27 +93,27 @@ impl Kernel {
     }
 }
 
-/// Functions that read and write whichever of `contacts` and `old_contacts` the files declare.
-fn contact_accessors(files: &str) -> String {
-    let record = wgsl::record("Contact");
+/// Functions that read and write whichever of `manifolds` and `old_manifolds` the files declare.
+fn manifold_accessors(files: &str) -> String {
+    let record = wgsl::record("Manifold");
     let place = |buffer: &'static str| {
         move |row: usize| {
-            let (block, first) = (CONTACT_BLOCK, row * CONTACT_BLOCK);
-            format!("{buffer}[at / {block}u * {}u + {first}u + at % {block}u]", block * CONTACT_ROWS)
+            let (block, first) = (MANIFOLD_BLOCK, row * MANIFOLD_BLOCK);
+            format!("{buffer}[at / {block}u * {}u + {first}u + at % {block}u]", block * MANIFOLD_ROWS)
         }
     };
     let mut code = String::new();
-    if files.contains("> old_contacts:") {
-        code += &record.loader("load_old_contact", place("old_contacts"));
+    if files.contains("> old_manifolds:") {
+        code += &record.loader("load_old_manifold", place("old_manifolds"));
     }
-    if files.contains("> contacts:") {
-        code += &record.loader("load_contact", place("contacts"));
+    if files.contains("> manifolds:") {
+        code += &record.loader("load_manifold", place("manifolds"));
     }
-    if files.contains("read_write> contacts:") {
-        let (impulses, rolling) = (std::mem::offset_of!(Contact, impulses) / 16, CONTACT_ROWS - 1);
-        code += &record.storer("store_contact", 0..CONTACT_ROWS, place("contacts"));
-        code += &record.storer("store_impulses", impulses..rolling, place("contacts"));
-        code += &record.storer("store_rolling", rolling..CONTACT_ROWS, place("contacts"));
+    if files.contains("read_write> manifolds:") {
+        let (impulses, rolling) = (std::mem::offset_of!(Manifold, impulses) / 16, MANIFOLD_ROWS - 1);
+        code += &record.storer("store_manifold", 0..MANIFOLD_ROWS, place("manifolds"));
+        code += &record.storer("store_impulses", impulses..rolling, place("manifolds"));
+        code += &record.storer("store_rolling", rolling..MANIFOLD_ROWS, place("manifolds"));
     }
     code
 }

@@ -1,25 +1,25 @@
 //! The buffers that overlays are drawn from.
 
-use super::{Simulation, empty_list, source::CONTACT_BLOCK};
+use super::{Simulation, empty_list, source::MANIFOLD_BLOCK};
 use crate::{Result, layout::Params};
 
 impl Simulation {
     /// The last step's contacts, how many there are, and how many share a block. It must have been waited for.
     pub fn contact_buffer(&self) -> (&wgpu::Buffer, u32, u32) {
-        (self.buffers.get("old_contacts"), self.recent.segments.iter().sum(), CONTACT_BLOCK as u32)
+        (self.buffers.get("old_manifolds"), self.recent.segments.iter().sum(), MANIFOLD_BLOCK as u32)
     }
 
-    /// Submits the filling of a `GrainPose` for each grain and of the arguments to draw a strip for each.
-    pub fn pose_grains(&mut self, params: Params) -> Result<[wgpu::Buffer; 2]> {
+    /// Submits the filling of a `ParticlePose` for each particle and of the arguments to draw a strip for each.
+    pub fn pose_particles(&mut self, params: Params) -> Result<[wgpu::Buffer; 2]> {
         self.submit()?;
         let (mut list, mut encoder) =
-            (self.grain_list.take().unwrap_or_else(|| empty_list(self.gpu.device())), self.gpu.encoder());
+            (self.particle_list.take().unwrap_or_else(|| empty_list(self.gpu.device())), self.gpu.encoder());
         self.list_instances(&mut encoder, &params, (None, 4), list.each_mut())?;
         self.gpu.queue().submit([encoder.finish()]);
-        Ok(self.grain_list.insert(list).clone())
+        Ok(self.particle_list.insert(list).clone())
     }
 
-    pub fn bounds_buffer(&self) -> &wgpu::Buffer {
-        self.buffers.get("bounds")
+    pub fn aabb_buffer(&self) -> &wgpu::Buffer {
+        self.buffers.get("aabbs")
     }
 }

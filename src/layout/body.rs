@@ -39,7 +39,7 @@ constants! {
     /// A hull around parts, which collide in its place.
     COMPOUND: u32 = 1 << 16;
     /// Its motion would have left the range of an `f32`. It stands still until the host removes it.
-    SPOILT: u32 = 1 << 17;
+    NON_FINITE: u32 = 1 << 17;
     /// The bits from here up hold the last step's `Marks::carried`.
     CARRIED_SHIFT: u32 = 24;
 
@@ -101,9 +101,9 @@ records! {
     }
 
     /// How a body moves.
-    struct Mover {
+    struct BodyMotion {
         linear: Vec3,
-        /// The body's locks, and `DYNAMIC` or `KINEMATIC` if the last solve moved it. It may gain `SPOILT`.
+        /// The body's locks, and `DYNAMIC` or `KINEMATIC` if the last solve moved it. It may gain `NON_FINITE`.
         flags: u32,
         angular: Vec3,
         pad0: u32,
@@ -111,12 +111,12 @@ records! {
         shift: Vec3,
         pad1: u32,
         /// The integral of its angular velocity over the same time.
-        turn: Vec3,
+        delta_rotation: Vec3,
         pad2: u32,
     }
 
     /// A box around everything that a body may touch in this step, from the world's origin.
-    struct Bounds {
+    struct Aabb {
         low: Vec3,
         /// On the GPU: its grid level, and the low bits of its cell.
         key: u32,
@@ -149,8 +149,8 @@ records! {
         wake: u32,
         flags: u32,
         /// Contacts that got no colour.
-        leftovers: u32,
-        hub: u32,
+        overflow_contacts: u32,
+        split_body: u32,
         /// If not zero, a moving kinematic body carries it, and what is within this many contacts of it, less one.
         carried: u32,
     }
@@ -187,7 +187,7 @@ impl RenderPose {
     pub const AWAKE: u32 = POSE_AWAKE;
 
     /// The pose of a body that has not moved since it was placed.
-    pub fn placed(body: &Body, mover: &Mover) -> Self {
+    pub fn placed(body: &Body, motion: &BodyMotion) -> Self {
         let (position, rotation) = (body.position(), body.rotation);
         let awake = body.is(MOVING) && !body.is(ASLEEP);
         Self {
@@ -195,7 +195,7 @@ impl RenderPose {
             flags: if body.is(ALIVE) { Self::ALIVE } else { 0 } | if awake { Self::AWAKE } else { 0 },
             rotation,
             previous_position: position,
-            speed: mover.linear.length(),
+            speed: motion.linear.length(),
             previous_rotation: rotation,
         }
     }

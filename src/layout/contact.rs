@@ -6,17 +6,18 @@ constants! {
     /// Contacts of one colour share no dynamic body, so they are solved at once.
     COLOURS: u32 = 16;
     /// The segment of contacts that got no colour, which are solved with their bodies' masses split.
-    LEFTOVER: u32 = COLOURS;
+    OVERFLOW_COLOUR: u32 = COLOURS;
     /// The segment of contacts that are kept but not solved, because their bodies sleep.
     DORMANT: u32 = COLOURS + 1;
 
     /// The most contacts of a colour that a single workgroup will take. More fail the step, which is done again.
     LONGEST_NARROW_COLOUR: u32 = 4096;
 
-    /// Between the colours and contacts stages, a pair's `contact` is its segment shifted by this, plus its place there.
+    /// Between the colours and contacts stages, a pair's `manifold` is its segment shifted by this, plus its place
+    /// there.
     SEGMENT_SHIFT: u32 = 27;
 
-    /// These bits of a pair's flags hold the colour that it keeps for the next step, or `LEFTOVER`.
+    /// These bits of a pair's flags hold the colour that it keeps for the next step, or `OVERFLOW_COLOUR`.
     PAIR_COLOUR: u32 = 31;
     /// `b` is fixed or kinematic.
     PAIR_ANCHORED: u32 = 1 << 5;
@@ -68,7 +69,7 @@ records! {
         /// Its contact in the last step, or `NONE`.
         previous: u32,
         /// Its contact in this step, or `NONE`.
-        contact: u32,
+        manifold: u32,
     }
 
     /// The direction that best parts a pair.
@@ -85,7 +86,7 @@ records! {
 
     /// Up to four points that share a normal. Friction acts at their centre. Each row of 16 bytes holds fields that
     /// are read together.
-    struct Contact {
+    struct Manifold {
         a: u32,
         b: u32,
         /// How far the bodies have moved against each other since the points were found.
@@ -96,9 +97,9 @@ records! {
         /// Taken off every separation, so that a soft contact bears its load with no overlap.
         rest_offset: f32,
         /// From each body's centre of mass to the contact's centre on its surface.
-        arm_a: Vec3,
+        anchor_a: Vec3,
         friction: f32,
-        arm_b: Vec3,
+        anchor_b: Vec3,
         restitution: f32,
         /// Each point's place along the two tangents, from the centre.
         u: Vec4,
@@ -121,10 +122,10 @@ records! {
     }
 
     /// Sums the changes that contacts with no colour make to one body.
-    struct Hub {
+    struct SplitBody {
         /// Its solver index.
         body: u32,
-        /// `SPOILT` if a change was not finite.
+        /// `NON_FINITE` if a change was not finite.
         flags: u32,
         /// Six vectors in two-word fixed point, since integer sums do not depend on order.
         sums: [i32; 36],

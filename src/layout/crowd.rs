@@ -1,15 +1,15 @@
-//! What agents need beside what all grains have. An agent is a grain whose family has a `stretch`: an upright capsule
-//! that never turns. So it has other uses for a particle's `spin` and a tag's `was`, behind the accessors here.
+//! What agents need beside what all particles have. An agent is a particle whose family has a `stretch`: an upright
+//! capsule that never turns. So it has other uses for a particle's `spin` and a tag's `was`, behind the accessors here.
 
 use glam::{Vec2, Vec3};
 
-use super::{Geometry, Grain, Tag};
+use super::{Geometry, Particle, Tag};
 
 constants! {
     /// The level of agents, whose cells are columns of this many metres.
     AGENTS: u32 = 6;
     AGENT_CELL: f32 = 1.0;
-    /// In a grain's `state`: it has reached its goal, and goes with the next sort.
+    /// In a particle's `state`: it has reached its goal, and goes with the next sort.
     ARRIVED: u32 = 1 << 15;
     /// Its `a` is a serial, `b` a family and `part` a goal.
     EVENT_ARRIVE: u32 = 5;
@@ -61,7 +61,7 @@ records! {
     }
 }
 
-impl Grain {
+impl Particle {
     /// The `spin` of an agent that wants this level velocity, and walks at this speed when nothing is in its way.
     pub fn agent_spin(wanted_velocity: Vec3, free_speed: f32) -> Vec3 {
         wanted_velocity.with_y(free_speed)

@@ -144,9 +144,9 @@ records! {
         pad1: u32,
     }
 
-    /// What the grains of one definition share.
+    /// What the particles of one definition share.
     struct Family {
-        /// A grain's mass is the first of these, plus the second times its radius cubed.
+        /// A particle's mass is the first of these, plus the second times its radius cubed.
         mass: f32,
         mass_per_cube: f32,
         /// The square root of the coefficient.

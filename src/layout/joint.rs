@@ -5,7 +5,7 @@
 
 use glam::{IVec3, Quat, Vec3};
 
-use super::{Contact, Pair, UNUSED};
+use super::{Manifold, Pair, UNUSED};
 
 constants! {
     JOINT_BALL: u32 = 0;
@@ -72,9 +72,9 @@ records! {
         /// These five are in the world's axes at the start of the step. The first is from `b`'s centre to `a`'s.
         between: Vec3,
         pad1: u32,
-        arm_a: Vec3,
+        world_anchor_a: Vec3,
         pad2: u32,
-        arm_b: Vec3,
+        world_anchor_b: Vec3,
         pad3: u32,
         axes_a: Quat,
         axes_b: Quat,
@@ -100,7 +100,7 @@ impl Pair {
     }
 }
 
-impl Contact {
+impl Manifold {
     /// The contact of a joint's pair.
     pub fn for_joint(pair: &Pair) -> Self {
         Self { a: pair.a, b: pair.b, separations: glam::Vec4::splat(UNUSED), ..Self::default() }

@@ -38,14 +38,14 @@ macro_rules! constants {
 }
 
 mod body;
+mod command;
 mod contact;
 mod crowd;
-mod errand;
 mod features;
 mod fetch;
 mod geometry;
-mod grain;
 mod joint;
+mod particle;
 mod solver;
 mod stage;
 mod step;
@@ -53,14 +53,14 @@ mod tuning;
 pub mod wgsl;
 
 pub use body::*;
+pub use command::*;
 pub use contact::*;
 pub use crowd::*;
-pub use errand::*;
 pub use features::*;
 pub use fetch::*;
 pub use geometry::*;
-pub use grain::*;
 pub use joint::*;
+pub use particle::*;
 pub use solver::*;
 pub use stage::Stage;
 pub use step::*;

@@ -25,7 +25,7 @@ records! {
         /// Zero for whatever contacts cannot move, sleepers included.
         inverse_mass: f32,
         angular: Vec3,
-        /// As in a `Mover`.
+        /// As in a `BodyMotion`.
         flags: u32,
     }
 
@@ -33,7 +33,7 @@ records! {
     struct SolverPose {
         shift: Vec3,
         inverse_xy: f32,
-        turn: Vec3,
+        delta_rotation: Vec3,
         inverse_xz: f32,
         inverse_diagonal: Vec3,
         inverse_yz: f32,

@@ -28,23 +28,23 @@ const ALWAYS: u32 = 0;
 
 stages! {
     Steer = "steer" if WITH_HOMING,
-    Bounds = "bounds" if ALWAYS,
-    Pairs = "pairs" if ALWAYS,
-    GrainSort = "grains/sort" if WITH_GRAINS,
-    GrainLinks = "grains/links" if WITH_GRAINS,
-    GrainWalls = "grains/walls" if WITH_GRAINS,
-    GrainWafts = "grains/wafts" if WITH_GRAINS,
-    GrainSteer = "grains/steer" if WITH_GRAINS | WITH_AGENTS,
-    Axes = "axes" if ALWAYS,
+    Aabbs = "bounds" if ALWAYS,
+    Broadphase = "pairs" if ALWAYS,
+    ParticleSort = "grains/sort" if WITH_PARTICLES,
+    ParticleNeighbours = "grains/links" if WITH_PARTICLES,
+    ParticleBodyContacts = "grains/walls" if WITH_PARTICLES,
+    ParticleExternalForces = "grains/wafts" if WITH_PARTICLES,
+    ParticleSteer = "grains/steer" if WITH_PARTICLES | WITH_AGENTS,
+    Narrowphase = "axes" if ALWAYS,
     Seams = "seams" if WITH_SEAMS,
     Wake = "wake" if ALWAYS,
     Forces = "forces" if ALWAYS,
     Colours = "colours" if ALWAYS,
-    Contacts = "contacts" if ALWAYS,
+    Manifolds = "contacts" if ALWAYS,
     Solve = "solve" if ALWAYS,
     Rebound = "rebound" if WITH_REBOUNDS,
     Advance = "advance" if ALWAYS,
-    GrainScatter = "grains/scatter" if WITH_GRAINS,
+    ParticleScatter = "grains/scatter" if WITH_PARTICLES,
     Events = "events" if WITH_EVENTS,
 }
 
@@ -53,6 +53,6 @@ impl Stage {
 
     /// These stages change no state, and count all that must fit. A step that overflows is done again from them.
     pub fn counts(self) -> bool {
-        (Self::Bounds..Self::Contacts).contains(&self)
+        (Self::Aabbs..Self::Manifolds).contains(&self)
     }
 }

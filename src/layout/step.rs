@@ -15,7 +15,7 @@ constants! {
     WITH_EVENTS: u32 = 32;
     WITH_HOMING: u32 = 64;
     WITH_REBOUNDS: u32 = 128;
-    WITH_GRAINS: u32 = 256;
+    WITH_PARTICLES: u32 = 256;
     WITH_LOSS_EVENTS: u32 = 512;
     WITH_AGENTS: u32 = 1024;
 
@@ -53,12 +53,12 @@ records! {
         min_impulse: f32,
         steering_table: u32,
         family_table: u32,
-        /// Grains outside these corners are dropped.
+        /// Particles outside these corners are dropped.
         fence_low: Vec3,
-        /// The edge of the finest cells for grains.
-        grain_cell: f32,
+        /// The edge of the finest cells for particles.
+        particle_cell: f32,
         fence_high: Vec3,
-        /// A step of many substeps is taken in rounds, so that grains find their neighbours often enough.
+        /// A step of many substeps is taken in rounds, so that particles find their neighbours often enough.
         /// To a backend each round is a step, and `dt` and `substeps` are a round's.
         round: u32,
         /// How many indices of joints are in use or free.
@@ -71,10 +71,10 @@ records! {
     }
 
     /// What the host has made room for on the GPU. A step that needs more fails, and is done again.
-    struct Room {
+    struct Capacities {
         pairs: u32,
-        contacts: u32,
-        hubs: u32,
+        manifolds: u32,
+        split_bodies: u32,
         events: u32,
         /// A power of two.
         buckets: u32,
@@ -83,30 +83,30 @@ records! {
         /// Not zero if each sweep has dispatches for the contacts with no colour.
         overflow: u32,
         hits: u32,
-        /// How many records the errand in hand has, and the row that a parcel goes to.
+        /// How many records the command in hand has, and the row that a stretch of geometry goes to.
         items: u32,
         first: u32,
-        grains: u32,
-        links: u32,
-        walls: u32,
+        particles: u32,
+        neighbours: u32,
+        body_contacts: u32,
         pad0: u32,
         pad1: u32,
         pad2: u32,
     }
 
     /// What the GPU counts in a step. A count goes on past the room there is for it.
-    struct Tally {
+    struct Counters {
         pairs: u32,
         /// Contacts that need a colour.
         queued: u32,
-        hubs: u32,
+        split_bodies: u32,
         events: u32,
         hits: u32,
-        links: u32,
-        walls: u32,
-        /// Grains in crowded cells, and a bit for each level that holds a grain.
+        neighbours: u32,
+        body_contacts: u32,
+        /// Particles in crowded cells, and a bit for each level that holds a particle.
         crowded: u32,
-        grain_levels: u32,
+        particle_levels: u32,
         /// For probes: how far the moving bodies reach along -x, -y, -z, x, y and z, in metres above `-SPAN_BIAS`.
         span: [u32; 6],
         /// A bit for each grid level that holds a body, and for each that holds one that is awake.
@@ -122,19 +122,19 @@ records! {
         failed: u32,
         pairs: u32,
         old_pairs: u32,
-        hubs: u32,
+        split_bodies: u32,
         /// Steps done. Some drivers report failed work as done, which this gives away.
         steps: u32,
         levels: u32,
         awake_levels: u32,
-        grain_levels: u32,
+        particle_levels: u32,
         /// Between steps, and once this step has dropped the dead.
-        old_grains: u32,
-        grains: u32,
-        /// A power of two. One more bucket follows them, for the loose grains.
-        grain_buckets: u32,
-        walls: u32,
-        old_walls: u32,
+        old_particles: u32,
+        particles: u32,
+        /// A power of two. One more bucket follows them, for the loose particles.
+        particle_buckets: u32,
+        body_contacts: u32,
+        old_body_contacts: u32,
         crowded: u32,
         /// A bit for each colour that has contacts.
         busy_colours: u32,

@@ -67,7 +67,7 @@ constants! {
     /// Of size: the centre of a body stays this far from fixed geometry, whatever pushes it.
     GUARD: f32 = 0.1;
     /// A velocity, or a change of one, is as good as infinite from here on: its square is near the top of an `f32`.
-    WILD: f32 = 1e15;
+    NEAR_INFINITY: f32 = 1e15;
     /// Metres from the origin at which a body stops, so that differences of tiles fit an `i32`.
     FARTHEST_TILE: i32 = 1_000_000_000;
     /// Radians: the most that a tumbling body turns in one part of a step.
@@ -79,35 +79,35 @@ constants! {
     /// Discs that a capsule is cut into, to find its submerged volume.
     CAPSULE_SLICES: u32 = 16;
 
-    /// The share of their overlap that the spring between two grains would undo in a substep, and the same for
-    /// their slip. A dense pile is stable while these and its dampers together move no grain too far.
-    GRAIN_PUSH: f32 = 0.4;
-    GRAIN_GRIP: f32 = 0.2;
+    /// The share of their overlap that the spring between two particles would undo in a substep, and the same for
+    /// their slip. A dense pile is stable while these and its dampers together move no particle too far.
+    PARTICLE_PUSH: f32 = 0.4;
+    PARTICLE_GRIP: f32 = 0.2;
     /// The damper across the normal, as a share of the one along it.
-    GRAIN_SLIP: f32 = 0.3;
-    /// Of a grain's radius: how far beyond its surface it looks for neighbours when at rest, and at most.
+    PARTICLE_SLIP: f32 = 0.3;
+    /// Of a particle's radius: how far beyond its surface it looks for neighbours when at rest, and at most.
     LEAST_SKIN: f32 = 0.08;
     MOST_SKIN: f32 = 0.3;
-    /// Of the smaller radius: grains this near count as touching.
-    GRAIN_TOUCH: f32 = 0.02;
-    /// Of its radius: a grain gets a wall for what is this near, on top of what motion needs.
-    WALL_MARGIN: f32 = 0.3;
-    /// A link's rest offset is kept between these shares of the depth that its spring feels. Within the band it
+    /// Of the smaller radius: particles this near count as touching.
+    PARTICLE_TOUCH: f32 = 0.02;
+    /// Of its radius: a particle gets a body contact for what is this near, on top of what motion needs.
+    BODY_CONTACT_MARGIN: f32 = 0.3;
+    /// A neighbour's rest offset is kept between these shares of the depth that its spring feels. Within the band it
     /// stays put, so that it feeds no swaying.
     LEAST_REST: f32 = 0.9;
     MOST_REST: f32 = 1.05;
     /// Seconds in which it moves to the band; an overlap that was there from the start parts in the same time.
-    GRAIN_REST_TIME: f32 = 0.25;
+    PARTICLE_REST_TIME: f32 = 0.25;
     /// Of the smaller radius: the largest rest offset.
-    MAX_GRAIN_REST: f32 = 0.5;
-    /// A slow grain in a pile loses this share of its unbalanced force from its speed (Cundall 1987), which stills
+    MAX_PARTICLE_REST: f32 = 0.5;
+    /// A slow particle in a pile loses this share of its unbalanced force from its speed (Cundall 1987), which stills
     /// the ringing of a soft bed and leaves steady flow alone.
     CALM: f32 = 0.5;
     /// Slow is below this × √(gravity × radius).
     CALM_SPEED: f32 = 0.4;
-    /// m/s: a wall pushes a grain out no faster.
-    WALL_PUSH_SPEED: f32 = 0.5;
-    /// m/s; and metres in a step, which keeps a grain within reach of its anchor.
-    TOP_GRAIN_SPEED: f32 = 1e4;
-    TOP_GRAIN_TRAVEL: f32 = 50.0;
+    /// m/s: a body contact pushes a particle out no faster.
+    BODY_CONTACT_PUSH_SPEED: f32 = 0.5;
+    /// m/s; and metres in a step, which keeps a particle within reach of its anchor.
+    TOP_PARTICLE_SPEED: f32 = 1e4;
+    TOP_PARTICLE_TRAVEL: f32 = 50.0;
 }

@@ -4,7 +4,7 @@ use std::{fmt::Write, ops::Range};
 
 use glam::{IVec3, Quat, UVec3, UVec4, Vec3, Vec4};
 
-use super::{body, contact, crowd, errand, geometry, grain, joint, solver, step, tuning};
+use super::{body, command, contact, crowd, geometry, joint, particle, solver, step, tuning};
 
 pub struct Record {
     pub name: &'static str,
@@ -99,10 +99,10 @@ pub fn records() -> impl Iterator<Item = &'static Record> {
     [
         body::RECORDS,
         contact::RECORDS,
-        errand::RECORDS,
+        command::RECORDS,
         crowd::RECORDS,
         joint::RECORDS,
-        grain::RECORDS,
+        particle::RECORDS,
         geometry::RECORDS,
         solver::RECORDS,
         step::RECORDS,
@@ -120,17 +120,17 @@ pub fn declarations() -> String {
     let constants = [
         body::constants(),
         contact::constants(),
-        errand::constants(),
+        command::constants(),
         crowd::constants(),
         joint::constants(),
-        grain::constants(),
+        particle::constants(),
         geometry::constants(),
         solver::constants(),
         step::constants(),
         tuning::constants(),
     ];
     let plain = records().map(|record| record.declaration(""));
-    let atomic = ["Marks", "Hub", "Shove", "Tally"].map(|name| record(name).declaration("Atomic"));
+    let atomic = ["Marks", "SplitBody", "ImpulseSum", "Counters"].map(|name| record(name).declaration("Atomic"));
     constants.into_iter().chain(plain).chain(atomic).collect()
 }
 

@@ -4,7 +4,7 @@ use glam::{Mat3, Quat, Vec2, Vec3};
 
 use crate::{
     geometry::{
-        bounds::turned_box,
+        aabbs::turned_box,
         collide::{self, Piece, Query, Touch},
         tree,
     },

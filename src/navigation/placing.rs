@@ -78,7 +78,7 @@ impl Placer<'_> {
         if cells == 0 {
             return Err(stranded("area", "has no floor around", middle));
         }
-        // People stand on a honeycomb, as wide as has room for them all, and each strays as far as that allows.
+        // People stand on a honeycomb, as wide as has room for them all, and each out of bounds as far as that allows.
         let closest = 2.001 * self.group.radius;
         let mut spacing = (self.floor.lattice.cell * (cells as f32 / (0.9 * count.max(1) as f32)).sqrt()).max(closest);
         loop {
@@ -129,7 +129,7 @@ impl Placer<'_> {
     }
 
     /// The feet of one who comes from a source with these cells.
-    pub fn newcomer(&self, cells: &[usize], random: &mut Random) -> Vec3 {
+    pub fn agent_spawn(&self, cells: &[usize], random: &mut Random) -> Vec3 {
         let (cell, lattice) = (cells[(random.bits() % cells.len() as u64) as usize], &self.floor.lattice);
         let centre = lattice.centre(cell);
         let strayed = centre + Vec2::new(random.signed(), random.signed()) * (lattice.cell / 2.0);

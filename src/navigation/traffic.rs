@@ -7,7 +7,7 @@ use super::{
     ground::{overlap, pieces},
 };
 use crate::{
-    geometry::bounds,
+    geometry::aabbs,
     layout::{Body, Geometry, KINEMATIC},
 };
 
@@ -50,7 +50,7 @@ impl Traffic {
         let radius = floor.build.radius.max(0.51 * lattice.cell);
         let (trunk, lift) = floor.build.trunk(geometry, radius);
         for body in rubble {
-            let (low, high) = bounds::at_rest(body, geometry);
+            let (low, high) = aabbs::at_rest(body, geometry);
             for cell in
                 lattice.between(low.xz() - radius, high.xz() + radius).filter(|&cell| !floor.heights[cell].is_nan())
             {

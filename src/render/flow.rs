@@ -3,7 +3,7 @@
 use glam::{DVec3, IVec2, UVec3, Vec3, Vec3Swizzles};
 
 use super::{Camera, Sketch};
-use crate::{VectorField, World, Zone, layout::Chart, scene::Form};
+use crate::{VectorField, World, Zone, layout::Chart};
 
 const AIR: [f32; 3] = [1.0; 3];
 const WATER: [f32; 3] = [0.3, 0.95, 1.0];

@@ -15,7 +15,7 @@ const REACH: f32 = 0.15;
 /// The same before the first step, when the scenery is the only hint of where the bodies will go.
 const REACH_AT_START: f32 = 3.0;
 /// One body in this many, at each end of each axis, may be a stray that is left out.
-const STRAYS: usize = 50;
+const OUTLIERS: usize = 50;
 /// The share of the picture's width or height that the scene fills.
 const FILL: f32 = 0.92;
 /// Of more bodies than this, an even sample is enough.
@@ -46,7 +46,7 @@ impl Framing {
     /// On the GPU backend this reads the poses back.
     pub fn add(&mut self, world: &mut World) -> Result<()> {
         let poses = world.render_poses()?.into_owned();
-        let particles: Vec<_> = world.grains_as_bodies()?.collect();
+        let particles: Vec<_> = world.particles_as_bodies()?.collect();
         let stride = (world.body_count() + particles.len()) / SAMPLE + 1;
         // Scrambled, since an even stride through a grid would miss whole sides of it.
         let sampled = |index: usize| (index as u32).wrapping_mul(0x9e37_79b9) <= u32::MAX / stride as u32;
@@ -121,14 +121,14 @@ fn outline(shape: &Shape, pose: &RenderPose) -> impl Iterator<Item = Vec3> {
 
 /// The lowest and highest corner of the box around all of `points` but the strays.
 fn bulk(points: &[Vec3]) -> (Vec3, Vec3) {
-    let strays = points.len() / STRAYS;
+    let outliers = points.len() / OUTLIERS;
     let ranked = |rank: usize| {
         Vec3::from_array([0, 1, 2].map(|axis| {
             let mut along: Vec<_> = points.iter().map(|point| point[axis]).collect();
             *along.select_nth_unstable_by(rank, f32::total_cmp).1
         }))
     };
-    (ranked(strays), ranked(points.len() - 1 - strays))
+    (ranked(outliers), ranked(points.len() - 1 - outliers))
 }
 
 /// Slides each side of the camera's view inward until it touches a point.

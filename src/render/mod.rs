@@ -6,11 +6,11 @@ mod facets;
 mod flow;
 mod framing;
 mod geometry;
-mod grains;
 mod insight;
 #[cfg(feature = "cli")]
 pub(crate) mod movie;
 pub(crate) mod palette;
+mod particles;
 mod paths;
 mod picture;
 pub(crate) mod pipelines;

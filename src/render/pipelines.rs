@@ -10,7 +10,7 @@ use super::{
     probe,
     targets::{DEPTH_FORMAT, SAMPLES},
 };
-use crate::layout::{GrainPose, RenderPose};
+use crate::layout::{ParticlePose, RenderPose};
 
 const SHADERS: &[&str] = &[
     include_str!("../../shaders/render/common.wgsl"),
@@ -18,7 +18,7 @@ const SHADERS: &[&str] = &[
     include_str!("../../shaders/render/sky.wgsl"),
     include_str!("../../shaders/render/solid.wgsl"),
     include_str!("../../shaders/render/ball.wgsl"),
-    include_str!("../../shaders/render/grain.wgsl"),
+    include_str!("../../shaders/render/particle.wgsl"),
     include_str!("../../shaders/render/plane.wgsl"),
     include_str!("../../shaders/render/water.wgsl"),
     include_str!("../../shaders/render/zone.wgsl"),
@@ -44,8 +44,8 @@ const MESH: Buffers = &[
 /// Instances alone.
 const BARE: Buffers = MESH.split_at(1).0;
 const NO_BUFFERS: Buffers = &[];
-const GRAINS: Buffers = &[Some(wgpu::VertexBufferLayout {
-    array_stride: size_of::<GrainPose>() as u64,
+const PARTICLES: Buffers = &[Some(wgpu::VertexBufferLayout {
+    array_stride: size_of::<ParticlePose>() as u64,
     step_mode: wgpu::VertexStepMode::Instance,
     attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x3, 2 => Unorm8x4],
 })];
@@ -65,8 +65,8 @@ pub enum Painter {
     HullShadow,
     BallShadow,
     Ball,
-    GrainShadow,
-    Grain,
+    ParticleShadow,
+    Particle,
     Sky,
     Solid,
     Hull,
@@ -99,8 +99,8 @@ impl Painter {
             Self::HullShadow => ("hull_shadow", "", Shadow, back, BARE),
             Self::BallShadow => ("disc", "disc", Shadow, None, BARE),
             Self::Ball => ("ball", "ball", Opaque, None, BARE),
-            Self::GrainShadow => ("grain_disc", "disc", Shadow, None, GRAINS),
-            Self::Grain => ("grain", "ball", Opaque, None, GRAINS),
+            Self::ParticleShadow => ("particle_disc", "disc", Shadow, None, PARTICLES),
+            Self::Particle => ("particle", "ball", Opaque, None, PARTICLES),
             Self::Sky => ("sky", "sky", Opaque, None, NO_BUFFERS),
             Self::Solid => ("solid", "solid", Opaque, back, MESH),
             Self::Hull => ("hull", "solid", Opaque, back, BARE),
@@ -200,7 +200,7 @@ impl Pipelines {
             immediate_size: 0,
         });
         let topology =
-            if buffers == GRAINS { PrimitiveTopology::TriangleStrip } else { PrimitiveTopology::TriangleList };
+            if buffers == PARTICLES { PrimitiveTopology::TriangleStrip } else { PrimitiveTopology::TriangleList };
         let (shades, soft_edged) = (!fragment.is_empty(), fragment == "ball");
         let (vertex, fragment) = (format!("{name}_vertex"), format!("{fragment}_fragment"));
         let blend = (pass == Pass::Translucent).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);

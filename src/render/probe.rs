@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Gpu, Result, World,
-    layout::{Bounds, Contact},
+    layout::{Aabb, Manifold},
     world::viewing::List,
 };
 
@@ -51,12 +51,12 @@ pub struct Probe {
 /// What the shaders need to know of these records.
 pub fn constants() -> String {
     let words = [
-        ("A", offset_of!(Contact, a)),
-        ("B", offset_of!(Contact, b)),
-        ("NORMAL", offset_of!(Contact, normal)),
-        ("ARM", offset_of!(Contact, arm_b)),
-        ("IMPULSE", offset_of!(Contact, total_impulse)),
-        ("WORDS", size_of::<Contact>()),
+        ("A", offset_of!(Manifold, a)),
+        ("B", offset_of!(Manifold, b)),
+        ("NORMAL", offset_of!(Manifold, normal)),
+        ("ARM", offset_of!(Manifold, anchor_b)),
+        ("IMPULSE", offset_of!(Manifold, total_impulse)),
+        ("WORDS", size_of::<Manifold>()),
     ];
     let colorings = [
         ("MATERIAL", Coloring::Material),
@@ -83,7 +83,7 @@ impl Probe {
         let (contact_count, contact_block) = list.as_ref().map_or((0, 1), |list| (list.count, list.block));
         let contacts = bindable(gpu, "contacts", list.map(|list| list.contacts))?;
         let boxed = insight.shows(Overlay::Cells) || insight.shows(Overlay::Bounds);
-        let bounds = bindable(gpu, "bounds", boxed.then(|| world.bounds_list()))?;
+        let bounds = bindable(gpu, "bounds", boxed.then(|| world.aabb_list()))?;
         let uniform = Uniform {
             coloring: insight.coloring as u32,
             top_speed: typical.top_speed(),
@@ -98,7 +98,7 @@ impl Probe {
         Ok(Self {
             uniform: upload(gpu, "probe", &[uniform], BufferUsages::UNIFORM)?,
             loads: gpu.buffer("loads", 4 * u64::from(load_count), BufferUsages::STORAGE)?,
-            box_count: world.slot_count().min((bounds.size() / size_of::<Bounds>() as u64) as u32),
+            box_count: world.slot_count().min((bounds.size() / size_of::<Aabb>() as u64) as u32),
             contacts,
             bounds,
             insight,

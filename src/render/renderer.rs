@@ -6,8 +6,8 @@ use super::{
     batches::{Batches, Look},
     camera::Camera,
     flow,
-    grains::Grains,
     insight::{Insight, Overlay},
+    particles::ParticleDraw,
     paths,
     pipelines::{Painter, Pass, Pipelines},
     probe::Probe,
@@ -82,7 +82,7 @@ impl Renderer {
         let size = [output.texture().width(), output.texture().height()];
         let targets = self.targets.take().filter(|targets| targets.size == size);
         let targets = targets.map_or_else(|| Targets::new(gpu, self.format, size), Ok)?;
-        let grains = Grains::new(gpu, world)?;
+        let particles = ParticleDraw::new(gpu, world)?;
         world.flush()?;
         let poses = match world.poses() {
             Some(buffer) => buffer.clone(),
@@ -118,7 +118,7 @@ impl Renderer {
             output,
         };
         probe.sum_loads(gpu, &mut frame.encoder, &self.pipelines);
-        frame.record(&mut self.pipelines, &batches, grains.as_ref(), &probe, line_count);
+        frame.record(&mut self.pipelines, &batches, particles.as_ref(), &probe, line_count);
         self.gpu.queue().submit([frame.encoder.finish()]);
         (self.targets, self.batches) = (Some(targets), Some((world.revision(), batches)));
         self.gpu.health()
@@ -151,7 +151,7 @@ impl Frame<'_> {
         &mut self,
         pipelines: &mut Pipelines,
         batches: &Batches,
-        grains: Option<&Grains>,
+        particles: Option<&ParticleDraw>,
         probe: &Probe,
         lines: u32,
     ) {
@@ -160,7 +160,7 @@ impl Frame<'_> {
         batches.draw(&mut pass, Look::Hull, pipelines, Painter::HullShadow);
         batches.draw(&mut pass, Look::Ball, pipelines, Painter::BallShadow);
         batches.draw(&mut pass, Look::TwoSided, pipelines, Painter::Shadow);
-        grains.inspect(|grains| grains.draw(&mut pass, pipelines, Painter::GrainShadow));
+        particles.inspect(|particles| particles.draw(&mut pass, pipelines, Painter::ParticleShadow));
         drop(pass);
 
         // Nearest first, as a rule, so that fewer hidden pixels are shaded.
@@ -169,7 +169,7 @@ impl Frame<'_> {
         batches.draw(&mut pass, Look::Hull, pipelines, Painter::Hull);
         batches.draw(&mut pass, Look::TwoSided, pipelines, Painter::TwoSided);
         batches.draw(&mut pass, Look::Ball, pipelines, Painter::Ball);
-        grains.inspect(|grains| grains.draw(&mut pass, pipelines, Painter::Grain));
+        particles.inspect(|particles| particles.draw(&mut pass, pipelines, Painter::Particle));
         batches.draw(&mut pass, Look::Plane, pipelines, Painter::Ground);
         pass.set_pipeline(pipelines.get(Painter::Sky));
         pass.draw(0..3, 0..1);

@@ -11,11 +11,11 @@ use crate::Result;
 #[derive(Debug, Clone)]
 pub struct Action {
     pub(crate) time: f64,
-    pub(crate) deed: Deed,
+    pub(crate) kind: ActionKind,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) enum Deed {
+pub(crate) enum ActionKind {
     Remove(String),
     Impulse(String, Vec3),
     SetVelocity(String, Vec3),
@@ -27,43 +27,43 @@ pub(crate) enum Deed {
 impl Action {
     /// Removes bodies, statics, particles, characters, emitters, joints and zones.
     pub fn remove(time: f64, target: &str) -> Self {
-        Self { time, deed: Deed::Remove(target.into()) }
+        Self { time, kind: ActionKind::Remove(target.into()) }
     }
 
     /// Gives dynamic bodies an impulse, in N·s.
     pub fn impulse(time: f64, target: &str, impulse: impl Into<Vec3>) -> Self {
-        Self { time, deed: Deed::Impulse(target.into(), impulse.into()) }
+        Self { time, kind: ActionKind::Impulse(target.into(), impulse.into()) }
     }
 
     /// Sets the velocity of dynamic and kinematic bodies.
     pub fn set_velocity(time: f64, target: &str, velocity: impl Into<Vec3>) -> Self {
-        Self { time, deed: Deed::SetVelocity(target.into(), velocity.into()) }
+        Self { time, kind: ActionKind::SetVelocity(target.into(), velocity.into()) }
     }
 
     /// Moves bodies, statics and zones, as [`World::teleport`](crate::World::teleport) does.
     pub fn teleport(time: f64, target: &str, position: impl Into<DVec3>) -> Self {
-        Self { time, deed: Deed::Teleport(target.into(), position.into()) }
+        Self { time, kind: ActionKind::Teleport(target.into(), position.into()) }
     }
 
     /// Sends a crowd's groups to other goals, as [`World::set_goal`](crate::World::set_goal) does.
     pub fn set_goal(time: f64, target: &str, goals: &[&str]) -> Self {
-        Self { time, deed: Deed::SetGoal(target.into(), goals.iter().map(|&goal| goal.into()).collect()) }
+        Self { time, kind: ActionKind::SetGoal(target.into(), goals.iter().map(|&goal| goal.into()).collect()) }
     }
 
     /// Sets off a blast, as [`World::explode`](crate::World::explode) does.
     pub fn explode(time: f64, position: impl Into<DVec3>, radius: f32, speed: f32) -> Self {
-        Self { time, deed: Deed::Explode { position: position.into(), radius, speed } }
+        Self { time, kind: ActionKind::Explode { position: position.into(), radius, speed } }
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
         let check = Check::new("action", "");
         check.within("time", self.time, limits::TIME)?;
-        match self.deed {
-            Deed::Remove(_) | Deed::SetGoal(..) => Ok(()),
-            Deed::Impulse(_, value) => check.vector("value", value, limits::FORCE),
-            Deed::SetVelocity(_, value) => check.vector("value", value, limits::SPEED),
-            Deed::Teleport(_, value) => check.vector("value", value, limits::COORDINATE),
-            Deed::Explode { position, radius, speed } => {
+        match self.kind {
+            ActionKind::Remove(_) | ActionKind::SetGoal(..) => Ok(()),
+            ActionKind::Impulse(_, value) => check.vector("value", value, limits::FORCE),
+            ActionKind::SetVelocity(_, value) => check.vector("value", value, limits::SPEED),
+            ActionKind::Teleport(_, value) => check.vector("value", value, limits::COORDINATE),
+            ActionKind::Explode { position, radius, speed } => {
                 check.vector("position", position, limits::COORDINATE)?;
                 check.within("radius", radius, limits::SIZE)?;
                 check.within("speed", speed, -limits::SPEED..=limits::SPEED)
@@ -72,7 +72,7 @@ impl Action {
     }
 }
 
-impl Deed {
+impl ActionKind {
     pub fn target(&self) -> Option<&str> {
         match self {
             Self::Remove(name)

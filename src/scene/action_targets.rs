@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Action, Crowd, Deed, Emitter, Motion, Scene, check::Check};
+use super::{Action, ActionKind, Crowd, Emitter, Motion, Scene, check::Check};
 use crate::Result;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -16,11 +16,11 @@ enum Kind {
 
 impl Kind {
     /// How it moves, if the deed looks for its target among things of this kind.
-    fn motion_for(self, deed: &Deed) -> Option<Motion> {
+    fn motion_for(self, action_kind: &ActionKind) -> Option<Motion> {
         match self {
             Self::Placed(motion) => Some(motion),
-            Self::Particles => (!matches!(deed, Deed::Teleport(..))).then_some(Motion::Dynamic),
-            Self::Joint => matches!(deed, Deed::Remove(_)).then_some(Motion::Fixed),
+            Self::Particles => (!matches!(action_kind, ActionKind::Teleport(..))).then_some(Motion::Dynamic),
+            Self::Joint => matches!(action_kind, ActionKind::Remove(_)).then_some(Motion::Fixed),
             Self::Group => None,
         }
     }
@@ -57,29 +57,31 @@ impl<'a> ActionTargets<'a> {
     /// Checks an action, and that its target is something that it can act on.
     pub fn validate(&self, action: &Action) -> Result<()> {
         action.validate()?;
-        let (check, deed) = (Check::new("action", ""), &action.deed);
-        let Some(target) = deed.target() else { return Ok(()) };
+        let (check, action_kind) = (Check::new("action", ""), &action.kind);
+        let Some(target) = action_kind.target() else { return Ok(()) };
         let kinds = self.kinds.get(target).map_or(&[][..], Vec::as_slice);
         let unknown = |fits: &dyn Fn(&Kind) -> bool| {
             let names = self.kinds.iter().filter(|(_, kinds)| kinds.iter().any(fits)).map(|(&name, _)| name);
             Err(check.unknown("target", target, names))
         };
         let is_group = kinds.contains(&Kind::Group);
-        match (deed, self.crowd) {
-            (Deed::SetGoal(_, goals), Some(crowd)) if is_group => return crowd.goals_named(goals, check).map(drop),
-            (Deed::SetGoal(..), _) => return unknown(&|&kind| kind == Kind::Group),
-            (Deed::Teleport(..), _) if kinds.contains(&Kind::Particles) => {
+        match (action_kind, self.crowd) {
+            (ActionKind::SetGoal(_, goals), Some(crowd)) if is_group => {
+                return crowd.goals_named(goals, check).map(drop);
+            }
+            (ActionKind::SetGoal(..), _) => return unknown(&|&kind| kind == Kind::Group),
+            (ActionKind::Teleport(..), _) if kinds.contains(&Kind::Particles) => {
                 return Err(check.fault("target", format!("is {target:?}, and particles cannot be teleported")));
             }
-            (Deed::Teleport(..), _) => {}
+            (ActionKind::Teleport(..), _) => {}
             _ if is_group => return Ok(()),
             _ => {}
         }
-        let mut motions = kinds.iter().filter_map(|kind| kind.motion_for(deed)).peekable();
+        let mut motions = kinds.iter().filter_map(|kind| kind.motion_for(action_kind)).peekable();
         if motions.peek().is_none() {
-            return unknown(&|kind| kind.motion_for(deed).is_some());
+            return unknown(&|kind| kind.motion_for(action_kind).is_some());
         }
-        let movable = motions.any(|motion| deed.acts_on(motion));
+        let movable = motions.any(|motion| action_kind.acts_on(motion));
         check.that(movable, "target", &format!("is {target:?}, which this action cannot move"))
     }
 }

@@ -44,7 +44,7 @@ mod text;
 mod zone;
 
 pub use action::Action;
-pub(crate) use action::Deed;
+pub(crate) use action::ActionKind;
 pub(crate) use body::Motion;
 pub use body::{Body, Grid, Lock};
 pub use character::Character;

@@ -47,7 +47,7 @@ impl Particles {
         collide: bool,
     }
 
-    /// For the grains of a group of agents, half the distance between the centres of their caps; else zero.
+    /// For the particles of a group of agents, half the distance between the centres of their caps; else zero.
     pub(crate) fn stretch(&self) -> f32 {
         self.body.shape.primitive().map_or(0.0, |primitive| primitive.scale_and_stretch().1)
     }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Quat, Vec3};
 
-use super::{Form, Shape, check::Check, limits};
+use super::{Shape, check::Check, limits};
 use crate::{BodyId, Result};
 
 /// A question about what lies in a place or along a line.

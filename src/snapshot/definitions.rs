@@ -8,8 +8,8 @@ use super::stored::{Listed, ensure, mirror, variants};
 use crate::{
     BodyId, Event, EventKind, Hit, JointId, Result, ZoneId,
     scene::{
-        Body, Bounce, Deed, Emitted, Emitter, EventFilter, Grid, Guidance, Homing, Material, Motion, Particles, Query,
-        Radii, Settings, Shape, Target, VectorField, Water, Waves, Wind, Zone,
+        ActionKind, Body, Bounce, Emitted, Emitter, EventFilter, Grid, Guidance, Homing, Material, Motion, Particles,
+        Query, Radii, Settings, Shape, Target, VectorField, Water, Waves, Wind, Zone,
     },
 };
 
@@ -68,7 +68,7 @@ variants! {
         Bodies { 0 => definition: Arc<Body> },
         Particles { 0 => definition: Arc<Particles> },
     }
-    Deed as DeedForm {
+    ActionKind as ActionKindForm {
         Remove { 0 => target: String },
         Impulse { 0 => target: String, 1 => value: Vec3 },
         SetVelocity { 0 => target: String, 1 => value: Vec3 },
@@ -95,7 +95,7 @@ variants! {
 }
 
 impl Listed for Arc<str> {}
-impl Listed for Deed {}
+impl Listed for ActionKind {}
 impl Listed for Event {}
 impl Listed for Guidance {}
 

@@ -6,7 +6,7 @@ use super::stored::{columns, damaged, ensure};
 use crate::{Result, layout::*};
 
 /// The flags that a row's `state` has a bit for, from the lowest.
-const STATES: [u32; 5] = [ASLEEP, DISTURBED, DRIVEN, HAS_INPUT, SPOILT];
+const STATES: [u32; 5] = [ASLEEP, DISTURBED, DRIVEN, HAS_INPUT, NON_FINITE];
 /// The flags that follow from a body's definition and guidance.
 const DERIVED: u32 = LOCKS | ALIVE | COMPOUND | BOUNCY | HOMING;
 /// By a row's `kind`.
@@ -15,7 +15,7 @@ const JOINT_KINDS: [u32; 5] = [JOINT_BALL, JOINT_HINGE, JOINT_FIXED, JOINT_DISTA
 const JOINT_STATES: [u32; 3] = [JOINT_ALIVE, JOINT_BROKEN, JOINT_COLLIDES];
 
 columns! {
-    /// The fields are as in `Body` and `Mover`.
+    /// The fields are as in `Body` and `BodyMotion`.
     BodyRow as BodyColumns {
         tile: IVec3, offset: Vec3, rotation: Quat, velocity: Vec3, angular_velocity: Vec3, state: u8, carried: u8,
         still_time: f32, force: Vec3, torque: Vec3, drive: Vec3, max_speed: f32,
@@ -55,7 +55,7 @@ fn is_rotation(rotation: Quat) -> bool {
 
 impl BodyRow {
     #[rustfmt::skip]
-    pub fn new(body: &Body, mover: &Mover) -> Self {
+    pub fn new(body: &Body, motion: &BodyMotion) -> Self {
         let Body {
             tile, flags, offset, still_time, rotation, max_speed, force, drive, torque,
             half: _, radius: _, kind: _, row: _, inner: _, outer: _, layers: _, mask: _, effects: _, volume: _,
@@ -65,12 +65,12 @@ impl BodyRow {
         let (state, carried) = (to_bits(flags, &STATES), (flags >> CARRIED_SHIFT) as u8);
         let kept = from_bits(state, &STATES) | u32::from(carried) << CARRIED_SHIFT;
         debug_assert_eq!(flags & !DERIVED, kept, "a body has a flag that snapshots do not keep");
-        let (velocity, angular_velocity) = (mover.linear, mover.angular);
+        let (velocity, angular_velocity) = (motion.linear, motion.angular);
         Self { tile, offset, rotation, velocity, angular_velocity, state, carried, still_time, force, torque, drive, max_speed }
     }
 
     /// `template` has all that follows from its definition.
-    pub fn records(&self, template: &Body) -> Result<(Body, Mover)> {
+    pub fn records(&self, template: &Body) -> Result<(Body, BodyMotion)> {
         let Self { tile, offset, rotation, state, still_time, force, torque, drive, max_speed, .. } = *self;
         ensure(is_placed(tile) && offset.abs().max_element() < 1e9, "a body is out of reach")?;
         ensure(is_rotation(rotation), "a body's rotation is not of unit length")?;
@@ -78,7 +78,7 @@ impl BodyRow {
         let state = from_bits(state, &STATES) & !if template.is(MOVING) { 0 } else { ASLEEP };
         let flags = template.flags & DERIVED | state | u32::from(self.carried) << CARRIED_SHIFT;
         let body = Body { tile, offset, rotation, flags, still_time, force, torque, drive, max_speed, ..*template };
-        Ok((body, Mover { linear: self.velocity, angular: self.angular_velocity, ..Mover::default() }))
+        Ok((body, BodyMotion { linear: self.velocity, angular: self.angular_velocity, ..BodyMotion::default() }))
     }
 }
 
@@ -89,8 +89,8 @@ impl JointRow {
             kind, flags, tile, anchor_a, low, anchor_b, high, frame_a, frame_b, max_force, max_torque, motor_speed,
             motor_torque, give, turning_give, motor_impulse, limit_impulse, impulse, measure, moment, bond_radius,
             // The host has the first three, and each step works out the rest.
-            a: _, b: _, index: _, between: _, arm_a: _, arm_b: _, axes_a: _, axes_b: _, given: _, given_a: _,
-            given_b: _, pad1: _, pad2: _, pad3: _, pad4: _, pad5: _, pad6: _,
+            a: _, b: _, index: _, between: _, world_anchor_a: _, world_anchor_b: _, axes_a: _, axes_b: _,
+            given: _, given_a: _, given_b: _, pad1: _, pad2: _, pad3: _, pad4: _, pad5: _, pad6: _,
         } = *joint;
         let max_torque = if kind == JOINT_BOND { bond_radius } else { max_torque };
         let kind = JOINT_KINDS.iter().position(|&known| known == kind).expect("every kind of joint is listed") as u8;
@@ -126,9 +126,9 @@ impl JointRow {
 }
 
 impl ParticleRow {
-    pub fn new(grain: &Grain, tag: &Tag) -> Self {
-        let Grain { position, radius, velocity, spin, family, state } = *grain;
-        let Tag { anchor: tile, serial, links: _, reach: _, walls: _, was: _ } = *tag;
+    pub fn new(particle: &Particle, tag: &Tag) -> Self {
+        let Particle { position, radius, velocity, spin, family, state } = *particle;
+        let Tag { anchor: tile, serial, neighbours: _, reach: _, body_contacts: _, was: _ } = *tag;
         Self {
             family,
             serial,
@@ -141,11 +141,11 @@ impl ParticleRow {
         }
     }
 
-    pub fn records(&self) -> Result<(Grain, Tag)> {
+    pub fn records(&self) -> Result<(Particle, Tag)> {
         let Self { family, serial, tile, ticks, radius, velocity, angular_velocity: spin, arrived } = *self;
         let state = if arrived != 0 { ARRIVED } else { 0 };
         ensure(is_placed(tile), "a particle is out of reach")?;
-        let grain = Grain { position: ticks.wrapping_add(tile << 24), radius, velocity, spin, family, state };
-        Ok((grain, Tag { anchor: tile, serial, walls: NONE, ..Tag::default() }))
+        let particle = Particle { position: ticks.wrapping_add(tile << 24), radius, velocity, spin, family, state };
+        Ok((particle, Tag { anchor: tile, serial, body_contacts: NONE, ..Tag::default() }))
     }
 }

@@ -8,7 +8,7 @@ use serde_bytes::ByteBuf;
 use super::stored::{Plain, damaged, decode, encode, ensure, pack, unpack_any};
 use crate::{
     Result,
-    backend::{Grains, State},
+    backend::{ParticleBuffers, State},
     layout::*,
 };
 
@@ -17,16 +17,16 @@ const REVISION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 pub struct Warm {
-    /// The first row of each baked shape. Pairs and walls name the parts of shapes by row.
+    /// The first row of each baked shape. Pairs and body contacts name the parts of shapes by row.
     pub shape_rows: Vec<u32>,
-    movers: ByteBuf,
+    motions: ByteBuf,
     poses: ByteBuf,
     pairs: ByteBuf,
-    contacts: ByteBuf,
-    /// Each grain's `state`, and its tag's `links`, `reach` and `walls`.
-    grains: ByteBuf,
-    links: ByteBuf,
-    walls: ByteBuf,
+    manifolds: ByteBuf,
+    /// Each particle's `state`, and its tag's `neighbours`, `reach` and `body_contacts`.
+    particles: ByteBuf,
+    neighbours: ByteBuf,
+    body_contacts: ByteBuf,
 }
 
 fn fingerprint() -> [u8; 4] {
@@ -44,24 +44,26 @@ impl Warm {
     #[rustfmt::skip]
     pub fn new(state: &State, shape_rows: Vec<u32>) -> Self {
         let State {
-            movers, poses, old_pairs, old_contacts, grains,
+            motions, poses, old_pairs, old_manifolds, particles,
             // These four are saved elsewhere or follow from what is, and the rest do not outlast a step.
             geometry: _, bodies: _, joints: _, old_offsets: _,
-            bounds: _, marks: _, loads: _, pairs: _, offsets: _, axes: _, contacts: _, segments: _, events: _,
+            aabbs: _, marks: _, loads: _, pairs: _, offsets: _, axes: _, manifolds: _, segments: _, events: _,
             solver_bodies: _,
         } = state;
-        let Grains {
-            old_grains, old_tags, old_links, old_walls, grains: _, tags: _, links: _, walls: _, wafts: _, shares: _,
-        } = grains;
+        let ParticleBuffers {
+            old_particles, old_tags, old_neighbours, old_body_contacts,
+            particles: _, tags: _, neighbours: _, body_contacts: _, external_forces: _, shares: _,
+        } = particles;
+        let memory = |(particle, tag): (&Particle, &Tag)| [particle.state, tag.neighbours, tag.reach, tag.body_contacts];
         Self {
             shape_rows,
-            movers: pack(movers.iter().copied()),
+            motions: pack(motions.iter().copied()),
             poses: pack(poses.iter().copied()),
             pairs: pack(old_pairs.iter().copied()),
-            contacts: pack(old_contacts.iter().copied()),
-            grains: pack(old_grains.iter().zip(old_tags).map(|(grain, tag)| [grain.state, tag.links, tag.reach, tag.walls])),
-            links: pack(old_links.iter().copied()),
-            walls: pack(old_walls.iter().copied()),
+            manifolds: pack(old_manifolds.iter().copied()),
+            particles: pack(old_particles.iter().zip(old_tags).map(memory)),
+            neighbours: pack(old_neighbours.iter().copied()),
+            body_contacts: pack(old_body_contacts.iter().copied()),
         }
     }
 
@@ -74,24 +76,30 @@ impl Warm {
         bytes.strip_prefix(&fingerprint()).map(decode).transpose()
     }
 
-    /// Adds it to a state that has its geometry, bodies, joints and grains.
+    /// Adds it to a state that has its geometry, bodies, joints and particles.
     pub fn apply(&self, state: &mut State) -> Result<()> {
-        let (movers, grains) = (records::<Mover>("Mover", &self.movers)?, unpack_any::<[u32; 4]>(&self.grains)?);
-        let all = &mut state.grains;
+        let (motions, particles) =
+            (records::<BodyMotion>("BodyMotion", &self.motions)?, unpack_any::<[u32; 4]>(&self.particles)?);
+        let all = &mut state.particles;
         state.poses = records("RenderPose", &self.poses)?;
-        (state.old_pairs, state.old_contacts) = (unpack_any(&self.pairs)?, records("Contact", &self.contacts)?);
-        (all.old_links, all.old_walls) = (unpack_any(&self.links)?, records("Wall", &self.walls)?);
-        let fits = [movers.len(), state.poses.len()] == [state.bodies.len(); 2] && grains.len() == all.old_tags.len();
+        (state.old_pairs, state.old_manifolds) = (unpack_any(&self.pairs)?, records("Manifold", &self.manifolds)?);
+        (all.old_neighbours, all.old_body_contacts) =
+            (unpack_any(&self.neighbours)?, records("BodyContact", &self.body_contacts)?);
+        let fits =
+            [motions.len(), state.poses.len()] == [state.bodies.len(); 2] && particles.len() == all.old_tags.len();
         ensure(fits, "the solver's memory is of another world")?;
-        for (mover, whole) in state.movers.iter_mut().zip(movers) {
-            *mover = Mover { linear: mover.linear, angular: mover.angular, ..whole };
+        for (motion, whole) in state.motions.iter_mut().zip(motions) {
+            *motion = BodyMotion { linear: motion.linear, angular: motion.angular, ..whole };
         }
-        let count = grains.len();
-        for ((grain, tag), memory) in all.old_grains.iter_mut().zip(&mut all.old_tags).zip(grains) {
-            [grain.state, tag.links, tag.reach, tag.walls] = memory;
-            let links =
-                all.old_links.get(tag.links as usize..).and_then(|rest| rest.get(..tag.reach as usize & 0xffff));
-            let known = links.is_some_and(|links| links.iter().all(|link| (link.other as usize) < count));
+        let count = particles.len();
+        for ((particle, tag), memory) in all.old_particles.iter_mut().zip(&mut all.old_tags).zip(particles) {
+            [particle.state, tag.neighbours, tag.reach, tag.body_contacts] = memory;
+            let neighbours = all
+                .old_neighbours
+                .get(tag.neighbours as usize..)
+                .and_then(|rest| rest.get(..tag.reach as usize & 0xffff));
+            let known = neighbours
+                .is_some_and(|neighbours| neighbours.iter().all(|neighbour| (neighbour.other as usize) < count));
             ensure(known, "a particle has a neighbour that there is not")?;
         }
         validate_pairs(state)
@@ -99,22 +107,22 @@ impl Warm {
 }
 
 fn validate_pairs(state: &State) -> Result<()> {
-    let State { bodies, geometry, old_pairs, old_contacts, .. } = state;
+    let State { bodies, geometry, old_pairs, old_manifolds, .. } = state;
     ensure(old_pairs.is_sorted_by_key(Pair::key), "its pairs are out of order")?;
     let mut colours = vec![0_u32; bodies.len()];
     for pair in old_pairs {
         let (Some(a), Some(b)) = (bodies.get(pair.a as usize), bodies.get(pair.b as usize)) else {
             return Err(damaged("a pair has a body that there is not"));
         };
-        if pair.contact == NONE {
+        if pair.manifold == NONE {
             continue;
         }
-        let same = |contact: &Contact| (contact.a, contact.b) == (pair.a, pair.b);
-        ensure(old_contacts.get(pair.contact as usize).is_some_and(same), "a pair has another's contact")?;
+        let same = |manifold: &Manifold| (manifold.a, manifold.b) == (pair.a, pair.b);
+        ensure(old_manifolds.get(pair.manifold as usize).is_some_and(same), "a pair has another's contact")?;
         // The solver's threads rely on a body having one contact of each colour at most.
-        ensure(pair.colour() <= LEFTOVER, "a contact is of no known colour")?;
+        ensure(pair.colour() <= OVERFLOW_COLOUR, "a contact is of no known colour")?;
         for slot in [pair.a, pair.b].into_iter().take(if pair.a == pair.b { 1 } else { 2 }) {
-            if pair.colour() < LEFTOVER && bodies[slot as usize].is(DYNAMIC) {
+            if pair.colour() < OVERFLOW_COLOUR && bodies[slot as usize].is(DYNAMIC) {
                 ensure(colours[slot as usize] >> pair.colour() & 1 == 0, "two contacts of a body share a colour")?;
                 colours[slot as usize] |= 1 << pair.colour();
             }

@@ -3,8 +3,9 @@
 use glam::Vec3;
 
 use super::{
-    digest, grains,
+    digest,
     item::{Digest, Item, Key},
+    particles,
 };
 use crate::{backend::State, layout::*};
 
@@ -12,13 +13,13 @@ pub const SPAWNS: (&str, f32) = ("spawns", 1e-4);
 pub const EDITS: (&str, f32) = ("edits", 1e-4);
 pub const QUERIES: (&str, f32) = ("queries", 1e-3);
 
-/// The name that an errand is reported under, and its tolerance.
-pub fn kind_of(errand: &Errand) -> (&'static str, f32) {
-    match errand {
-        Errand::Joints(joints) if joints.iter().any(|joint| joint.flags & JOINT_NEW != 0) => SPAWNS,
-        Errand::Births(_) | Errand::Sowing(_) | Errand::Newcomers(_) => SPAWNS,
-        Errand::Edits(_) | Errand::GrainEdit(_) | Errand::Joints(_) => EDITS,
-        Errand::Survey(_) => QUERIES,
+/// The name that a command is reported under, and its tolerance.
+pub fn kind_of(command: &Command) -> (&'static str, f32) {
+    match command {
+        Command::Joints(joints) if joints.iter().any(|joint| joint.flags & JOINT_NEW != 0) => SPAWNS,
+        Command::BodySpawns(_) | Command::ParticleSpawn(_) | Command::AgentSpawns(_) => SPAWNS,
+        Command::Edits(_) | Command::ParticleEdit(_) | Command::Joints(_) => EDITS,
+        Command::QueryBatch(_) => QUERIES,
     }
 }
 
@@ -29,25 +30,28 @@ pub fn changes(before: &State, state: &State) -> Digest {
         bytemuck::bytes_of(&before.get(index).copied().unwrap_or_default()) != bytemuck::bytes_of(&now[index])
     }
     let mut items = Digest::new();
-    for (slot, ((body, mover), pose)) in state.bodies.iter().zip(&state.movers).zip(&state.poses).enumerate() {
-        let moved = changed(&before.movers, &state.movers, slot) || changed(&before.poses, &state.poses, slot);
+    for (slot, ((body, motion), pose)) in state.bodies.iter().zip(&state.motions).zip(&state.poses).enumerate() {
+        let moved = changed(&before.motions, &state.motions, slot) || changed(&before.poses, &state.poses, slot);
         if moved || changed(&before.bodies, &state.bodies, slot) {
             let (speed, size) = (digest::speed_scale(body).max(1e-3), body.outer.max(1e-3));
             let item = Item::default().record("Body", body).record("RenderPose", pose);
-            items.insert(Key::Body(slot as u32), item.vector(mover.linear, speed).vector(mover.angular, speed / size));
+            items
+                .insert(Key::Body(slot as u32), item.vector(motion.linear, speed).vector(motion.angular, speed / size));
         }
     }
     for (index, joint) in state.joints.iter().enumerate().filter(|&(at, _)| changed(&before.joints, &state.joints, at))
     {
         items.insert(Key::Joint(joint.a, index as u32), Item::default().record("Joint", joint));
     }
-    let all = &state.grains;
-    for (index, (grain, tag)) in all.old_grains.iter().zip(&all.old_tags).enumerate() {
-        if changed(&before.grains.old_grains, &all.old_grains, index) {
-            let position = tag.anchor.as_vec3() + grain.offset(tag);
-            let item = Item::exact([grain.state, tag.walls]).linear(position, 1.0 + 0.01 * position.length());
-            let item = item.with([grain.radius.ln()], 1.0).vector(grain.velocity, grains::speed_scale(grain));
-            items.insert(Key::Particle(grain.family, tag.serial), item.vector(grain.spin, 1.0));
+    let all = &state.particles;
+    for (index, (particle, tag)) in all.old_particles.iter().zip(&all.old_tags).enumerate() {
+        if changed(&before.particles.old_particles, &all.old_particles, index) {
+            let position = tag.anchor.as_vec3() + particle.offset(tag);
+            let item =
+                Item::exact([particle.state, tag.body_contacts]).linear(position, 1.0 + 0.01 * position.length());
+            let item =
+                item.with([particle.radius.ln()], 1.0).vector(particle.velocity, particles::speed_scale(particle));
+            items.insert(Key::Particle(particle.family, tag.serial), item.vector(particle.spin, 1.0));
         }
     }
     items

@@ -8,10 +8,14 @@ use crate::{backend::State, geometry::math::tangents, layout::*};
 /// Stages that give only whole numbers must match exactly.
 pub fn tolerance(stage: Stage) -> f32 {
     match stage {
-        Stage::GrainSort | Stage::Pairs | Stage::Wake | Stage::Colours => 0.0,
-        Stage::Steer | Stage::Bounds | Stage::Advance | Stage::Events => 1e-4,
-        Stage::GrainSteer | Stage::GrainLinks | Stage::GrainWalls | Stage::GrainWafts | Stage::GrainScatter => 1e-3,
-        Stage::Axes | Stage::Seams | Stage::Forces | Stage::Contacts | Stage::Solve | Stage::Rebound => 1e-3,
+        Stage::ParticleSort | Stage::Broadphase | Stage::Wake | Stage::Colours => 0.0,
+        Stage::Steer | Stage::Aabbs | Stage::Advance | Stage::Events => 1e-4,
+        Stage::ParticleSteer
+        | Stage::ParticleNeighbours
+        | Stage::ParticleBodyContacts
+        | Stage::ParticleExternalForces
+        | Stage::ParticleScatter => 1e-3,
+        Stage::Narrowphase | Stage::Seams | Stage::Forces | Stage::Manifolds | Stage::Solve | Stage::Rebound => 1e-3,
     }
 }
 
@@ -26,34 +30,36 @@ pub fn of(stage: Stage, state: &State, params: &Params) -> Digest {
     };
     let has_contact = |pair: &Pair| pair.is(PAIR_CONTACT);
     let mut items = match stage {
-        Stage::GrainSteer | Stage::GrainSort | Stage::GrainLinks | Stage::GrainWafts | Stage::GrainScatter => {
-            Digest::new()
-        }
-        Stage::GrainWalls => per_body(DYNAMIC, &|slot, _| {
-            Item::exact([state.grains.shares[slot], state.marks[slot].flags, state.marks[slot].wake])
+        Stage::ParticleSteer
+        | Stage::ParticleSort
+        | Stage::ParticleNeighbours
+        | Stage::ParticleExternalForces
+        | Stage::ParticleScatter => Digest::new(),
+        Stage::ParticleBodyContacts => per_body(DYNAMIC, &|slot, _| {
+            Item::exact([state.particles.shares[slot], state.marks[slot].flags, state.marks[slot].wake])
         }),
         Stage::Steer => per_body(HOMING, &|slot, body| {
-            Item::exact([body.flags]).vector(state.movers[slot].linear, speed_scale(body))
+            Item::exact([body.flags]).vector(state.motions[slot].linear, speed_scale(body))
         }),
-        Stage::Rebound => per_body(BOUNCY, &|slot, body| motion(&state.movers[slot], body, params)),
-        Stage::Bounds => per_body(MOVING, &|slot, body| bounds(&state.bounds[slot], body)),
-        Stage::Pairs => per_pair(&|_| true, &|index, pair| {
+        Stage::Rebound => per_body(BOUNCY, &|slot, body| body_motion(&state.motions[slot], body, params)),
+        Stage::Aabbs => per_body(MOVING, &|slot, body| bounds(&state.aabbs[slot], body)),
+        Stage::Broadphase => per_pair(&|_| true, &|index, pair| {
             let in_order = index == 0 || state.pairs[index - 1].key() < pair.key();
             let owned = (state.offsets[pair.a as usize]..state.offsets[pair.a as usize + 1]).contains(&(index as u32));
             Item::exact([pair.flags, pair.previous, (in_order && owned).into()])
         }),
-        Stage::Axes | Stage::Seams => per_pair(&|_| true, &|index, pair| axis(state, index, pair)),
+        Stage::Narrowphase | Stage::Seams => per_pair(&|_| true, &|index, pair| axis(state, index, pair)),
         Stage::Wake => per_body(DYNAMIC, &|slot, _| {
             Item::exact([state.marks[slot].wake, state.marks[slot].flags, state.marks[slot].carried])
         }),
         Stage::Forces => per_body(DYNAMIC, &|slot, body| load(&state.loads[slot], &state.marks[slot], body, params)),
         Stage::Colours => per_pair(&has_contact, &|_, pair| {
-            let leftovers = state.marks[pair.a as usize].leftovers;
-            Item::exact([pair.colour(), pair.contact >> SEGMENT_SHIFT, leftovers])
+            let overflow_contacts = state.marks[pair.a as usize].overflow_contacts;
+            Item::exact([pair.colour(), pair.manifold >> SEGMENT_SHIFT, overflow_contacts])
         }),
-        Stage::Contacts => per_pair(&has_contact, &|_, pair| contact(state, pair, params)),
-        Stage::Solve => per_body(MOVING, &|slot, body| motion(&state.movers[slot], body, params)),
-        Stage::Advance => per_body(ALIVE, &|slot, body| pose(body, &state.movers[slot], &state.poses[slot], params)),
+        Stage::Manifolds => per_pair(&has_contact, &|_, pair| manifold(state, pair, params)),
+        Stage::Solve => per_body(MOVING, &|slot, body| body_motion(&state.motions[slot], body, params)),
+        Stage::Advance => per_body(ALIVE, &|slot, body| pose(body, &state.motions[slot], &state.poses[slot], params)),
         Stage::Events => {
             let key = |raw: &RawEvent| Key::Event(raw.kind, (raw.a, raw.b, raw.part, raw.own));
             state.events.iter().map(|raw| (key(raw), event(raw))).collect()
@@ -63,7 +69,7 @@ pub fn of(stage: Stage, state: &State, params: &Params) -> Digest {
         items.extend(per_pair(&has_contact, &|_, pair| impulses(state, pair, params)));
     }
     if stage == Stage::Solve || stage.name().starts_with("grains/") {
-        items.extend(super::grains::items(stage, state, params));
+        items.extend(super::particles::items(stage, state, params));
     }
     items
 }
@@ -73,7 +79,7 @@ pub fn speed_scale(body: &Body) -> f32 {
     (9.81 * body.outer).sqrt()
 }
 
-fn bounds(bounds: &Bounds, body: &Body) -> Item {
+fn bounds(bounds: &Aabb, body: &Body) -> Item {
     let scale = body.outer + 0.01 * body.position().length();
     Item::default().vector(bounds.low - body.position(), scale).vector(bounds.high - body.position(), scale)
 }
@@ -95,33 +101,33 @@ fn load(load: &Load, marks: &Marks, body: &Body, params: &Params) -> Item {
 }
 
 /// The points are summed into moments, since their order is free.
-fn contact(state: &State, pair: &Pair, params: &Params) -> Item {
-    let (contact, body) = (&state.contacts[pair.contact as usize], &state.bodies[pair.a as usize]);
-    let used = Vec4::select(contact.separations.cmplt(Vec4::splat(UNUSED / 2.0)), Vec4::ONE, Vec4::ZERO);
-    let (first, second) = tangents(contact.normal);
-    let moment = |weights: Vec4| first * weights.dot(contact.u) + second * weights.dot(contact.v);
+fn manifold(state: &State, pair: &Pair, params: &Params) -> Item {
+    let (manifold, body) = (&state.manifolds[pair.manifold as usize], &state.bodies[pair.a as usize]);
+    let used = Vec4::select(manifold.separations.cmplt(Vec4::splat(UNUSED / 2.0)), Vec4::ONE, Vec4::ZERO);
+    let (first, second) = tangents(manifold.normal);
+    let moment = |weights: Vec4| first * weights.dot(manifold.u) + second * weights.dot(manifold.v);
     let (size, impulse) = (body.outer, body.mass * 9.81 * params.h);
-    Item::exact([contact.a, contact.b, used.element_sum() as u32])
-        .with([contact.friction, contact.restitution, contact.rolling_arm / size], 1.0)
-        .vector(contact.normal, 1.0)
-        .vector(contact.arm_a, size)
-        .vector(contact.arm_b, size)
+    Item::exact([manifold.a, manifold.b, used.element_sum() as u32])
+        .with([manifold.friction, manifold.restitution, manifold.rolling_arm / size], 1.0)
+        .vector(manifold.normal, 1.0)
+        .vector(manifold.anchor_a, size)
+        .vector(manifold.anchor_b, size)
         .vector(moment(used), size)
-        .with([contact.u.length(), contact.v.length(), used.dot(contact.separations), contact.rest_offset], size)
-        .with([contact.drift.min(size)], size)
-        .with([contact.age], 1.0)
-        .with([contact.closing_acceleration], 9.81)
-        .with([contact.impulses.element_sum()], impulse)
-        .vector(moment(contact.impulses), size * impulse.max(contact.impulses.element_sum()))
-        .vector(contact.friction_impulse, impulse)
-        .vector(contact.grip * Vec3::new(1.0, 1.0, size), size)
-        .vector(contact.rolling_impulse, impulse * size)
+        .with([manifold.u.length(), manifold.v.length(), used.dot(manifold.separations), manifold.rest_offset], size)
+        .with([manifold.drift.min(size)], size)
+        .with([manifold.age], 1.0)
+        .with([manifold.closing_acceleration], 9.81)
+        .with([manifold.impulses.element_sum()], impulse)
+        .vector(moment(manifold.impulses), size * impulse.max(manifold.impulses.element_sum()))
+        .vector(manifold.friction_impulse, impulse)
+        .vector(manifold.grip * Vec3::new(1.0, 1.0, size), size)
+        .vector(manifold.rolling_impulse, impulse * size)
 }
 
 /// What the solver left in a pair's contact or joint. The scale is an impulse that matters to the lighter body.
 fn impulses(state: &State, pair: &Pair, params: &Params) -> Item {
-    let (contact, [a, b]) =
-        (&state.contacts[pair.contact as usize], [pair.a, pair.b].map(|slot| &state.bodies[slot as usize]));
+    let (manifold, [a, b]) =
+        (&state.manifolds[pair.manifold as usize], [pair.a, pair.b].map(|slot| &state.bodies[slot as usize]));
     let impulse = speed_scale(a) * if b.is(DYNAMIC) { a.mass.min(b.mass) } else { a.mass };
     if let Some(index) = pair.joint() {
         let joint = &state.joints[index as usize];
@@ -132,29 +138,29 @@ fn impulses(state: &State, pair: &Pair, params: &Params) -> Item {
             .vector(joint.moment, (impulse + joint.impulse.length()) * a.outer)
             .with([joint.motor_impulse, joint.limit_impulse], if is_hinge { impulse * a.outer } else { impulse });
     }
-    let (load, friction) = (contact.impulses.element_sum(), contact.friction_impulse);
+    let (load, friction) = (manifold.impulses.element_sum(), manifold.friction_impulse);
     let (force, torque) = (impulse.max(load), impulse.max(load) * a.outer);
     // A grip means nothing without a load.
-    let grip = contact.grip * Vec3::new(1.0, 1.0, a.outer) * (load / impulse).min(1.0);
+    let grip = manifold.grip * Vec3::new(1.0, 1.0, a.outer) * (load / impulse).min(1.0);
     Item::default()
-        .with([load, contact.total_impulse / params.substeps as f32], impulse)
-        .with([contact.impulses.dot(contact.u), contact.impulses.dot(contact.v), friction.z], torque)
+        .with([load, manifold.total_impulse / params.substeps as f32], impulse)
+        .with([manifold.impulses.dot(manifold.u), manifold.impulses.dot(manifold.v), friction.z], torque)
         .with([friction.x, friction.y], force)
-        .vector(contact.rolling_impulse, torque)
+        .vector(manifold.rolling_impulse, torque)
         .vector(grip, speed_scale(a) * params.dt)
 }
 
-fn motion(mover: &Mover, body: &Body, params: &Params) -> Item {
+fn body_motion(motion: &BodyMotion, body: &Body, params: &Params) -> Item {
     let speed = speed_scale(body);
-    Item::exact([mover.flags])
-        .vector(mover.linear, speed)
-        .vector(mover.angular, speed / body.outer)
-        .vector(mover.shift, speed * params.dt)
-        .vector(mover.turn, speed * params.dt / body.outer)
+    Item::exact([motion.flags])
+        .vector(motion.linear, speed)
+        .vector(motion.angular, speed / body.outer)
+        .vector(motion.shift, speed * params.dt)
+        .vector(motion.delta_rotation, speed * params.dt / body.outer)
 }
 
-fn pose(body: &Body, mover: &Mover, pose: &RenderPose, params: &Params) -> Item {
-    let item = if body.is(MOVING) { motion(mover, body, params) } else { Item::default() };
+fn pose(body: &Body, motion: &BodyMotion, pose: &RenderPose, params: &Params) -> Item {
+    let item = if body.is(MOVING) { body_motion(motion, body, params) } else { Item::default() };
     let item = item.and([body.flags, pose.flags]).with(body.rotation.to_array(), 2.0).with([body.still_time], 1.0);
     let item = item.vector(body.position() - pose.previous_position, 1.0 + 0.01 * pose.position.length());
     let item = item.vector(pose.position - body.position(), 1.0);

@@ -7,9 +7,9 @@
 
 mod between;
 mod digest;
-mod grains;
 mod item;
 mod nudge;
+mod particles;
 mod report;
 #[cfg(test)]
 mod tests;
@@ -48,7 +48,7 @@ fn verify_with(scene: &Scene, gpu: &Gpu, steps: u64, tamper: Tamper) -> Result<R
             try_queries(&mut world)?;
         }
         world.prepare_step()?;
-        world.engine.take_audit().into_iter().for_each(|audited| judge.errand(audited));
+        world.engine.take_audit().into_iter().for_each(|audited| judge.command(audited));
         let geometry = world.baker.geometry.clone();
         world.step_with(|engine, params| {
             engine.step_by_stages(params, &geometry, |stage, before, after| judge.stage(stage, &params, before, after))
@@ -126,17 +126,17 @@ impl Judge<'_> {
         });
     }
 
-    fn errand(&mut self, Audited { errand, before, mut after, mut hits }: Audited) {
-        let kind = between::kind_of(&errand);
+    fn command(&mut self, Audited { command, before, mut after, mut hits }: Audited) {
+        let kind = between::kind_of(&command);
         (self.tamper)(kind.0, &mut after, &mut hits);
-        let digest = |before: &State, after: &State, hits: &[RawHit]| match &errand {
-            Errand::Survey(survey) => between::hits(hits, &survey.probes),
+        let digest = |before: &State, after: &State, hits: &[RawHit]| match &command {
+            Command::QueryBatch(query_batch) => between::hits(hits, &query_batch.probes),
             _ => between::changes(before, after),
         };
         self.compare(kind, &digest(&before, &after, &hits), |seed| {
             let before = nudge::nudged(&before, seed);
             let mut state = before.clone();
-            let hits = if let Some(Reply::Hits(_, hits)) = state.run_errand(&errand) { hits } else { Vec::new() };
+            let hits = if let Some(Reply::Hits(_, hits)) = state.run_command(&command) { hits } else { Vec::new() };
             digest(&before, &state, &hits)
         });
     }

@@ -34,50 +34,52 @@ fn of_crate(state: &State) -> usize {
     state.pairs.iter().position(|pair| pair.a == 0 && pair.is(PAIR_CONTACT)).unwrap()
 }
 
-fn crate_contact(state: &mut State) -> &mut Contact {
-    let index = state.pairs[of_crate(state)].contact;
-    &mut state.contacts[index as usize]
+fn crate_contact(state: &mut State) -> &mut Manifold {
+    let index = state.pairs[of_crate(state)].manifold;
+    &mut state.manifolds[index as usize]
 }
 
-fn sand_wall(state: &mut State) -> &mut Wall {
-    let is_sand = |wall: &Wall| wall.flags != 0 && state.grains.grains[wall.grain as usize].radius < 0.1;
-    let index = state.grains.walls.iter().position(is_sand).unwrap();
-    &mut state.grains.walls[index]
+fn sand_body_contact(state: &mut State) -> &mut BodyContact {
+    let is_sand = |body_contact: &BodyContact| {
+        body_contact.flags != 0 && state.particles.particles[body_contact.particle as usize].radius < 0.1
+    };
+    let index = state.particles.body_contacts.iter().position(is_sand).unwrap();
+    &mut state.particles.body_contacts[index]
 }
 
 type Fault = fn(&mut State, &mut Vec<RawHit>);
 
 const FAULTS: &[(&str, Fault)] = &[
     ("spawns", |state, _| state.bodies[0].mass *= 1.01),
-    ("spawns", |state, _| state.grains.old_grains[0].radius *= 1.01),
+    ("spawns", |state, _| state.particles.old_particles[0].radius *= 1.01),
     ("spawns", |state, _| state.joints[0].anchor_a.x += 0.01),
-    ("edits", |state, _| state.movers[0].linear.x += 0.01),
+    ("edits", |state, _| state.motions[0].linear.x += 0.01),
     ("queries", |_, hits| hits.iter_mut().for_each(|hit| hit.distance += 0.05)),
     ("queries", |_, hits| hits.clear()),
-    ("steer", |state, _| state.movers[1].linear.y += 0.01),
-    ("bounds", |state, _| state.bounds[0].high.x += 0.01),
+    ("steer", |state, _| state.motions[1].linear.y += 0.01),
+    ("bounds", |state, _| state.aabbs[0].high.x += 0.01),
     ("pairs", |state, _| state.pairs[0].flags ^= PAIR_ANCHORED),
-    ("grains/sort", |state, _| state.grains.tags[0].was += 1),
-    ("grains/links", |state, _| state.grains.links[0].memory[0] ^= 0x1000),
-    ("grains/walls", |state, _| sand_wall(state).gap += 0.005),
-    ("grains/wafts", |state, _| state.grains.wafts[0].kick.y *= 1.02),
-    ("grains/steer", |state, _| state.grains.grains.iter_mut().for_each(|grain| grain.spin.x += 0.05)),
+    ("grains/sort", |state, _| state.particles.tags[0].was += 1),
+    ("grains/links", |state, _| state.particles.neighbours[0].memory[0] ^= 0x1000),
+    ("grains/walls", |state, _| sand_body_contact(state).gap += 0.005),
+    ("grains/wafts", |state, _| state.particles.external_forces[0].kick.y *= 1.02),
+    ("grains/steer", |state, _| state.particles.particles.iter_mut().for_each(|particle| particle.spin.x += 0.05)),
     ("axes", |state, _| state.axes.iter_mut().for_each(|axis| axis.separation += 0.005)),
     ("seams", |state, _| state.axes.iter_mut().for_each(|axis| axis.normal.x += 0.01)),
     ("wake", |state, _| state.marks[0].flags ^= MARK_SUPPORTED),
     ("forces", |state, _| state.loads[0].kick.y *= 1.02),
-    ("colours", |state, _| state.marks[0].leftovers += 1),
-    ("contacts", |state, _| crate_contact(state).arm_a.x += 0.01),
-    ("solve", |state, _| state.movers[0].linear.x += 0.05),
-    ("solve", |state, _| state.movers[0].linear.x = f32::NAN),
+    ("colours", |state, _| state.marks[0].overflow_contacts += 1),
+    ("contacts", |state, _| crate_contact(state).anchor_a.x += 0.01),
+    ("solve", |state, _| state.motions[0].linear.x += 0.05),
+    ("solve", |state, _| state.motions[0].linear.x = f32::NAN),
     ("solve", |state, _| crate_contact(state).impulses *= 1.2),
     ("solve", |state, _| crate_contact(state).friction_impulse.x += 1.0),
     ("solve", |state, _| state.joints[0].impulse *= 1.2),
-    ("solve", |state, _| state.grains.links[0].memory[0] ^= 0x1000),
-    ("solve", |state, _| sand_wall(state).grip += Vec3::splat(0.002)),
-    ("rebound", |state, _| state.movers[1].linear.x += 0.05),
+    ("solve", |state, _| state.particles.neighbours[0].memory[0] ^= 0x1000),
+    ("solve", |state, _| sand_body_contact(state).grip += Vec3::splat(0.002)),
+    ("rebound", |state, _| state.motions[1].linear.x += 0.05),
     ("advance", |state, _| state.bodies[0].offset.z += 0.001),
-    ("grains/scatter", |state, _| state.grains.grains[0].shift(Vec3::splat(0.001))),
+    ("grains/scatter", |state, _| state.particles.particles[0].shift(Vec3::splat(0.001))),
     ("events", |state, _| state.events.clear()),
 ];
 

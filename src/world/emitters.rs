@@ -9,8 +9,8 @@ use crate::{
     Body, Emitter, EmitterId, Error, Result,
     backend::Engine,
     bake::{self, body::Spread},
-    layout::{NONE, Sowing},
-    scene::{Deed, Emitted, check::Check, limits},
+    layout::{NONE, ParticleSpawn},
+    scene::{ActionKind, Emitted, check::Check, limits},
 };
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ pub struct Source {
 
 /// What an emitter adds in one step.
 pub enum Emission<'a> {
-    Particles { count: u64, sowing: Box<Sowing> },
+    Particles { count: u64, particle_spawn: Box<ParticleSpawn> },
     Bodies(&'a Arc<Body>, Spread),
 }
 
@@ -43,9 +43,10 @@ impl Source {
         (count > 0).then(|| match &emitter.emits {
             Emitted::Particles(particles) => {
                 let ((tile, offset), family) = (bake::split(self.position - context.origin), self.family);
-                let one = bake::grains::sowing(particles, context.origin);
-                let sowing = Box::new(Sowing { tile, offset, family, jitter, count: count as u32, ..one });
-                Emission::Particles { count, sowing }
+                let one = bake::particles::particle_spawn(particles, context.origin);
+                let particle_spawn =
+                    Box::new(ParticleSpawn { tile, offset, family, jitter, count: count as u32, ..one });
+                Emission::Particles { count, particle_spawn }
             }
             Emitted::Bodies(body) => Emission::Bodies(body, Spread { position: self.position, count, jitter }),
         })
@@ -97,12 +98,12 @@ impl Emitters {
         self.sources.iter().filter(move |(_, source)| *source.definition.body().name == *name).map(|(&id, _)| id)
     }
 
-    /// Does a deed to the emitters of its target's name.
-    pub fn act(&mut self, deed: &Deed, families: &mut Families) -> Result<()> {
-        let named: Vec<_> = self.named(deed.target().unwrap_or_default()).collect();
-        named.into_iter().try_for_each(|id| match *deed {
-            Deed::Remove(_) => self.remove(id, families),
-            Deed::Teleport(_, position) => self.set_position(id, position),
+    /// Does an action to the emitters of its target's name.
+    pub fn act(&mut self, action_kind: &ActionKind, families: &mut Families) -> Result<()> {
+        let named: Vec<_> = self.named(action_kind.target().unwrap_or_default()).collect();
+        named.into_iter().try_for_each(|id| match *action_kind {
+            ActionKind::Remove(_) => self.remove(id, families),
+            ActionKind::Teleport(_, position) => self.set_position(id, position),
             _ => Ok(()),
         })
     }

@@ -7,7 +7,7 @@ use std::{
 
 use glam::{DVec3, Vec3};
 
-use super::{Hit, bodies::registry::Registry, joints::ties::Ties};
+use super::{Hit, bodies::registry::Registry, joints::joint_table::JointTable};
 use crate::{BodyId, EventFilter, JointId, Result, ZoneId, layout::*};
 
 /// Something that happened.
@@ -153,7 +153,7 @@ impl EventLog {
         step: u64,
         round: u32,
         mut raw: Vec<RawEvent>,
-        (registry, ties): (&Registry, &Ties),
+        (registry, joint_table): (&Registry, &JointTable),
         origin: DVec3,
     ) {
         let due = self.deferred.partition_point(|event| event.step <= step);
@@ -174,13 +174,13 @@ impl EventLog {
                     (start, EventKind::ZoneExit { zone, name: name(), body })
                 }
                 EVENT_BREAK => {
-                    let tie = &ties.all[(group[0].part & JOINT_INDEX) as usize];
-                    let (body, other) = if tie.reversed { (other, body) } else { (body, other) };
+                    let joint_info = &joint_table.all[(group[0].part & JOINT_INDEX) as usize];
+                    let (body, other) = if joint_info.reversed { (other, body) } else { (body, other) };
                     (
                         step + 1,
                         EventKind::JointBreak {
-                            joint: tie.id,
-                            name: tie.name.clone(),
+                            joint: joint_info.id,
+                            name: joint_info.name.clone(),
                             body,
                             other: (a != b).then_some(other),
                         },

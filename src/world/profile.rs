@@ -43,29 +43,33 @@ fn traffic(stage: Stage, params: &Params, counts: &Counts) -> usize {
     fn of<Records>(count: usize) -> usize {
         count * size_of::<Records>()
     }
-    let Counts { pairs, contacts, dormant, grains, links, walls } = *counts;
+    let Counts { pairs, contacts, dormant, particles, neighbours, body_contacts } = *counts;
     let (slots, substeps) = (params.slots as usize, params.substeps as usize);
     match stage {
-        Stage::Steer | Stage::Rebound => of::<(Body, Mover)>(slots),
-        Stage::Bounds => of::<(Body, Mover, Marks, [Bounds; 3])>(slots),
-        Stage::Pairs => of::<(Body, Mover, [Bounds; 2])>(slots) + of::<([Pair; 4], [u32; 8])>(pairs),
-        Stage::GrainSort => of::<([Grain; 3], [Tag; 3])>(grains),
-        Stage::GrainLinks => of::<(Grain, Tag)>(grains) + of::<[Link; 2]>(links),
-        Stage::GrainWalls => of::<(Grain, Tag)>(grains) + of::<[Wall; 4]>(walls),
-        Stage::GrainWafts => of::<(Grain, Tag, Waft)>(if params.zone_tree == NONE { 0 } else { grains }),
-        Stage::GrainSteer | Stage::GrainScatter => of::<(Grain, Tag)>(grains),
-        Stage::Axes => of::<(Body, Mover)>(slots) + of::<(Pair, Axis)>(pairs) + of::<Contact>(contacts),
+        Stage::Steer | Stage::Rebound => of::<(Body, BodyMotion)>(slots),
+        Stage::Aabbs => of::<(Body, BodyMotion, Marks, [Aabb; 3])>(slots),
+        Stage::Broadphase => of::<(Body, BodyMotion, [Aabb; 2])>(slots) + of::<([Pair; 4], [u32; 8])>(pairs),
+        Stage::ParticleSort => of::<([Particle; 3], [Tag; 3])>(particles),
+        Stage::ParticleNeighbours => of::<(Particle, Tag)>(particles) + of::<[Neighbour; 2]>(neighbours),
+        Stage::ParticleBodyContacts => of::<(Particle, Tag)>(particles) + of::<[BodyContact; 4]>(body_contacts),
+        Stage::ParticleExternalForces => {
+            of::<(Particle, Tag, ExternalForce)>(if params.zone_tree == NONE { 0 } else { particles })
+        }
+        Stage::ParticleSteer | Stage::ParticleScatter => of::<(Particle, Tag)>(particles),
+        Stage::Narrowphase => of::<(Body, BodyMotion)>(slots) + of::<(Pair, Axis)>(pairs) + of::<Manifold>(contacts),
         Stage::Seams | Stage::Wake | Stage::Events => of::<(Pair, Axis)>(pairs),
-        Stage::Forces => of::<(Body, Mover, Marks, Load)>(slots),
+        Stage::Forces => of::<(Body, BodyMotion, Marks, Load)>(slots),
         Stage::Colours => of::<Marks>(slots) + of::<[Pair; 2]>(pairs),
-        Stage::Contacts => of::<(Body, Mover)>(slots) + of::<(Pair, Axis)>(pairs) + of::<[Contact; 2]>(contacts),
+        Stage::Manifolds => of::<(Body, BodyMotion)>(slots) + of::<(Pair, Axis)>(pairs) + of::<[Manifold; 2]>(contacts),
         Stage::Solve => {
             let solver_bodies = of::<(SolverVelocity, SolverPose)>(slots);
-            let sweep = of::<Contact>(contacts - dormant) + solver_bodies + of::<Joint>(params.joints as usize);
+            let sweep = of::<Manifold>(contacts - dormant) + solver_bodies + of::<Joint>(params.joints as usize);
             let alone = of::<(Load, FreeVelocity)>(slots) + 2 * solver_bodies;
-            let grains = of::<([Grain; 2], Tag)>(grains) + of::<[Link; 2]>(links) + of::<Wall>(walls);
-            of::<(Body, [Mover; 2])>(slots) + (1 + 2 * substeps) * sweep + substeps * (alone + grains)
+            let particles = of::<([Particle; 2], Tag)>(particles)
+                + of::<[Neighbour; 2]>(neighbours)
+                + of::<BodyContact>(body_contacts);
+            of::<(Body, [BodyMotion; 2])>(slots) + (1 + 2 * substeps) * sweep + substeps * (alone + particles)
         }
-        Stage::Advance => of::<(Body, Mover, Marks, RenderPose)>(slots),
+        Stage::Advance => of::<(Body, BodyMotion, Marks, RenderPose)>(slots),
     }
 }

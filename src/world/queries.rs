@@ -14,18 +14,18 @@ use crate::{
     backend::Engine,
     bake,
     layout::*,
-    scene::{Form, check::Check, limits},
+    scene::{check::Check, limits},
 };
 
 /// Hits in their order, each with its body's id.
 type Answer = OnceLock<Vec<(BodyId, RawHit)>>;
 
-/// A survey that has been asked for. Dropping it drops its answer.
+/// A query batch that has been asked for. Dropping it drops its answer.
 #[derive(Debug, Default)]
 pub struct Asked(pub Arc<Answer>);
 
 impl Asked {
-    /// A survey of no probes, which has its answer at once.
+    /// A query batch of no probes, which has its answer at once.
     pub fn nothing() -> Self {
         Self(Arc::new(Vec::new().into()))
     }
@@ -56,7 +56,7 @@ impl Ticket {
 }
 
 /// The queries that the backend has been asked.
-pub struct Surveys {
+pub struct Queries {
     /// The scene's sensors, by name.
     pub sensors: Vec<(Arc<str>, Query)>,
     /// Where the answer to each ticket goes.
@@ -64,7 +64,7 @@ pub struct Surveys {
     issued: u64,
 }
 
-impl Surveys {
+impl Queries {
     pub fn new(sensors: Vec<(Arc<str>, Query)>) -> Self {
         Self { sensors, waiting: BTreeMap::new(), issued: 0 }
     }
@@ -74,7 +74,7 @@ impl Surveys {
         let (asked, ticket) = (Asked::default(), self.issued);
         self.issued += 1;
         self.waiting.insert(ticket, Arc::downgrade(&asked.0));
-        engine.run_errand(Errand::Survey(Survey { ticket, params: Params { dt: 0.0, ..params }, probes }))?;
+        engine.run_command(Command::QueryBatch(QueryBatch { ticket, params: Params { dt: 0.0, ..params }, probes }))?;
         Ok(asked)
     }
 

@@ -23,8 +23,8 @@ pub struct Readout {
     statics: Vec<(u32, Body)>,
     families: Families,
     bodies: Fetched<Body>,
-    movers: Fetched<Mover>,
-    grains: Fetched<Grain>,
+    motions: Fetched<BodyMotion>,
+    particles: Fetched<Particle>,
     tags: Fetched<Tag>,
 }
 
@@ -43,9 +43,9 @@ impl Readout {
         let slots: Vec<_> = slots.collect();
         let statics = registry.records().filter(|(_, body)| body.is(FIXED)).map(|(slot, body)| (slot, *body)).collect();
         let count = Some(registry.slot_count());
-        let (bodies, movers, grains, tags) =
+        let (bodies, motions, particles, tags) =
             (engine.fetch(count), engine.fetch(count), engine.fetch(None), engine.fetch(None));
-        Self { origin, slots, definitions, statics, families: families.clone(), bodies, movers, grains, tags }
+        Self { origin, slots, definitions, statics, families: families.clone(), bodies, motions, particles, tags }
     }
 
     /// Lists arrive in the order that they were asked for.
@@ -53,28 +53,28 @@ impl Readout {
         self.tags.has_arrived()
     }
 
-    fn entry(&self, slot: u32, body: &Body, mover: &Mover) -> Entry<'_> {
+    fn entry(&self, slot: u32, body: &Body, motion: &BodyMotion) -> Entry<'_> {
         let (id, definition) = self.slots[slot as usize];
-        (BodyState::new(id, self.origin, body, mover), &self.definitions[definition as usize], 1.0)
+        (BodyState::new(id, self.origin, body, motion), &self.definitions[definition as usize], 1.0)
     }
 
     pub fn statics(&self) -> Vec<Entry<'_>> {
-        in_id_order(self.statics.iter().map(|(slot, body)| self.entry(*slot, body, &Mover::default())))
+        in_id_order(self.statics.iter().map(|(slot, body)| self.entry(*slot, body, &BodyMotion::default())))
     }
 
     /// All but the statics and zones.
     pub fn moving(&self) -> Vec<Entry<'_>> {
-        let slots = (0..).zip(self.bodies.records().zip(self.movers.records()));
+        let slots = (0..).zip(self.bodies.records().zip(self.motions.records()));
         let moving = slots.filter(|(_, (body, _))| body.is(MOVING));
         let table = self.families.table();
-        let grains = self.grains.records().zip(self.tags.records()).filter_map(|(grain, tag)| {
-            let state = particles::describe(&grain, &tag, &self.families, &table, self.origin)?;
-            let lineage = self.families.get(grain.family)?;
+        let particles = self.particles.records().zip(self.tags.records()).filter_map(|(particle, tag)| {
+            let state = particles::describe(&particle, &tag, &self.families, &table, self.origin)?;
+            let lineage = self.families.get(particle.family)?;
             let state =
-                if table[grain.family as usize].walks() { particles::agent_as_body(state) } else { state.into() };
-            Some((state, &lineage.body, grain.radius / lineage.definition.radii.range().1))
+                if table[particle.family as usize].walks() { particles::agent_as_body(state) } else { state.into() };
+            Some((state, &lineage.body, particle.radius / lineage.definition.radii.range().1))
         });
-        in_id_order(moving.map(|(slot, (body, mover))| self.entry(slot, &body, &mover)).chain(grains))
+        in_id_order(moving.map(|(slot, (body, motion))| self.entry(slot, &body, &motion)).chain(particles))
     }
 }
 

@@ -12,8 +12,8 @@ use crate::{
 const SUBSTEP_RATE: f64 = 240.0;
 const REFERENCE_RADIUS: f64 = 0.1;
 /// The same for particles, whose springs are softer than a body's contacts.
-const GRAIN_SUBSTEP_RATE: f64 = 480.0;
-const REFERENCE_GRAIN: f64 = 0.05;
+const PARTICLE_SUBSTEP_RATE: f64 = 480.0;
+const REFERENCE_PARTICLE: f64 = 0.05;
 /// Particles find their neighbours about this often, in substeps.
 const ROUND: u32 = 8;
 /// Grid levels finer than that of the commonest bodies.
@@ -51,7 +51,7 @@ pub struct Pace {
 }
 
 /// The edge of the finest cells for particles: the largest just fit the cells of one level.
-pub fn grain_cell(Sizes(sizes): Sizes) -> f32 {
+pub fn particle_cell(Sizes(sizes): Sizes) -> f32 {
     sizes.map_or(1.0, |(least, most)| 2.0 * (1.0 + layout::MOST_SKIN) * most / (most / least).log2().floor().exp2())
 }
 
@@ -94,18 +94,18 @@ impl Scale {
     }
 
     /// A body falls its own size in a time that goes as √(size / gravity), and a substep must stay short beside that.
-    pub fn pace(&self, Sizes(grains): Sizes, settings: &Settings) -> Pace {
+    pub fn pace(&self, Sizes(particles): Sizes, settings: &Settings) -> Pace {
         let gravity = f64::from(settings.gravity.length()) / 9.81;
         let haste = (gravity * REFERENCE_RADIUS / f64::from(self.least_inner)).sqrt().clamp(1.0, 4.0);
         let haste = haste.max(f64::from(self.stiffening) * gravity.sqrt().clamp(1.0, 2.0));
-        let grain_haste = grains.map_or(0.0, |(least, most)| {
-            // Small grains lie in the gaps between large ones, and bear little.
+        let particle_haste = particles.map_or(0.0, |(least, most)| {
+            // Small particles lie in the gaps between large ones, and bear little.
             let radius = f64::from(least * most).sqrt();
-            (gravity * REFERENCE_GRAIN / radius).sqrt().clamp(1.0, 8.0)
+            (gravity * REFERENCE_PARTICLE / radius).sqrt().clamp(1.0, 8.0)
         });
-        let needed = (SUBSTEP_RATE * haste).max(GRAIN_SUBSTEP_RATE * grain_haste) / settings.rate;
+        let needed = (SUBSTEP_RATE * haste).max(PARTICLE_SUBSTEP_RATE * particle_haste) / settings.rate;
         let substeps = settings.substeps.unwrap_or((needed - 0.05).ceil().clamp(4.0, 256.0) as u32);
-        let rounds = if grains.is_some() { ((substeps + ROUND / 2 - 1) / ROUND).max(1) } else { 1 };
+        let rounds = if particles.is_some() { ((substeps + ROUND / 2 - 1) / ROUND).max(1) } else { 1 };
         Pace { rounds, substeps: substeps.div_ceil(rounds) }
     }
 

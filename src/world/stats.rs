@@ -1,7 +1,7 @@
 //! Figures that sum up a whole world.
 
 use super::{BodyState, particles};
-use crate::{Result, backend::Engine, layout::Contact};
+use crate::{Result, backend::Engine, layout::Manifold};
 
 /// Counts from the last step.
 #[derive(Debug, Clone, Copy)]
@@ -40,7 +40,7 @@ pub struct Overlap {
 impl Overlap {
     /// The backend must have been waited for.
     pub(super) fn read(engine: &Engine) -> Result<Self> {
-        let depth = |contact: &Contact| {
+        let depth = |contact: &Manifold| {
             let depth = -contact.separations.min_element();
             (depth > 0.0 || contact.total_impulse > 0.0).then_some(depth.max(0.0))
         };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::{
     BodyId, Result, Scene,
-    scene::{Deed, check::Check, limits},
+    scene::{ActionKind, check::Check, limits},
 };
 
 /// The most real time that one frame makes up for, in seconds.
@@ -12,7 +12,7 @@ const LONGEST_FRAME: f64 = 0.25;
 
 pub struct Timeline {
     /// These two are by the number of steps after which each is due.
-    pub deeds: BTreeMap<u64, Vec<Deed>>,
+    pub actions: BTreeMap<u64, Vec<ActionKind>>,
     pub deaths: BTreeMap<u64, Vec<BodyId>>,
     /// The step count at which what was due has last been done.
     pub prepared: Option<u64>,
@@ -22,11 +22,11 @@ pub struct Timeline {
 
 impl Timeline {
     pub fn new(scene: &Scene) -> Self {
-        let mut deeds = BTreeMap::<_, Vec<_>>::new();
+        let mut actions = BTreeMap::<_, Vec<_>>::new();
         for action in &scene.actions {
-            deeds.entry(scene.settings.step_at(action.time)).or_default().push(action.deed.clone());
+            actions.entry(scene.settings.step_at(action.time)).or_default().push(action.kind.clone());
         }
-        Self { deeds, deaths: BTreeMap::new(), prepared: None, owed: 0.0 }
+        Self { actions, deaths: BTreeMap::new(), prepared: None, owed: 0.0 }
     }
 
     /// Adds a frame's real time to what is owed, and takes out the whole steps.

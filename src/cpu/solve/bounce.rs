@@ -24,8 +24,8 @@ impl Constraint<'_> {
 
         // A substep's velocity is the true one at its middle. So with b = acceleration × (h/2 - delay), the
         // energy per unit mass is speed²/2 - b × speed before, and rebound²/2 + b × rebound after.
-        let b = self.contact.closing_acceleration * (params.h / 2.0 - delay);
-        let kept = self.contact.restitution.powi(2) * (speed * speed - 2.0 * b * speed);
+        let b = self.manifold.closing_acceleration * (params.h / 2.0 - delay);
+        let kept = self.manifold.restitution.powi(2) * (speed * speed - 2.0 * b * speed);
         let rebound = (b * b + kept.max(0.0)).sqrt() - b;
         // A hop that would be over within the step is no bounce.
         if kept <= 0.0 || rebound <= params.gravity.length() * params.dt / 2.0 {
@@ -34,8 +34,8 @@ impl Constraint<'_> {
 
         let push = stop * ((speed + rebound) * stop.x * reciprocal(stop.dot(mobility * stop)));
         self.apply_push(push);
-        self.slide(Vec2::ZERO, Vec2::ZERO, 0.0, self.contact.friction * push.x);
-        self.contact.total_impulse += push.x;
+        self.slide(Vec2::ZERO, Vec2::ZERO, 0.0, self.manifold.friction * push.x);
+        self.manifold.total_impulse += push.x;
         for end in &mut self.ends {
             end.change.bounce = Some((end.change.linear, end.change.angular, delay));
         }

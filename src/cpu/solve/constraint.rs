@@ -8,7 +8,7 @@ use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4};
 
 use crate::{
     dynamics::SolverBody,
-    geometry::math::{free_axes, is_tame, symmetric, tangents},
+    geometry::math::{free_axes, is_finite, symmetric, tangents},
     layout::*,
 };
 
@@ -32,8 +32,8 @@ pub struct Change {
 impl Change {
     #[inline(always)]
     pub fn apply(&self, body: &mut SolverBody, share: f32) {
-        if !is_tame(self.linear) || !is_tame(self.angular) {
-            body.flags |= SPOILT;
+        if !is_finite(self.linear) || !is_finite(self.angular) {
+            body.flags |= NON_FINITE;
             return;
         }
         body.linear += Vec3::from(self.linear * share);
@@ -43,7 +43,7 @@ impl Change {
             body.free_linear += linear;
             body.free_angular += angular;
             body.shift -= linear * delay;
-            body.turn -= angular * delay;
+            body.delta_rotation -= angular * delay;
         }
     }
 }
@@ -79,7 +79,7 @@ impl<'a> End<'a> {
     }
 
     fn shift(&self) -> Vec3A {
-        Vec3A::from(self.body.shift) + Vec3A::from(self.body.turn).cross(self.arm)
+        Vec3A::from(self.body.shift) + Vec3A::from(self.body.delta_rotation).cross(self.arm)
     }
 
     fn apply(&mut self, impulse: Vec3A, torque: Vec3A) {
@@ -95,7 +95,7 @@ impl<'a> End<'a> {
 }
 
 pub struct Constraint<'a> {
-    pub contact: &'a mut Contact,
+    pub manifold: &'a mut Manifold,
     pub ends: [End<'a>; 2],
     normal: Vec3A,
     first: Vec3A,
@@ -110,28 +110,28 @@ pub fn reciprocal(value: f32) -> f32 {
 impl<'a> Constraint<'a> {
     /// With `split`, each body counts with only its share of its mass.
     #[inline(always)]
-    pub fn new(contact: &'a mut Contact, a: &'a SolverBody, b: &'a SolverBody, split: bool) -> Self {
-        let (first, second) = tangents(contact.normal);
-        let ends = [End::new(a, contact.arm_a, split), End::new(b, contact.arm_b, split)];
-        Self { normal: contact.normal.into(), first: first.into(), second: second.into(), contact, ends }
+    pub fn new(manifold: &'a mut Manifold, a: &'a SolverBody, b: &'a SolverBody, split: bool) -> Self {
+        let (first, second) = tangents(manifold.normal);
+        let ends = [End::new(a, manifold.anchor_a, split), End::new(b, manifold.anchor_b, split)];
+        Self { normal: manifold.normal.into(), first: first.into(), second: second.into(), manifold, ends }
     }
 
     #[inline(always)]
     pub fn solve(mut self, pass: Pass, params: &Params) -> [Change; 2] {
         if pass == Pass::Warm {
-            self.apply_push(self.push_of(self.contact.impulses));
-            let friction = self.contact.friction_impulse;
-            let torque = self.normal * friction.z + Vec3A::from(self.contact.rolling_impulse);
+            self.apply_push(self.push_of(self.manifold.impulses));
+            let friction = self.manifold.friction_impulse;
+            let torque = self.normal * friction.z + Vec3A::from(self.manifold.rolling_impulse);
             self.apply(self.first * friction.x + self.second * friction.y, torque);
         } else {
-            let was_loaded = self.contact.impulses != Vec4::ZERO;
+            let was_loaded = self.manifold.impulses != Vec4::ZERO;
             self.solve_points(pass, params);
-            if was_loaded || self.contact.impulses != Vec4::ZERO {
+            if was_loaded || self.manifold.impulses != Vec4::ZERO {
                 self.solve_friction(pass, was_loaded, params);
             }
         }
         if pass == Pass::Relax {
-            self.contact.total_impulse += self.contact.impulses.element_sum();
+            self.manifold.total_impulse += self.manifold.impulses.element_sum();
         }
         [self.ends[0].change, self.ends[1].change]
     }
@@ -142,11 +142,11 @@ impl<'a> Constraint<'a> {
     }
 
     pub fn at_points(&self, reduced: Vec3A) -> Vec4 {
-        reduced.x + self.contact.u * reduced.y + self.contact.v * reduced.z
+        reduced.x + self.manifold.u * reduced.y + self.manifold.v * reduced.z
     }
 
     pub fn push_of(&self, impulses: Vec4) -> Vec3A {
-        Vec3A::new(impulses.element_sum(), impulses.dot(self.contact.u), impulses.dot(self.contact.v))
+        Vec3A::new(impulses.element_sum(), impulses.dot(self.manifold.u), impulses.dot(self.manifold.v))
     }
 
     pub fn apply_push(&mut self, push: Vec3A) {
@@ -184,7 +184,7 @@ impl<'a> Constraint<'a> {
 
     /// Each point's change of speed under its own unit impulse.
     fn own_mobilities(&self, Mat3A { x_axis: x, y_axis: y, z_axis: z }: Mat3A) -> Vec4 {
-        let (u, v) = (self.contact.u, self.contact.v);
+        let (u, v) = (self.manifold.u, self.manifold.v);
         x.x + u * (2.0 * x.y + u * y.y + 2.0 * v * y.z) + v * (2.0 * x.z + v * z.z)
     }
 
@@ -192,7 +192,7 @@ impl<'a> Constraint<'a> {
     /// at once, which is exact for a hit that is square on, is followed by sweeps of projected Gauss-Seidel.
     #[inline(always)]
     pub fn settle(&self, mobility: Mat3A, mut impulses: Vec4, least: Vec4, sweeps: u32) -> Vec4 {
-        let (own, used) = (self.own_mobilities(mobility), self.contact.separations.cmplt(Vec4::splat(UNUSED / 2.0)));
+        let (own, used) = (self.own_mobilities(mobility), self.manifold.separations.cmplt(Vec4::splat(UNUSED / 2.0)));
         let masses = Vec4::select(own.cmpgt(Vec4::splat(1e-30)), own.recip(), Vec4::ZERO);
         let mut short = Vec4::select(used, least - self.at_points(self.parting()), Vec4::splat(-UNUSED));
 
@@ -205,7 +205,7 @@ impl<'a> Constraint<'a> {
         (impulses, short) = (impulses + step * share, short - effect * share);
 
         let columns =
-            [0, 1, 2, 3].map(|i| self.at_points(mobility * Vec3A::new(1.0, self.contact.u[i], self.contact.v[i])));
+            [0, 1, 2, 3].map(|i| self.at_points(mobility * Vec3A::new(1.0, self.manifold.u[i], self.manifold.v[i])));
         for _ in 0..sweeps {
             for (i, (column, only)) in columns.into_iter().zip(Vec4::AXES).enumerate() {
                 let change = (masses * short).max(-impulses)[i];
@@ -218,10 +218,10 @@ impl<'a> Constraint<'a> {
     #[inline(always)]
     fn solve_points(&mut self, pass: Pass, params: &Params) {
         let [a, b] = &self.ends;
-        let moved = self.reduce(a.shift() - b.shift(), (a.body.turn - b.body.turn).into());
-        let gaps = self.contact.separations + self.at_points(moved) - self.contact.rest_offset;
-        let old = self.contact.impulses;
-        let may_bounce = old == Vec4::ZERO && self.contact.restitution > 0.0;
+        let moved = self.reduce(a.shift() - b.shift(), (a.body.delta_rotation - b.body.delta_rotation).into());
+        let gaps = self.manifold.separations + self.at_points(moved) - self.manifold.rest_offset;
+        let old = self.manifold.impulses;
+        let may_bounce = old == Vec4::ZERO && self.manifold.restitution > 0.0;
         // An open gap may close within the substep, and no further.
         let mut least = -gaps.max(Vec4::ZERO) / params.h;
         if pass == Pass::Push {
@@ -242,8 +242,8 @@ impl<'a> Constraint<'a> {
             least -= YIELD * old * self.own_mobilities(mobility);
             least = least.min(Vec4::splat(MAX_PUSH_SPEED));
         }
-        self.contact.impulses = self.settle(mobility, old, least, POINT_SWEEPS);
-        self.apply_push(self.push_of(self.contact.impulses - old));
+        self.manifold.impulses = self.settle(mobility, old, least, POINT_SWEEPS);
+        self.apply_push(self.push_of(self.manifold.impulses - old));
     }
 
     /// Changes a sliding impulse toward the one that gives the speed `wanted`, within `limit`, and applies the change.
@@ -270,21 +270,22 @@ impl<'a> Constraint<'a> {
     /// unconverged solve lets through is taken back, and a stack's swaying is damped.
     #[inline(always)]
     fn solve_friction(&mut self, pass: Pass, was_loaded: bool, params: &Params) {
-        let Contact { impulses, u, v, friction, friction_impulse: old, rolling_arm, .. } = *self.contact;
+        let Manifold { impulses, u, v, friction, friction_impulse: old, rolling_arm, .. } = *self.manifold;
         let (load, inverse_inertia) = (impulses.element_sum(), self.inverse_inertia());
 
         if rolling_arm > 0.0 {
             let bound = (inverse_inertia.abs() * Vec3A::ONE).max_element();
-            let old = Vec3A::from(self.contact.rolling_impulse);
+            let old = Vec3A::from(self.manifold.rolling_impulse);
             let rolling = (old - self.spin() * reciprocal(bound)).clamp_length_max(rolling_arm * load);
             self.apply(Vec3A::ZERO, rolling - old);
-            self.contact.rolling_impulse = rolling.into();
+            self.manifold.rolling_impulse = rolling.into();
         }
 
         let [a, b] = &self.ends;
-        let (shift, turn) = (a.shift() - b.shift(), Vec3A::from(a.body.turn - b.body.turn));
-        let moved = Vec3::new(self.first.dot(shift), self.second.dot(shift), self.normal.dot(turn));
-        let grip = if was_loaded { self.contact.grip } else { moved };
+        let (shift, delta_rotation) =
+            (a.shift() - b.shift(), Vec3A::from(a.body.delta_rotation - b.body.delta_rotation));
+        let moved = Vec3::new(self.first.dot(shift), self.second.dot(shift), self.normal.dot(delta_rotation));
+        let grip = if was_loaded { self.manifold.grip } else { moved };
         let (wanted, softness) =
             if pass == Pass::Push { ((grip - moved) * (PUSH / params.h), YIELD) } else { (Vec3::ZERO, 0.0) };
 
@@ -295,12 +296,12 @@ impl<'a> Constraint<'a> {
         self.apply(Vec3A::ZERO, self.normal * (twist - old.z));
 
         let (sliding, mobility) = self.slide(old.truncate(), wanted.truncate(), softness, friction * load);
-        self.contact.friction_impulse = sliding.extend(twist);
+        self.manifold.friction_impulse = sliding.extend(twist);
 
         // A grip is dragged along, to where its spring gives no more than friction can.
         let reach = (YIELD / PUSH * params.h) * Vec2::new(friction * load * mobility, limit * reciprocal(mass));
         let stretch = grip - moved;
-        self.contact.grip =
+        self.manifold.grip =
             moved + stretch.truncate().clamp_length_max(reach.x).extend(stretch.z.min(reach.y).max(-reach.y));
     }
 }

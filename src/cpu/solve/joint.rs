@@ -28,7 +28,7 @@ struct End {
 
 impl End {
     fn new(body: &SolverBody, arm: Vec3, axes: Quat, split: bool) -> Self {
-        let (turned, shares) = (rotation_by(body.turn), if split { body.shares } else { 1.0 });
+        let (turned, shares) = (rotation_by(body.delta_rotation), if split { body.shares } else { 1.0 });
         Self {
             arm: turned * arm,
             axes: turned * axes,
@@ -91,7 +91,7 @@ fn diagonal(matrix: Mat3) -> Vec3 {
     Vec3::new(matrix.x_axis.x, matrix.y_axis.y, matrix.z_axis.z)
 }
 
-struct Tie<'a> {
+struct JointPose<'a> {
     joint: &'a mut Joint,
     a: End,
     b: End,
@@ -104,27 +104,30 @@ struct Tie<'a> {
 
 /// For a joint to the world, `b` stands still.
 pub fn solve(joint: &mut Joint, [a, b]: [&SolverBody; 2], split: bool, pass: Pass, params: &Params) -> [Change; 2] {
-    let (end_a, end_b) = (End::new(a, joint.arm_a, joint.axes_a, split), End::new(b, joint.arm_b, joint.axes_b, split));
+    let (end_a, end_b) = (
+        End::new(a, joint.world_anchor_a, joint.axes_a, split),
+        End::new(b, joint.world_anchor_b, joint.axes_b, split),
+    );
     let gap = joint.between + (end_a.arm - end_b.arm) + (a.shift - b.shift);
     let (frame, pushing) = (Mat3::from_quat(end_b.axes), pass == Pass::Push);
-    let mut tie = Tie { joint, a: end_a, b: end_b, gap, frame, pushing, h: params.h };
+    let mut joint_pose = JointPose { joint, a: end_a, b: end_b, gap, frame, pushing, h: params.h };
     if pass != Pass::Relax {
-        tie.rebase();
+        joint_pose.rebase();
     }
-    match (pass, tie.joint.kind, tie.joint.holds()) {
+    match (pass, joint_pose.joint.kind, joint_pose.joint.holds()) {
         (Pass::Warm, ..) => {}
         // A broken bond's faces press on each other until the next step gives them a contact.
-        (_, JOINT_DISTANCE, true) | (_, JOINT_BOND, false) => tie.solve_line(),
-        (_, _, true) => tie.solve_block(),
+        (_, JOINT_DISTANCE, true) | (_, JOINT_BOND, false) => joint_pose.solve_line(),
+        (_, _, true) => joint_pose.solve_block(),
         _ => {}
     }
-    if pass == Pass::Relax && tie.joint.holds() {
-        tie.judge();
+    if pass == Pass::Relax && joint_pose.joint.holds() {
+        joint_pose.judge();
     }
-    [tie.a.change, tie.b.change]
+    [joint_pose.a.change, joint_pose.b.change]
 }
 
-impl Tie<'_> {
+impl JointPose<'_> {
     fn line(&self) -> Vec3 {
         if self.joint.kind == JOINT_DISTANCE { self.gap.normalize_or(Vec3::Y) } else { self.frame.z_axis }
     }
@@ -218,7 +221,7 @@ impl Tie<'_> {
             let turning = self.frame.transpose() * (a.inverse_inertia + b.inverse_inertia) * self.frame
                 + Mat3::IDENTITY * self.joint.turning_give;
             let floor = 1e-6 * diagonal(turning) + 1e-8 * diagonal(turning).max_element();
-            moment = self.turn(
+            moment = self.delta_rotation(
                 &Rows::new(turning - coupling * inverse * coupling.transpose(), floor),
                 coupling * (inverse * short),
             );
@@ -231,7 +234,7 @@ impl Tie<'_> {
     }
 
     /// The change of angular impulse, in the joint's axes. `knock` is the spin that the anchor's rows would add.
-    fn turn(&mut self, rows: &Rows, knock: Vec3) -> Vec3 {
+    fn delta_rotation(&mut self, rows: &Rows, knock: Vec3) -> Vec3 {
         let twist = self.b.axes.inverse() * self.a.axes;
         let is_hinge = self.joint.kind == JOINT_HINGE;
         let error = if is_hinge { Vec3::Z.cross(twist * Vec3::Z) } else { twist.xyz() * 2.0_f32.copysign(twist.w) };

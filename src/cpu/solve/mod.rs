@@ -14,34 +14,39 @@ pub use disjoint::Disjoint;
 use glam::Vec4;
 use rayon::prelude::*;
 
-use super::{GRAIN, grains, joints};
+use super::{MIN_TASK, joints, particles};
 use crate::{backend::State, dynamics::SolverBody, layout::*};
 
 pub fn run(state: &mut State, params: &Params) {
-    let State { solver_bodies, movers, bodies, marks, loads, .. } = state;
+    let State { solver_bodies, motions, bodies, marks, loads, .. } = state;
     let prepare = |slot: usize| {
-        let mut body = SolverBody::new(&bodies[slot], &movers[slot], &marks[slot], &loads[slot], params);
+        let mut body = SolverBody::new(&bodies[slot], &motions[slot], &marks[slot], &loads[slot], params);
         body.kick(&loads[slot]);
         body
     };
-    (0..bodies.len()).into_par_iter().with_min_len(8 * GRAIN).map(prepare).collect_into_vec(solver_bodies);
+    (0..bodies.len()).into_par_iter().with_min_len(8 * MIN_TASK).map(prepare).collect_into_vec(solver_bodies);
     joints::prepare(state);
     let joint_of = joint_of_each_contact(state);
     sweep(state, &joint_of, Pass::Warm, params);
     for substep in 0..params.substeps {
         if substep > 0 {
             let loaded = state.solver_bodies.par_iter_mut().zip(&state.loads);
-            loaded.with_min_len(8 * GRAIN).for_each(|(body, load)| body.kick(load));
+            loaded.with_min_len(8 * MIN_TASK).for_each(|(body, load)| body.kick(load));
         }
-        if params.has(WITH_GRAINS) {
-            grains::press(state, substep, params);
-            grains::brace(state, params);
+        if params.has(WITH_PARTICLES) {
+            particles::solve_pairs(state, substep, params);
+            particles::solve_body_contacts(state, params);
         }
         sweep(state, &joint_of, Pass::Push, params);
-        state.solver_bodies.par_iter_mut().with_min_len(8 * GRAIN).for_each(|body| body.drift(params.h));
+        state.solver_bodies.par_iter_mut().with_min_len(8 * MIN_TASK).for_each(|body| body.drift(params.h));
         sweep(state, &joint_of, Pass::Relax, params);
     }
-    state.solver_bodies.par_iter().with_min_len(8 * GRAIN).map(SolverBody::mover).collect_into_vec(&mut state.movers);
+    state
+        .solver_bodies
+        .par_iter()
+        .with_min_len(8 * MIN_TASK)
+        .map(SolverBody::motion)
+        .collect_into_vec(&mut state.motions);
 }
 
 /// The index of the joint that each contact holds the place of. It is empty if there are no joints.
@@ -49,9 +54,9 @@ fn joint_of_each_contact(state: &State) -> Vec<Option<u32>> {
     if state.joints.is_empty() {
         return Vec::new();
     }
-    let mut joint_of = vec![None; state.contacts.len()];
+    let mut joint_of = vec![None; state.manifolds.len()];
     for pair in state.pairs.iter().filter(|pair| pair.joint().is_some()) {
-        joint_of[pair.contact as usize] = pair.joint();
+        joint_of[pair.manifold as usize] = pair.joint();
     }
     joint_of
 }
@@ -59,16 +64,16 @@ fn joint_of_each_contact(state: &State) -> Vec<Option<u32>> {
 /// Solves a contact, or the joint whose place it holds.
 #[inline(always)]
 fn solve(
-    contact: &mut Contact,
+    manifold: &mut Manifold,
     joint: Option<&mut Joint>,
     [a, b]: [&SolverBody; 2],
     split: bool,
     pass: Pass,
     params: &Params,
 ) -> [Change; 2] {
-    let Some(joint) = joint else { return Constraint::new(contact, a, b, split).solve(pass, params) };
+    let Some(joint) = joint else { return Constraint::new(manifold, a, b, split).solve(pass, params) };
     let still = SolverBody::default();
-    joint::solve(joint, [a, if contact.a == contact.b { &still } else { b }], split, pass, params)
+    joint::solve(joint, [a, if manifold.a == manifold.b { &still } else { b }], split, pass, params)
 }
 
 fn sweep(state: &mut State, joint_of: &[Option<u32>], pass: Pass, params: &Params) {
@@ -78,16 +83,16 @@ fn sweep(state: &mut State, joint_of: &[Option<u32>], pass: Pass, params: &Param
         |at: usize| joint_of.get(at).copied().flatten().map(|index| unsafe { joints.get_mut(index as usize) });
     let bodies = Disjoint::new(&mut state.solver_bodies);
     for segment in &state.segments[..COLOURS as usize] {
-        let colour = state.contacts[segment.clone()].par_iter_mut().zip(segment.clone());
-        colour.with_min_len(GRAIN).for_each(|(contact, at)| {
+        let colour = state.manifolds[segment.clone()].par_iter_mut().zip(segment.clone());
+        colour.with_min_len(MIN_TASK).for_each(|(manifold, at)| {
             let joint = joint_at(at);
-            if pass == Pass::Warm && contact.impulses == Vec4::ZERO && joint.is_none() {
+            if pass == Pass::Warm && manifold.impulses == Vec4::ZERO && joint.is_none() {
                 return;
             }
-            let slots = [contact.a as usize, contact.b as usize];
+            let slots = [manifold.a as usize, manifold.b as usize];
             // SAFETY: only dynamic bodies are written, and no two contacts of a colour share one.
             let [a, b] = slots.map(|slot| unsafe { bodies.get(slot) });
-            let changes = solve(contact, joint, [a, b], false, pass, params);
+            let changes = solve(manifold, joint, [a, b], false, pass, params);
             let dynamic = [a, b].map(|body| body.flags & DYNAMIC != 0);
             for side in (0..2).filter(|&side| dynamic[side]) {
                 // SAFETY: as above; `a` and `b` are no longer in use.
@@ -96,16 +101,17 @@ fn sweep(state: &mut State, joint_of: &[Option<u32>], pass: Pass, params: &Param
         });
     }
 
-    // Each leftover acts on a share of each body, and the shares are then averaged (Tonge et al. 2012).
-    let segment = state.segments[LEFTOVER as usize].clone();
-    let leftovers = &mut state.contacts[segment.clone()];
-    let solve_split = |(contact, at): (&mut Contact, usize)| {
-        let [a, b] = [contact.a, contact.b].map(|slot| &state.solver_bodies[slot as usize]);
-        solve(contact, joint_at(at), [a, b], true, pass, params)
+    // Each overflow contact acts on a share of each body, and the shares are then averaged (Tonge et al. 2012).
+    let segment = state.segments[OVERFLOW_COLOUR as usize].clone();
+    let overflow_contacts = &mut state.manifolds[segment.clone()];
+    let solve_split = |(manifold, at): (&mut Manifold, usize)| {
+        let [a, b] = [manifold.a, manifold.b].map(|slot| &state.solver_bodies[slot as usize]);
+        solve(manifold, joint_at(at), [a, b], true, pass, params)
     };
-    let changes: Vec<_> = leftovers.par_iter_mut().zip(segment).with_min_len(GRAIN).map(solve_split).collect();
-    for (contact, changes) in leftovers.iter().zip(changes) {
-        for (slot, change) in [contact.a, contact.b].into_iter().zip(changes) {
+    let changes: Vec<_> =
+        overflow_contacts.par_iter_mut().zip(segment).with_min_len(MIN_TASK).map(solve_split).collect();
+    for (manifold, changes) in overflow_contacts.iter().zip(changes) {
+        for (slot, change) in [manifold.a, manifold.b].into_iter().zip(changes) {
             let body = &mut state.solver_bodies[slot as usize];
             if body.flags & DYNAMIC != 0 {
                 change.apply(body, 1.0 / body.shares.max(1.0));

@@ -46,7 +46,7 @@ struct Subject<'a> {
 /// It is for what has no pairs. `record` gives a zone by its slot.
 pub fn zones_around<'a>(
     body: &Body,
-    bounds: &Bounds,
+    bounds: &Aabb,
     record: impl Fn(u32) -> &'a Body,
     geometry: &Geometry,
     params: &Params,
@@ -65,14 +65,14 @@ impl Pull {
     /// `zones` are those near the body, each with whether it is inside.
     pub fn on<'a>(
         body: &Body,
-        mover: &Mover,
+        motion: &BodyMotion,
         zones: impl Iterator<Item = (&'a Body, bool)> + Clone,
         geometry: &'a Geometry,
         params: &Params,
     ) -> Self {
         let effects = |zone: &Body| geometry.get::<Effects>(params.effects_table + zone.effects * EFFECTS_ROWS);
         let zones = zones.filter(|(zone, _)| zone.effects != NONE).map(|(zone, inside)| (zone, effects(zone), inside));
-        pull(body, mover, zones, geometry, params)
+        pull(body, motion, zones, geometry, params)
     }
 
     /// What it does in one substep.
@@ -89,7 +89,7 @@ impl Pull {
 
 fn pull<'a>(
     body: &Body,
-    mover: &Mover,
+    motion: &BodyMotion,
     zones: impl Iterator<Item = (&'a Body, &'a Effects, bool)> + Clone,
     geometry: &Geometry,
     params: &Params,
@@ -106,7 +106,7 @@ fn pull<'a>(
     if zones.clone().next().is_none() {
         return pull;
     }
-    let (velocity, spin) = (motion::start_velocity(body, mover, params), motion::start_spin(body, mover));
+    let (velocity, spin) = (motion::start_velocity(body, motion, params), motion::start_spin(body, motion));
     let subject = Subject { body, piece: Piece::new(geometry, body, 0, Vec3::ZERO), velocity, spin, geometry, params };
     let around = zones.clone().filter(|(.., inside)| *inside);
 

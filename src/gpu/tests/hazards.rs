@@ -15,40 +15,40 @@ use crate::gpu::{
 const SHARED: &[(&[Kernel], &[&str], &str)] = &[
     (&[SumBlocks], &["sums"], "one thread of a workgroup writes its sum"),
     (&[ScanBlocks], &["scanned"], "each thread has a stretch of its own"),
-    (&[EditSome], &["bodies", "movers", "poses"], "the thread of a slot's first edit does them all"),
-    (&[PlaceBodies], &["bodies", "movers", "poses"], "the host gives each its own slot"),
+    (&[EditSome], &["bodies", "motions", "poses"], "the thread of a slot's first edit does them all"),
+    (&[PlaceBodies], &["bodies", "motions", "poses"], "the host gives each its own slot"),
     (&[EditJoints], &["joints"], "the host sends one edit of a joint at a time"),
-    (&[Deliver], &["geometry"], OFFSET),
-    (&[Sow, Welcome], &["old_grains", "old_tags"], OFFSET),
-    (&[FindRubble, FindJams, FindHits, FindStrays], &["hits"], COUNTED),
+    (&[WriteGeometry], &["geometry"], OFFSET),
+    (&[SpawnParticles, SpawnAgents], &["old_particles", "old_tags"], OFFSET),
+    (&[FindRubble, FindJams, FindHits, FindOutOfBounds], &["hits"], COUNTED),
     (&[FillGrid], &["grid"], COUNTED),
     (&[SearchMoving, SearchFixed, KeepSleeping, PairJoints], &["pairs"], COUNTED),
     (&[GroupPairs, KeepColours], &["scratch"], COUNTED),
-    (&[PlaceContacts], &["hubs"], COUNTED),
+    (&[PlaceContacts], &["split_bodies"], COUNTED),
     (&[ListContacts], &["contact_entries"], COUNTED),
     (&[ListInstances], &["instances"], COUNTED),
     (&[ReportPairs, ReportLost, ReportArrivals], &["events"], COUNTED),
-    (&[GroupGrains], &["members"], COUNTED),
-    (&[FindLinks, Press], &["links"], COUNTED),
-    (&[ListWalls], &["walls"], COUNTED),
+    (&[GroupParticles], &["members"], COUNTED),
+    (&[FindNeighbours, SolvePairs], &["neighbours"], COUNTED),
+    (&[ListBodyContacts], &["body_contacts"], COUNTED),
     (&[RankPairs], &["pairs"], RANKED),
-    (&[RankGrains], &["grains", "tags"], RANKED),
+    (&[RankParticles], &["particles", "tags"], RANKED),
     (&[BidForColours], &["pairs"], "a pair is in the queue once"),
     (&[PlaceContacts], &["pairs"], "a pair has one owner"),
     (&[ListContacts], &["adjacency"], COLOURED),
     (&[Push, Relax], &["solver_velocities", "solver_poses", "free_velocities"], COLOURED),
-    (&[Push, Relax, PushOverflow, RelaxOverflow], &["joints"], "a joint has one contact"),
-    (&[GatherHubs], &["solver_velocities", "solver_poses", "free_velocities"], "a body has one record of sums"),
-    (&[GatherShoves], &["solver_velocities", "free_velocities"], "a dynamic body has a solver index of its own"),
-    (&[Rebound], &["movers"], "it writes dynamic bodies, and reads only those of others that are not"),
-    (&[SettleWalls, BraceGrains], &["walls"], FIRST),
-    (&[BraceGrains], &["grains_after"], FIRST),
+    (&[Push, Relax, PushOverflow, RelaxOverflow], &["joints"], "a joint has one manifold"),
+    (&[GatherSplitBodies], &["solver_velocities", "solver_poses", "free_velocities"], "a body has one record of sums"),
+    (&[GatherImpulseSums], &["solver_velocities", "free_velocities"], "a dynamic body has a solver index of its own"),
+    (&[Rebound], &["motions"], "it writes dynamic bodies, and reads only those of others that are not"),
+    (&[SettleBodyContacts, SolveBodyContacts], &["body_contacts"], FIRST),
+    (&[SolveBodyContacts], &["particles_after"], FIRST),
 ];
 const OFFSET: &str = "the index is the thread's own plus a constant";
 const COUNTED: &str = "an atomic counter gave the place to one thread";
 const RANKED: &str = "no two items have the same rank";
-const COLOURED: &str = "contacts of a colour share no dynamic body";
-const FIRST: &str = "the thread of a particle's first body contact does them all";
+const COLOURED: &str = "manifolds of a colour share no dynamic body";
+const FIRST: &str = "the thread of a particle's first body manifold does them all";
 
 /// A plain read or write of a storage buffer.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -98,7 +98,7 @@ impl<'a> Walk<'a> {
     /// `own` says which of the arguments are the thread's own index.
     fn visit(&mut self, function: &Function, info: &naga::valid::FunctionInfo, own: &[bool]) {
         // These spread one record over several rows.
-        let accessors = ["load_contact", "store_contact", "store_impulses", "store_rolling"];
+        let accessors = ["load_manifold", "store_manifold", "store_impulses", "store_rolling"];
         let is_accessor = accessors.contains(&function.name.as_deref().unwrap_or_default());
         let is_own = |index: Handle<Expression>| match function.expressions[index] {
             Expression::FunctionArgument(argument) => own[argument as usize],
@@ -195,8 +195,8 @@ fn what_fills_a_counted_list_only_reads_stored_decisions() {
         let (module, info) = parse(&kernel.source()).unwrap();
         Walk::of(&module, &info, kernel.function()).has_float_arithmetic
     };
-    assert!(has_float_arithmetic(FindBounds));
-    for kernel in [FillGrid, GroupPairs, RankPairs, GroupGrains, PlaceContacts, ListContacts] {
+    assert!(has_float_arithmetic(FindAabbs));
+    for kernel in [FillGrid, GroupPairs, RankPairs, GroupParticles, PlaceContacts, ListContacts] {
         assert!(!has_float_arithmetic(kernel), "{kernel:?} could round a decision in its own way");
     }
 }

@@ -2,9 +2,9 @@
 
 mod batches;
 mod budgets;
+mod capacities;
 mod compilers;
 mod hazards;
-mod room;
 
 use super::Simulation;
 use crate::{World, backend::Engine};

@@ -109,8 +109,8 @@ impl Group {
         }
     }
 
-    /// As grains that no particle meets.
-    pub(crate) fn grains(&self) -> Particles {
+    /// As particles that no particle meets.
+    pub(crate) fn particles(&self) -> Particles {
         let body =
             Body::dynamic(Shape::capsule(self.radius, self.height)).name(&self.name).mass(self.mass).color(self.color);
         let body = body.material(Material::default().friction(0.0)).layers(self.layers).mask(self.mask);
@@ -123,7 +123,7 @@ impl Group {
             per_second,
             start,
             stop,
-            ..Emitter::particles(self.grains())
+            ..Emitter::particles(self.particles())
         })
     }
 

@@ -6,18 +6,18 @@ use super::{
     fault::Result,
     item::{Item, Table},
 };
-use crate::scene::{Action, Deed};
+use crate::scene::{Action, ActionKind};
 
-type ReadDeed = fn(&mut Table) -> Result<Deed>;
+type ReadActionKind = fn(&mut Table) -> Result<ActionKind>;
 
-const DEEDS: [(&str, ReadDeed); 6] = [
-    ("set_goal", |table| Ok(Deed::SetGoal(target(table)?, super::crowd::names(&table.required("goal")?)?))),
-    ("remove", |table| Ok(Deed::Remove(target(table)?))),
-    ("impulse", |table| Ok(Deed::Impulse(target(table)?, table.required("value")?.read()?))),
-    ("set_velocity", |table| Ok(Deed::SetVelocity(target(table)?, table.required("value")?.read()?))),
-    ("teleport", |table| Ok(Deed::Teleport(target(table)?, table.required("value")?.read()?))),
+const ACTION_KINDS: [(&str, ReadActionKind); 6] = [
+    ("set_goal", |table| Ok(ActionKind::SetGoal(target(table)?, super::crowd::names(&table.required("goal")?)?))),
+    ("remove", |table| Ok(ActionKind::Remove(target(table)?))),
+    ("impulse", |table| Ok(ActionKind::Impulse(target(table)?, table.required("value")?.read()?))),
+    ("set_velocity", |table| Ok(ActionKind::SetVelocity(target(table)?, table.required("value")?.read()?))),
+    ("teleport", |table| Ok(ActionKind::Teleport(target(table)?, table.required("value")?.read()?))),
     ("explode", |table| {
-        Ok(Deed::Explode {
+        Ok(ActionKind::Explode {
             position: table.required("position")?.read()?,
             radius: table.required("radius")?.read()?,
             speed: table.required("speed")?.read()?,
@@ -28,7 +28,7 @@ const DEEDS: [(&str, ReadDeed); 6] = [
 pub fn action(item: &Item) -> Result<Action> {
     item.table(|table| {
         let time = table.required("time")?.read()?;
-        Ok(Action { time, deed: table.required("do")?.keyword(&DEEDS)?(table)? })
+        Ok(Action { time, kind: table.required("do")?.keyword(&ACTION_KINDS)?(table)? })
     })
 }
 

@@ -8,7 +8,7 @@ use super::saved;
 use crate::{
     BodyId, Result,
     bake::Baker,
-    layout::Mover,
+    layout::BodyMotion,
     scene::limits,
     snapshot::{
         rows::BodyRow,
@@ -67,7 +67,7 @@ impl Cast {
         let rows = |&(BodyId(id), Solid { body, centre, velocity, spin, slot: _ }): &(BodyId, Solid)| {
             (
                 SeenRow { id, centre },
-                BodyRow::new(&body, &Mover { linear: velocity, angular: spin, ..Mover::default() }),
+                BodyRow::new(&body, &BodyMotion { linear: velocity, angular: spin, ..BodyMotion::default() }),
             )
         };
         let sight = |View { step, from, bodies }: &View| {
@@ -93,8 +93,8 @@ impl Cast {
             ensure(step <= steps && seen.len() == states.len(), "what a character sees is miscounted")?;
             let solid = |(&SeenRow { id, centre }, row): (&SeenRow, &BodyRow)| {
                 let (slot, definition) = registry.body(BodyId(id))?;
-                let (body, mover) = row.records(&baker.template(definition))?;
-                Ok((BodyId(id), Solid { slot, body, centre, velocity: mover.linear, spin: mover.angular }))
+                let (body, motion) = row.records(&baker.template(definition))?;
+                Ok((BodyId(id), Solid { slot, body, centre, velocity: motion.linear, spin: motion.angular }))
             };
             views
                 .insert(slot, View { step, from, bodies: seen.iter().zip(&states).map(solid).collect::<Result<_>>()? });

@@ -16,15 +16,17 @@ use crate::{
     snapshot::stored::{Listed, columns, ensure, mirror},
     world::{
         bodies::registry::Registry,
-        crowd::{Routes, Throng},
+        crowd::{CrowdState, Routes},
         particles::families::Families,
         queries::Asked,
     },
 };
 
 mirror! {
-    Throng as ThrongForm {
-        definition: Crowd, members: Vec<(u32, u64)>, arrived: u64, last_arrival: u64, survey: Asked,
+    CrowdState as CrowdStateForm {
+        definition: Crowd, members: Vec<(u32, u64)>, arrived: u64, last_arrival: u64,
+        #[serde(rename = "survey")]
+        query_batch: Asked,
     } without { routes = None, };
     Lattice as LatticeForm { corner: Vec2, cell: f32, size: IVec2, origin: DVec3, };
     Build as BuildForm { radius: f32, height: f32, mask: u32, };
@@ -42,7 +44,8 @@ columns! {
 saved! {
     /// The floor is kept, since it may be of statics that have since moved. The flow fields follow from it.
     People as PeopleForm {
-        throng: Throng,
+        #[serde(rename = "throng")]
+        crowd_state: CrowdState,
         lattice: Lattice,
         build: Build,
         cells: Vec<CellRow>,
@@ -55,17 +58,23 @@ saved! {
 }
 
 impl People {
-    pub fn new(throng: &Throng, static_changes: u64) -> Option<Self> {
+    pub fn new(crowd_state: &CrowdState, static_changes: u64) -> Option<Self> {
         let Routes { floor: Floor { lattice, heights, costs, nearest, goals, build }, statics, traffic, fields } =
-            throng.routes.as_ref()?;
+            crowd_state.routes.as_ref()?;
         let cell = |cell: usize| {
             let open = !heights[cell].is_nan();
             let height = if open { heights[cell] } else { 0.0 };
             CellRow { open: open.into(), height, cost: costs[cell], nearest: nearest[cell] }
         };
-        let (definition, members) = (throng.definition.clone(), throng.members.clone());
+        let (definition, members) = (crowd_state.definition.clone(), crowd_state.members.clone());
         Some(Self {
-            throng: Throng { definition, members, survey: Asked(throng.survey.0.clone()), routes: None, ..*throng },
+            crowd_state: CrowdState {
+                definition,
+                members,
+                query_batch: Asked(crowd_state.query_batch.0.clone()),
+                routes: None,
+                ..*crowd_state
+            },
             lattice: *lattice,
             build: *build,
             cells: (0..heights.len()).map(cell).collect(),
@@ -77,10 +86,10 @@ impl People {
     }
 
     /// `registry` has its statics, and is told if they have changed since the floor was found.
-    pub fn restore(self, registry: &mut Registry, families: &Families, steps: u64) -> Result<Throng> {
+    pub fn restore(self, registry: &mut Registry, families: &Families, steps: u64) -> Result<CrowdState> {
         self.validate_floor()?;
         self.validate_groups(families, steps)?;
-        let Self { throng, lattice, build, cells, goal_cells, outdated, traffic, fields } = self;
+        let Self { crowd_state, lattice, build, cells, goal_cells, outdated, traffic, fields } = self;
         let floor = Floor {
             lattice,
             heights: cells.iter().map(|cell| if cell.open != 0 { cell.height } else { f32::NAN }).collect(),
@@ -92,7 +101,7 @@ impl People {
         let fields = Field::for_goals(&floor, &traffic, fields)?;
         let routes = Some(Routes { floor, statics: registry.static_changes, traffic, fields });
         registry.static_changes += u64::from(outdated);
-        Ok(Throng { routes, ..throng })
+        Ok(CrowdState { routes, ..crowd_state })
     }
 
     fn validate_floor(&self) -> Result<()> {
@@ -112,7 +121,7 @@ impl People {
     }
 
     fn validate_groups(&self, families: &Families, steps: u64) -> Result<()> {
-        let Throng { definition: crowd, members, .. } = &self.throng;
+        let CrowdState { definition: crowd, members, .. } = &self.crowd_state;
         crowd.validate()?;
         let known = self.fields.iter().flatten().all(|&goal| usize::from(goal) < crowd.goals.len());
         let counted = self.goal_cells.len() == crowd.goals.len() && members.len() == crowd.groups.len();
@@ -128,8 +137,9 @@ impl People {
 }
 
 /// Checks that each family of agents is a group's.
-pub fn validate_walkers(families: &Families, throng: Option<&Throng>) -> Result<()> {
+pub fn validate_walkers(families: &Families, crowd_state: Option<&CrowdState>) -> Result<()> {
     let mut walkers = families.iter().filter(|(_, lineage)| lineage.definition.stretch() > 0.0);
-    let is_member = |family| throng.iter().flat_map(|throng| &throng.members).any(|&(member, _)| member == family);
+    let is_member =
+        |family| crowd_state.iter().flat_map(|crowd_state| &crowd_state.members).any(|&(member, _)| member == family);
     ensure(walkers.all(|(family, _)| is_member(family)), "an agent is of no group")
 }

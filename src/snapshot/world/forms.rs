@@ -10,7 +10,7 @@ use glam::{DVec3, Quat, Vec3};
 use crate::{
     Body, BodyId, Emitter, Particles, Result, Zone,
     layout::RawHit,
-    scene::{Deed, Sizes},
+    scene::{ActionKind, Sizes},
     snapshot::{
         library::{Library, Shelves},
         stored::{Listed, Stored, mirror, variants},
@@ -29,7 +29,9 @@ mirror! {
     Scale as ScaleForm { least_inner: f32, commonest: (f32, u64), stiffening: f32, };
     // The two that are left out here are fields of the saved world itself.
     Timeline as TimelineForm {
-        deeds: BTreeMap<u64, Vec<Deed>>, deaths: BTreeMap<u64, Vec<BodyId>>,
+        #[serde(rename = "deeds")]
+        actions: BTreeMap<u64, Vec<ActionKind>>,
+        deaths: BTreeMap<u64, Vec<BodyId>>,
     } without { prepared = None, owed = 0.0, };
     Source as SourceForm { definition: Emitter, position: DVec3, added_at: u64, family: u32, };
     Lineage as LineageForm {
@@ -39,7 +41,7 @@ mirror! {
     Families as FamiliesForm {
         lineages: Vec<Option<Lineage>>, numbered: u64, sizes: Sizes,
     } without { changed = true, };
-    // Only the order of a survey's hits depends on their parts.
+    // Only the order of a query batch's hits depends on their parts.
     RawHit as SightingForm {
         point: Vec3, distance: f32, normal: Vec3, probe: u32, position: Vec3, slot: u32, rotation: Quat,
         velocity: Vec3,

@@ -41,15 +41,16 @@ pub fn start_cold(log: &mut EventLog, registry: &Registry, state: &mut State) {
     for body in state.bodies.iter_mut().filter(|body| body.is(DYNAMIC)) {
         (body.flags, body.still_time) = (body.flags & !ASLEEP, 0.0);
     }
-    state.poses = state.bodies.iter().zip(&state.movers).map(|(body, mover)| RenderPose::placed(body, mover)).collect();
+    state.poses =
+        state.bodies.iter().zip(&state.motions).map(|(body, motion)| RenderPose::placed(body, motion)).collect();
 
     let slots: HashMap<_, _> = (0..registry.slot_count()).map(|slot| (registry.id(slot), slot)).collect();
     log.touching.values_mut().for_each(|parts| *parts = 1);
     let inside = log.inside.iter().map(|(zone, body)| (body.0, zone.0, PAIR_ZONE | PAIR_INSIDE));
     let open = inside.chain(log.touching.keys().map(|(body, other)| (body.0, other.0, 0)));
     let pair = |(a, b, flags): (u64, u64, u32)| {
-        let flags = flags | PAIR_OPEN | LEFTOVER;
-        Some(Pair { a: *slots.get(&a)?, b: *slots.get(&b)?, part: 0, flags, previous: NONE, contact: NONE })
+        let flags = flags | PAIR_OPEN | OVERFLOW_COLOUR;
+        Some(Pair { a: *slots.get(&a)?, b: *slots.get(&b)?, part: 0, flags, previous: NONE, manifold: NONE })
     };
     state.old_pairs = open.filter_map(pair).collect();
     state.old_pairs.sort_by_key(Pair::key);

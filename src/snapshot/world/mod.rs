@@ -34,7 +34,7 @@ use crate::{
         context::Context,
         emitters::{Emitters, Source},
         particles::families::Families,
-        queries::{Asked, Surveys},
+        queries::{Asked, Queries},
         scale::Scale,
         timeline::Timeline,
     },
@@ -44,10 +44,10 @@ use crate::{
 const FARTHEST_SHAPE: u32 = 1 << 27;
 
 macro_rules! saved {
-    ($($(#[$doc:meta])* $name:ident as $form:ident { $($(#[$field_doc:meta])* $field:ident: $kind:ty,)* })*) => {$(
+    ($($(#[$doc:meta])* $name:ident as $form:ident { $($(#[$note:meta])* $field:ident: $kind:ty,)* })*) => {$(
         $(#[$doc])*
-        pub struct $name { $($(#[$field_doc])* $field: $kind,)* }
-        $crate::snapshot::stored::mirror! { $name as $form { $($field: $kind,)* }; }
+        pub struct $name { $($field: $kind,)* }
+        $crate::snapshot::stored::mirror! { $name as $form { $($(#[$note])* $field: $kind,)* }; }
     )*};
 }
 use saved;
@@ -72,7 +72,8 @@ saved! {
         emitters_added: u64,
         characters: Cast,
         crowd: Option<People>,
-        strays: Asked,
+        #[serde(rename = "strays")]
+        out_of_bounds: Asked,
         sensors: Vec<(Arc<str>, Query)>,
         timeline: Timeline,
         filter: EventFilter,
@@ -92,12 +93,12 @@ impl Saved {
             engine, baker, context, bodies, joints, particles, emitters, crowd, characters, queries, events, timeline,
         } = &*world;
         let Context { settings, origin, steps, scale, next_id, definitions, sections: _ } = context;
-        // Waiting has sent the births and edits.
-        let Bodies { registry, kinematics, guides, edited, strays, births: _, edits: _ } = bodies;
+        // Waiting has sent the spawns and edits.
+        let Bodies { registry, kinematics, guides, edited, out_of_bounds, spawns: _, edits: _ } = bodies;
         let Emitters { sources, added } = emitters;
         let state = engine.state(&step_params, &baker.geometry)?;
         let (shapes, rows) = baker.baked().into_iter().unzip();
-        let grains = state.grains.old_grains.iter().zip(&state.grains.old_tags);
+        let tagged = state.particles.old_particles.iter().zip(&state.particles.old_tags);
         let saved = Self {
             settings: settings.clone(),
             origin: *origin,
@@ -110,14 +111,14 @@ impl Saved {
             slots: Slots::new(registry, kinematics, guides, *next_id, &state),
             joints: Joints::new(joints, &state.joints, library),
             families: particles.clone(),
-            particles: grains.map(|(grain, tag)| ParticleRow::new(grain, tag)).collect(),
+            particles: tagged.map(|(particle, tag)| ParticleRow::new(particle, tag)).collect(),
             emitters: sources.clone(),
             emitters_added: *added,
             characters: Cast::new(characters, registry),
             crowd: crowd.as_ref().and_then(|crowd| People::new(crowd, registry.static_changes)),
-            strays: Asked(strays.0.clone()),
+            out_of_bounds: Asked(out_of_bounds.0.clone()),
             sensors: queries.sensors.clone(),
-            timeline: Timeline { deeds: timeline.deeds.clone(), deaths: timeline.deaths.clone(), ..*timeline },
+            timeline: Timeline { actions: timeline.actions.clone(), deaths: timeline.deaths.clone(), ..*timeline },
             filter: events.filter,
             log: Log::new(events),
             edited: *edited,
@@ -132,7 +133,8 @@ impl Saved {
         #[rustfmt::skip]
         let Self {
             settings, origin, steps, owed, prepared, definitions, scale, shapes, slots, joints, families, particles,
-            emitters, emitters_added, characters, crowd, strays, sensors, timeline, filter, log, edited, refiltered,
+            emitters, emitters_added, characters, crowd, out_of_bounds, sensors, timeline, filter, log, edited,
+            refiltered,
         } = self;
         let (mut baker, mut state) = (Baker::new(), State::default());
         baker.check_room(shapes.iter())?;
@@ -150,9 +152,9 @@ impl Saved {
             next_id: slots.next_id(),
             sections: Params::default(),
         };
-        let mut bodies = Bodies { edited, strays, ..slots.restore(&mut baker, &context, &mut state)? };
+        let mut bodies = Bodies { edited, out_of_bounds, ..slots.restore(&mut baker, &context, &mut state)? };
         let joints = joints.restore(shelves, &mut state)?;
-        (state.grains.old_grains, state.grains.old_tags) = sources::grains(&particles, &families)?;
+        (state.particles.old_particles, state.particles.old_tags) = sources::particles(&particles, &families)?;
         let crowd = crowd.map(|people| people.restore(&mut bodies.registry, &families, steps)).transpose()?;
         crowd::validate_walkers(&families, crowd.as_ref())?;
         let characters = characters.restore(&bodies.registry, &mut baker, steps)?;
@@ -171,7 +173,7 @@ impl Saved {
             engine: Engine::on_cpu(state),
             particles: families,
             emitters: Emitters { sources: emitters, added: emitters_added },
-            queries: Surveys::new(sensors),
+            queries: Queries::new(sensors),
             timeline: Timeline { prepared, owed, ..timeline },
             baker, context, bodies, joints, crowd, characters, events,
         };
@@ -189,8 +191,8 @@ impl Saved {
         check.within("stiffening", stiffening, 0.0..=1e3)?;
         ensure(least_inner > 0.0 && (1e-9..1e9).contains(&outer), "the scale of its bodies is out of range")?;
         self.sensors.iter().try_for_each(|(name, query)| query.validate(Check::new("ray", name)))?;
-        let mut deeds = self.timeline.deeds.values().flatten();
-        deeds.try_for_each(|deed| Action { time: 0.0, deed: deed.clone() }.validate())?;
+        let mut actions = self.timeline.actions.values().flatten();
+        actions.try_for_each(|action_kind| Action { time: 0.0, kind: action_kind.clone() }.validate())?;
         sources::validate_families(&self.families)?;
         self.emitters.values().try_for_each(|source| sources::validate_emitter(source, &self.families, self.steps))
     }

@@ -69,7 +69,7 @@ impl Slots {
             occupants: Vec::new(),
             guidances: entries.iter().map(|(guidance, _)| guidance.clone()).collect(),
             slots: Vec::new(),
-            states: state.bodies.iter().zip(&state.movers).map(|(body, mover)| BodyRow::new(body, mover)).collect(),
+            states: state.bodies.iter().zip(&state.motions).map(|(body, motion)| BodyRow::new(body, motion)).collect(),
             placements: Vec::new(),
             vacated: vacated.clone(),
             effects: vec![NONE; effects.len()],
@@ -87,12 +87,12 @@ impl Slots {
             });
             let guidance = followed.get(&slot).copied().unwrap_or(NONE);
             let mut row = SlotRow { id: *id, alive: u8::from(*alive), occupant, guidance, edited_at: 0 };
-            if let Some(Track { edited: (body, mover), edited_at, now: _ }) = tracks.get(&slot) {
+            if let Some(Track { edited: (body, motion), edited_at, now: _ }) = tracks.get(&slot) {
                 row.edited_at = *edited_at;
-                saved.placements.push(BodyRow::new(body, mover));
+                saved.placements.push(BodyRow::new(body, motion));
             } else if let Some((body, _)) = scenery.get(&slot) {
                 saved.effects.get_mut(body.effects as usize).into_iter().for_each(|owner| *owner = slot);
-                saved.placements.push(BodyRow::new(body, &Mover::default()));
+                saved.placements.push(BodyRow::new(body, &BodyMotion::default()));
             }
             saved.slots.push(row);
         }
@@ -140,9 +140,9 @@ impl Slots {
                 _ if row.guidance != NONE => follow(&mut guides, slot, row.guidance, &mut template)?,
                 _ => {}
             }
-            let (body, mover) = saved.records(&template)?;
+            let (body, motion) = saved.records(&template)?;
             state.bodies.push(body);
-            state.movers.push(mover);
+            state.motions.push(motion);
             if body.is(KINEMATIC | FIXED | ZONE) {
                 let placed = placements.next().ok_or_else(|| damaged("a body has no place"))?.records(&template)?;
                 ensure(row.edited_at <= context.steps, "a body was edited in the future")?;

@@ -2,7 +2,7 @@
 
 use crate::{
     Particles, Result,
-    layout::{Grain, NONE, Tag},
+    layout::{NONE, Particle, Tag},
     scene::{Emitted, Form, Sizes, check::Check, limits},
     snapshot::{rows::ParticleRow, stored::ensure},
     world::{emitters::Source, particles::families::Families},
@@ -39,7 +39,7 @@ pub fn validate_emitter(source: &Source, families: &Families, steps: u64) -> Res
     ensure(in_family && source.added_at <= steps, "an emitter has the wrong family or age")
 }
 
-pub fn grains(rows: &[ParticleRow], families: &Families) -> Result<(Vec<Grain>, Vec<Tag>)> {
+pub fn particles(rows: &[ParticleRow], families: &Families) -> Result<(Vec<Particle>, Vec<Tag>)> {
     ensure(rows.len() as u64 <= limits::PARTICLES, "it has more particles than a world holds")?;
     let ranges: Vec<_> =
         families.lineages.iter().map(|lineage| Some(lineage.as_ref()?.definition.radii.range())).collect();

@@ -88,7 +88,7 @@ impl Bodies {
     pub fn displace(&mut self, edit: Edit, context: &Context, baker: &mut Baker) {
         if self.registry.occupant(edit.slot).motion() == Motion::Fixed {
             let mut record = *self.registry.record(edit.slot);
-            dynamics::edits::apply(&edit, &mut record, &mut Mover::default(), &mut RenderPose::default());
+            dynamics::edits::apply(&edit, &mut record, &mut BodyMotion::default(), &mut RenderPose::default());
             self.registry.set_record(edit.slot, record, &baker.geometry);
             baker.invalidate(if record.is(ZONE) { Section::ZoneTree } else { Section::FixedTree });
         }

@@ -7,7 +7,7 @@ use glam::{DQuat, Vec3};
 use crate::{
     Settings, bake,
     dynamics::{edits, motion},
-    geometry::{bounds, tree},
+    geometry::{aabbs, tree},
     layout::*,
     world::scenery::solid::Solid,
 };
@@ -24,22 +24,22 @@ pub struct Kinematics {
 
 /// Each pose is found from the last edit in one go, so that it does not depend on how often it is asked for.
 pub struct Track {
-    pub edited: (Body, Mover),
+    pub edited: (Body, BodyMotion),
     pub edited_at: u64,
     /// As of the last `refresh`.
-    pub now: (Body, Mover),
+    pub now: (Body, BodyMotion),
 }
 
 impl Track {
     /// Its velocity and spin from the next step on.
     fn motion(&self, settings: &Settings) -> (Vec3, Vec3) {
-        let (body, mover) = &self.edited;
+        let (body, motion) = &self.edited;
         let params = Params { up: -settings.gravity.normalize_or_zero(), ..Params::default() };
-        (motion::start_velocity(body, mover, &params), motion::start_spin(body, mover))
+        (motion::start_velocity(body, motion, &params), motion::start_spin(body, motion))
     }
 
-    fn at(&self, steps: u64, settings: &Settings) -> (Body, Mover) {
-        let ((body, mover), (linear, angular)) = (&self.edited, self.motion(settings));
+    fn at(&self, steps: u64, settings: &Settings) -> (Body, BodyMotion) {
+        let ((body, motion), (linear, angular)) = (&self.edited, self.motion(settings));
         if steps == self.edited_at {
             return self.edited;
         }
@@ -48,12 +48,12 @@ impl Track {
         let (tile, offset) =
             bake::split(place.map(|along| along.clamp(-f64::from(FARTHEST_TILE), FARTHEST_TILE.into())));
         let rotation = (DQuat::from_scaled_axis(angular.as_dvec3() * time).as_quat() * body.rotation).normalize();
-        (Body { tile, offset, rotation, ..*body }, Mover { linear, angular, ..*mover })
+        (Body { tile, offset, rotation, ..*body }, BodyMotion { linear, angular, ..*motion })
     }
 }
 
 impl Kinematics {
-    pub fn insert(&mut self, slot: u32, records: (Body, Mover), steps: u64) {
+    pub fn insert(&mut self, slot: u32, records: (Body, BodyMotion), steps: u64) {
         self.tracks.insert(slot, Track { edited: records, edited_at: steps, now: records });
         self.planted = None;
     }
@@ -61,9 +61,9 @@ impl Kinematics {
     /// Follows an edit of any slot.
     pub fn edit(&mut self, edit: &Edit, steps: u64, settings: &Settings) {
         let Some(track) = self.tracks.get_mut(&edit.slot) else { return };
-        let (mut body, mut mover) = track.at(steps, settings);
-        edits::apply(edit, &mut body, &mut mover, &mut RenderPose::default());
-        self.insert(edit.slot, (body, mover), steps);
+        let (mut body, mut motion) = track.at(steps, settings);
+        edits::apply(edit, &mut body, &mut motion, &mut RenderPose::default());
+        self.insert(edit.slot, (body, motion), steps);
         if edit.kind == EDIT_REMOVE {
             self.tracks.remove(&edit.slot);
         }
@@ -80,7 +80,7 @@ impl Kinematics {
         if self.planted.replace(steps) != Some(steps) {
             self.tracks.values_mut().for_each(|track| track.now = track.at(steps, settings));
             self.tree = tree::build(
-                self.tracks.iter().map(|(&slot, track)| bounds::leaf(slot, &track.now.0, geometry)).collect(),
+                self.tracks.iter().map(|(&slot, track)| aabbs::leaf(slot, &track.now.0, geometry)).collect(),
             );
             let speed = |track: &Track| {
                 let (linear, angular) = track.motion(settings);
@@ -99,7 +99,7 @@ impl Kinematics {
     }
 
     /// As `get`, with no need of a `refresh`.
-    pub fn at(&self, slot: u32, steps: u64, settings: &Settings) -> (Body, Mover) {
+    pub fn at(&self, slot: u32, steps: u64, settings: &Settings) -> (Body, BodyMotion) {
         self.tracks[&slot].at(steps, settings)
     }
 
@@ -113,7 +113,7 @@ impl Kinematics {
         &self.tree
     }
 
-    pub fn get(&self, slot: u32) -> Option<&(Body, Mover)> {
+    pub fn get(&self, slot: u32) -> Option<&(Body, BodyMotion)> {
         self.tracks.get(&slot).map(|track| &track.now)
     }
 }

@@ -4,9 +4,9 @@ mod edits;
 mod features;
 pub mod guides;
 pub mod kinematics;
+mod out_of_bounds;
 mod reading;
 pub mod registry;
-mod strays;
 
 use guides::Guides;
 use kinematics::Kinematics;
@@ -17,7 +17,7 @@ use super::queries::Asked;
 use crate::{
     Result,
     backend::Engine,
-    layout::{Births, Edit, Errand},
+    layout::{BodySpawns, Command, Edit},
 };
 
 #[derive(Default)]
@@ -26,22 +26,22 @@ pub struct Bodies {
     pub kinematics: Kinematics,
     pub guides: Guides,
     /// New bodies and edits that have not yet been sent to the backend.
-    pub births: Births,
+    pub spawns: BodySpawns,
     pub edits: Vec<Edit>,
     /// Something has been added, removed or moved since the last step.
     pub edited: bool,
     /// The last search for bodies that are out of bounds or not finite.
-    pub strays: Asked,
+    pub out_of_bounds: Asked,
 }
 
 impl Bodies {
     /// Hands the backend the new bodies, and then the edits.
     pub fn send(&mut self, engine: &mut Engine) -> Result<()> {
-        if !self.births.births.is_empty() {
-            engine.run_errand(Errand::Births(std::mem::take(&mut self.births)))?;
+        if !self.spawns.spawns.is_empty() {
+            engine.run_command(Command::BodySpawns(std::mem::take(&mut self.spawns)))?;
         }
         if !self.edits.is_empty() {
-            engine.run_errand(Errand::Edits(std::mem::take(&mut self.edits)))?;
+            engine.run_command(Command::Edits(std::mem::take(&mut self.edits)))?;
         }
         Ok(())
     }

@@ -36,13 +36,13 @@ pub struct BodyState {
 }
 
 impl BodyState {
-    pub(crate) fn new(id: BodyId, origin: DVec3, body: &Body, mover: &Mover) -> Self {
+    pub(crate) fn new(id: BodyId, origin: DVec3, body: &Body, motion: &BodyMotion) -> Self {
         Self {
             id,
             position: origin + body.tile.as_dvec3() + body.offset.as_dvec3(),
             rotation: body.rotation,
-            velocity: mover.linear,
-            angular_velocity: mover.angular,
+            velocity: motion.linear,
+            angular_velocity: motion.angular,
             mass: body.mass,
             awake: body.is(MOVING) && !body.is(ASLEEP),
             radius: 0.0,
@@ -62,10 +62,10 @@ impl Bodies {
 
     /// Of the dynamic and kinematic bodies, in slot order.
     pub fn states(&self, engine: &Engine, origin: DVec3) -> Result<Vec<BodyState>> {
-        let (bodies, movers) = (self.read::<Body>(engine)?, self.read::<Mover>(engine)?);
-        let moving = (0..).zip(bodies.iter().zip(&*movers)).filter(|(_, (body, _))| body.is(MOVING));
+        let (bodies, motions) = (self.read::<Body>(engine)?, self.read::<BodyMotion>(engine)?);
+        let moving = (0..).zip(bodies.iter().zip(&*motions)).filter(|(_, (body, _))| body.is(MOVING));
         Ok(moving
-            .map(|(slot, (body, mover))| BodyState::new(self.registry.body_id(slot), origin, body, mover))
+            .map(|(slot, (body, motion))| BodyState::new(self.registry.body_id(slot), origin, body, motion))
             .collect())
     }
 

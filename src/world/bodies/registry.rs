@@ -10,7 +10,7 @@ use glam::Vec3;
 use super::features::FeatureCounts;
 use crate::{
     BodyId, Error, Result, ZoneId,
-    geometry::{bounds, tree::Leaf},
+    geometry::{aabbs, tree::Leaf},
     layout::{self, FIXED, Geometry, NONE, ZONE},
     scene::{Body, Form, Motion, Zone},
     world::names::NameIndex,
@@ -265,7 +265,7 @@ impl Registry {
     }
 
     pub fn set_record(&mut self, slot: u32, record: layout::Body, geometry: &Geometry) {
-        let (low, high) = bounds::at_rest(&record, geometry);
+        let (low, high) = aabbs::at_rest(&record, geometry);
         self.revision += u64::from(record.is(ZONE));
         self.static_changes += u64::from(record.is(FIXED));
         let crest = match self.occupant(slot) {

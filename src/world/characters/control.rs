@@ -75,13 +75,13 @@ impl Characters {
 
     pub fn state(&self, id: BodyId, bodies: &Bodies, context: &Context) -> Result<CharacterState> {
         let slot = character_slot(id, bodies)?;
-        let ((body, mover), state) =
+        let ((body, motion), state) =
             (bodies.kinematics.at(slot, context.steps, &context.settings), &self.states[&slot]);
         let footing = state.footing.filter(|footing| bodies.registry.contains(footing.body));
         Ok(CharacterState {
             position: context.origin + centre_of(&body),
             rotation: body.rotation,
-            velocity: mover.linear,
+            velocity: motion.linear,
             ground: footing.map(|footing| Ground {
                 body: footing.body,
                 normal: footing.normal,

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::{
     State,
-    rover::{Contact, Rover, SLIDES, clip},
+    sweep::{CharacterSweep, Manifold, SLIDES, clip},
 };
 use crate::BodyId;
 
@@ -54,10 +54,10 @@ impl Legs {
     }
 
     /// How far the highest ledge that it could step onto lies above a point.
-    pub fn headroom(&self, rover: &Rover, point: DVec3) -> f32 {
-        let highest = self.step_height + 0.5 * rover.skin();
+    pub fn headroom(&self, sweep: &CharacterSweep, point: DVec3) -> f32 {
+        let highest = self.step_height + 0.5 * sweep.skin();
         let Some(Footing { point: base, normal, .. }) = self.footing else {
-            return highest + (rover.heel(self.up) - point).as_vec3().dot(self.up) - rover.capsule.radius;
+            return highest + (sweep.heel(self.up) - point).as_vec3().dot(self.up) - sweep.capsule.radius;
         };
         let back = (base - point).as_vec3();
         let uphill = self.across(back).dot(normal) / normal.dot(self.up).max(self.cosine);
@@ -65,9 +65,9 @@ impl Legs {
     }
 }
 
-impl Rover<'_> {
+impl CharacterSweep<'_> {
     /// Whether it can walk up a contact as it is. A round foot meets even a ledge that is too high at a gentle angle.
-    pub fn is_slope(&mut self, legs: &Legs, contact: &Contact) -> bool {
+    pub fn is_slope(&mut self, legs: &Legs, contact: &Manifold) -> bool {
         if !legs.can_stand_on(contact.normal) {
             return false;
         }
@@ -80,8 +80,8 @@ impl Rover<'_> {
     }
 
     /// The footing that a contact gives, if any.
-    pub fn footing(&mut self, legs: &Legs, contact: &Contact) -> Option<Footing> {
-        let Contact { point, normal, .. } = *contact;
+    pub fn footing(&mut self, legs: &Legs, contact: &Manifold) -> Option<Footing> {
+        let Manifold { point, normal, .. } = *contact;
         let here = Footing { body: self.around.id(contact.slot), point, normal, touch: normal };
         let inward = -legs.across(normal).normalize_or_zero();
         if self.is_slope(legs, contact) {

@@ -44,10 +44,10 @@ impl Forces {
             ..*own
         };
         let pace = if state.align { Vec3::ZERO } else { state.drive.reject_from_normalized(params.up) };
-        let mover = Mover { linear: state.carried + state.velocity + pace, ..Mover::default() };
-        let reach = motion::swept_bounds(own, &mover, stage.geometry(), params);
+        let motion = BodyMotion { linear: state.carried + state.velocity + pace, ..BodyMotion::default() };
+        let reach = motion::swept_bounds(own, &motion, stage.geometry(), params);
         let zones = zones_around(own, &reach, |slot| registry.record(slot), stage.geometry(), params);
-        let pull = Pull::on(&slim, &mover, zones.into_iter(), stage.geometry(), params);
+        let pull = Pull::on(&slim, &motion, zones.into_iter(), stage.geometry(), params);
         let load = pull.load(params);
         Self {
             up: (-params.gravity * free).normalize_or_zero(),

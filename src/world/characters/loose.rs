@@ -5,8 +5,8 @@ use glam::Vec3;
 use super::{
     State,
     footing::Legs,
-    rover::{SKIN, gap},
     step::Stage,
+    sweep::{SKIN, gap},
 };
 use crate::{
     geometry::{

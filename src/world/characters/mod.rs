@@ -4,11 +4,11 @@ mod control;
 pub mod footing;
 mod forces;
 mod loose;
-mod rover;
 pub mod sightings;
 mod skate;
 mod step;
 mod surroundings;
+mod sweep;
 mod walk;
 
 pub mod api {
@@ -55,7 +55,7 @@ pub struct State {
     pub drive: Vec3,
     /// The velocity of what it stands on, or last stood on.
     pub carried: Vec3,
-    /// What falls, jumps and shoves add to that. A walker's drive comes on top; a skater's has gone into it.
+    /// What falls, jumps and impulse sums add to that. A walker's drive comes on top; a skater's has gone into it.
     pub velocity: Vec3,
     pub footing: Option<Footing>,
     /// The speed away from the ground that a skater has given up to follow it over a crest.
@@ -128,7 +128,7 @@ impl Characters {
         self.states = states;
     }
 
-    /// Shoves those within `radius` of a point away from it, as an explosion does bodies.
+    /// Impulse sums those within `radius` of a point away from it, as an explosion does bodies.
     pub fn blast(&mut self, position: DVec3, radius: f32, speed: f32, bodies: &Bodies, context: &Context) {
         for (&slot, state) in &mut self.states {
             let (body, _) = bodies.kinematics.at(slot, context.steps, &context.settings);
@@ -142,7 +142,7 @@ impl Characters {
 
 /// Queues the edits that make a capsule take its move in the coming step.
 fn send_move(slot: u32, state: &mut State, step: &Move, bodies: &mut Bodies, context: &Context, baker: &mut Baker) {
-    let (body, mover) = bodies.kinematics.at(slot, context.steps, &context.settings);
+    let (body, motion) = bodies.kinematics.at(slot, context.steps, &context.settings);
     let (rate, edit) = (context.settings.rate, Edit { slot, ..Edit::default() });
     let velocity = ((step.to - step.from) * rate).as_vec3();
     let turn = step.rotation * body.rotation.inverse();
@@ -160,8 +160,8 @@ fn send_move(slot: u32, state: &mut State, step: &Move, bodies: &mut Bodies, con
         state.drift = 0.0;
     }
     let changes = [
-        (EDIT_VELOCITY, allowed, mover.linear),
-        (EDIT_ANGULAR_VELOCITY, spin, mover.angular),
+        (EDIT_VELOCITY, allowed, motion.linear),
+        (EDIT_ANGULAR_VELOCITY, spin, motion.angular),
         (EDIT_INPUT, state.drive, body.drive),
     ];
     for (kind, value, _) in changes.into_iter().filter(|(_, new, old)| new != old) {

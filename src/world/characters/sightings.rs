@@ -1,4 +1,4 @@
-//! What the characters know of dynamic bodies. It comes from surveys, a fixed number of steps late, so that
+//! What the characters know of dynamic bodies. It comes from query batches, a fixed number of steps late, so that
 //! nothing waits for the GPU and a run repeats.
 
 use std::{
@@ -22,7 +22,7 @@ use crate::{
     },
 };
 
-/// Surveys on their way at once.
+/// Query batches on their way at once.
 const OVERLAPPING: u64 = 3;
 
 #[derive(Default)]
@@ -55,16 +55,17 @@ impl Sightings {
     }
 }
 
-/// Steps from one survey to the next.
-fn survey_period(context: &Context) -> u64 {
+/// Steps from one query batch to the next.
+fn query_period(context: &Context) -> u64 {
     (context.settings.lag() + 1).div_ceil(OVERLAPPING)
 }
 
 impl Characters {
-    /// A ball around all that a character may touch before the answer is replaced, and a little of what lies behind that.
+    /// A ball around all that a character may touch before the answer is replaced, and a little of what lies behind
+    /// that.
     fn lookout_probe(&self, slot: u32, bodies: &Bodies, context: &Context) -> Probe {
         let ((body, _), state) = (bodies.kinematics.at(slot, context.steps, &context.settings), &self.states[&slot]);
-        let seconds = ((context.settings.lag() + 1 + survey_period(context)) as f64 / context.settings.rate) as f32;
+        let seconds = ((context.settings.lag() + 1 + query_period(context)) as f64 / context.settings.rate) as f32;
         let speed = state.drive.length() + (state.velocity + state.carried).length();
         let travel = (speed + 0.5 * context.settings.gravity.length() * seconds) * seconds;
         let radius = 3.0 * body.outer + travel.min(20.0 * body.outer);
@@ -82,22 +83,22 @@ impl Characters {
         }
     }
 
-    /// The probes of the survey to start before the coming step, if one is due.
+    /// The probes of the query batch to start before the coming step, if one is due.
     pub fn lookout_probes(&self, bodies: &Bodies, context: &Context) -> Option<Vec<Probe>> {
         let any_dynamic = bodies.registry.moving > bodies.kinematics.count();
-        let is_due = any_dynamic && context.steps.is_multiple_of(survey_period(context));
+        let is_due = any_dynamic && context.steps.is_multiple_of(query_period(context));
         is_due.then(|| self.states.keys().map(|&slot| self.lookout_probe(slot, bodies, context)).collect())
     }
 
-    /// Keeps the survey that has just been started with those probes, until its answer is due.
-    pub fn await_survey(&mut self, probes: &[Probe], asked: Asked, bodies: &Bodies, step: u64) {
+    /// Keeps the query batch that has just been started with those probes, until its answer is due.
+    pub fn await_query_batch(&mut self, probes: &[Probe], asked: Asked, bodies: &Bodies, step: u64) {
         let watcher = |probe: &Probe| (bodies.registry.body_id(probe.ignore), centre_of(&probe.body()));
         let watchers = probes.iter().map(watcher).collect();
         self.sightings.coming.push_back(Lookout { step, watchers, asked, void: BTreeSet::new() });
     }
 
-    /// Replaces each character's view, if the answer to a survey is due.
-    pub fn take_in_survey(&mut self, bodies: &Bodies, context: &Context, baker: &mut Baker) {
+    /// Replaces each character's view, if the answer to a query batch is due.
+    pub fn take_in_query_batch(&mut self, bodies: &Bodies, context: &Context, baker: &mut Baker) {
         let is_due = |lookout: &mut Lookout| context.steps > lookout.step + context.settings.lag();
         let Some(lookout) = self.sightings.coming.pop_front_if(is_due) else { return };
         let view = |&(_, from): &(BodyId, DVec3)| View { step: lookout.step, from, bodies: Vec::new() };
@@ -119,17 +120,17 @@ impl Characters {
     /// Gives a new character a first view, of the bodies that are being added with it.
     pub(super) fn sight_newborn(&mut self, slot: u32, bodies: &Bodies, context: &Context) {
         let probe = self.lookout_probe(slot, bodies, context);
-        let (own, Births { templates, births }) =
-            (Body { layers: u32::MAX, mask: probe.mask, ..probe.body() }, &bodies.births);
+        let (own, BodySpawns { templates, spawns }) =
+            (Body { layers: u32::MAX, mask: probe.mask, ..probe.body() }, &bodies.spawns);
         let edited: BTreeSet<_> = bodies.edits.iter().map(|edit| edit.slot).collect();
-        let near = births.iter().filter(|birth| {
+        let near = spawns.iter().filter(|spawn| {
             let (template, away) =
-                (&templates[birth.model as usize], (birth.tile - own.tile).as_vec3() + birth.offset - own.offset);
+                (&templates[spawn.model as usize], (spawn.tile - own.tile).as_vec3() + spawn.offset - own.offset);
             template.is(DYNAMIC) && away.length() < own.outer + template.outer && solid::collide(template, &own)
         });
-        let seen = near.filter(|birth| !edited.contains(&birth.slot)).map(|birth| {
-            let (body, _) = birth.records(&templates[birth.model as usize]);
-            (bodies.registry.body_id(birth.slot), Solid { velocity: birth.linear, ..Solid::still(birth.slot, &body) })
+        let seen = near.filter(|spawn| !edited.contains(&spawn.slot)).map(|spawn| {
+            let (body, _) = spawn.records(&templates[spawn.model as usize]);
+            (bodies.registry.body_id(spawn.slot), Solid { velocity: spawn.linear, ..Solid::still(spawn.slot, &body) })
         });
         let view = View { step: context.steps, from: centre_of(&own), bodies: seen.collect() };
         self.sightings.views.insert(slot, view);

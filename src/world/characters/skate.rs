@@ -6,8 +6,8 @@ use super::{
     State,
     footing::Legs,
     forces::Forces,
-    rover::{Rover, SLIDES, clip},
     step::Stage,
+    sweep::{CharacterSweep, SLIDES, clip},
     walk::upright,
 };
 use crate::{
@@ -27,12 +27,12 @@ pub fn take_off_speed(radius: f32) -> f32 {
     TAKE_OFF * radius.sqrt()
 }
 
-pub fn skate(rover: &mut Rover, state: &mut State, forces: &Forces) {
-    let strides = rover.strides(state.velocity.length() * forces.dt);
+pub fn skate(sweep: &mut CharacterSweep, state: &mut State, forces: &Forces) {
+    let strides = sweep.strides(state.velocity.length() * forces.dt);
     for _ in 0..strides as u32 {
         match state.footing {
-            Some(footing) => roll(rover, state, forces, footing.normal, forces.dt / strides),
-            None => fly(rover, state, forces, forces.dt / strides),
+            Some(footing) => roll(sweep, state, forces, footing.normal, forces.dt / strides),
+            None => fly(sweep, state, forces, forces.dt / strides),
         }
     }
 }
@@ -44,7 +44,7 @@ fn accelerate(velocity: Vec3, forces: &Forces, time: f32) -> (Vec3, Vec3) {
     (after, (velocity + after) / 2.0)
 }
 
-fn roll(rover: &mut Rover, state: &mut State, forces: &Forces, normal: Vec3, time: f32) {
+fn roll(sweep: &mut CharacterSweep, state: &mut State, forces: &Forces, normal: Vec3, time: f32) {
     let standing = Legs::new(state, forces.up, Vec3::ZERO);
     let is_gentle = standing.can_stand_on(normal) || forces.up == Vec3::ZERO;
     let mut velocity = state.velocity.reject_from_normalized(normal);
@@ -55,12 +55,12 @@ fn roll(rover: &mut Rover, state: &mut State, forces: &Forces, normal: Vec3, tim
     }
     let (after, mean) = accelerate(velocity, forces, time);
     let legs = Legs::new(state, normal, mean);
-    let (start, planned) = (rover.at, legs.across(mean) * time);
-    let stride = rover.stride(&legs, planned);
+    let (start, planned) = (sweep.at, legs.across(mean) * time);
+    let stride = sweep.stride(&legs, planned);
     state.velocity = clip(legs.across(after), &upright(&stride.walls, &legs, normal));
 
     let has_met_floor = !is_gentle && stride.walls.iter().any(|&wall| standing.can_stand_on(wall));
-    let limit = take_off_speed(rover.capsule.radius);
+    let limit = take_off_speed(sweep.capsule.radius);
     state.footing = stride.footing.filter(|footing| {
         state.lift = (state.lift + state.velocity.dot(footing.normal) + after.dot(normal)).max(0.0);
         state.lift.max(state.velocity.dot(footing.touch)) <= limit && !has_met_floor
@@ -69,28 +69,28 @@ fn roll(rover: &mut Rover, state: &mut State, forces: &Forces, normal: Vec3, tim
         Some(footing) => {
             let way = state.velocity.reject_from_normalized(footing.normal).normalize_or_zero();
             // The work of any rise or fall that the old slope did not foretell, or a half-pipe would pump it up.
-            let work = forces.acceleration.dot(normal) * (rover.at - start).as_vec3().dot(normal);
+            let work = forces.acceleration.dot(normal) * (sweep.at - start).as_vec3().dot(normal);
             let is_smooth = stride.walls.is_empty() && footing.normal != normal;
             state.velocity =
                 way * (state.velocity.length_squared() + if is_smooth { 2.0 * work } else { 0.0 }).max(0.0).sqrt();
         }
-        None => (rover.at, state.lift) = (stride.aloft, 0.0),
+        None => (sweep.at, state.lift) = (stride.aloft, 0.0),
     }
 }
 
-fn fly(rover: &mut Rover, state: &mut State, forces: &Forces, time: f32) {
+fn fly(sweep: &mut CharacterSweep, state: &mut State, forces: &Forces, time: f32) {
     let (after, mean) = accelerate(state.velocity, forces, time);
-    let (mut motion, mut walls, axis) = (mean * time, Vec::new(), rover.capsule.map.y_axis.normalize_or(forces.up));
+    let (mut motion, mut walls, axis) = (mean * time, Vec::new(), sweep.capsule.map.y_axis.normalize_or(forces.up));
     while walls.len() < SLIDES
-        && let Some(contact) = rover.advance(clip(motion, &walls))
+        && let Some(contact) = sweep.advance(clip(motion, &walls))
     {
         motion *= 1.0 - contact.share;
         // It lands on what a walker would, and on anything short of a ceiling that it meets feet first.
         let ups = [Some(forces.up), (contact.normal.dot(forces.up) > -0.01).then_some(axis)];
-        state.footing = ups.into_iter().flatten().find_map(|up| rover.footing(&Legs::new(state, up, mean), &contact));
+        state.footing = ups.into_iter().flatten().find_map(|up| sweep.footing(&Legs::new(state, up, mean), &contact));
         if let Some(footing) = state.footing {
             state.velocity = after.reject_from_normalized(footing.normal);
-            rover.slide(motion.reject_from_normalized(footing.normal));
+            sweep.slide(motion.reject_from_normalized(footing.normal));
             return;
         }
         walls.push(contact.normal);

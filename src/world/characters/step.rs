@@ -8,10 +8,9 @@ use super::{
     Characters, State,
     footing::Legs,
     forces::Forces,
-    loose,
-    rover::{Rover, clip},
-    skate,
+    loose, skate,
     surroundings::Surroundings,
+    sweep::{CharacterSweep, clip},
     walk,
 };
 use crate::{Scenery, geometry::collide::Piece, layout::*, world::scenery::solid::Solid};
@@ -87,32 +86,32 @@ impl<'a> Stage<'a> {
         let blockers = loose::blockers(self, &own, state, travel, forces.up);
         let spare = travel.length().min(own.body.radius) * (1.0 + 2.0 * forces.up.abs()) + 0.1 * own.body.radius;
         let spare = spare + (own.body.rotation * Vec3::Y).abs() * state.step_height.min(own.body.outer);
-        let rover_at = |at, seconds| Rover {
+        let sweep_at = |at, seconds| CharacterSweep {
             around: Surroundings::new(self, own, blockers.clone(), seconds, spare),
             at,
             capsule: Piece::new(self.geometry(), &own.body, 0, Vec3::ZERO),
             free: state.free(),
         };
-        let (mut at_start, mut rover) = (rover_at(own.centre, 0.0), rover_at(own.centre, dt));
+        let (mut at_start, mut sweep) = (sweep_at(own.centre, 0.0), sweep_at(own.centre, dt));
         if std::mem::take(&mut state.placed) {
-            rover.at = settle(&mut at_start, state, forces.up);
+            sweep.at = settle(&mut at_start, state, forces.up);
         }
-        let from = rover.at;
+        let from = sweep.at;
 
-        let ground = state.footing.and_then(|footing| rover.around.solid(footing.body));
+        let ground = state.footing.and_then(|footing| sweep.around.solid(footing.body));
         let heel_up = state.footing.map_or(forces.up, |footing| footing.normal);
         if let Some(ground) = ground {
-            state.carried = ground.carries(rover.heel(heel_up), dt) / forces.dt * state.free();
+            state.carried = ground.carries(sweep.heel(heel_up), dt) / forces.dt * state.free();
         }
         let launched = state.align && state.velocity.dot(heel_up) > skate::take_off_speed(own.body.radius);
         state.footing = state.footing.filter(|_| ground.is_some() && !launched);
-        let walls = rover.ride(state.carried * forces.dt, self.geometry(), dt);
-        let unturned = (rover.at, rover.capsule);
-        let mut rotation = self.turn(&mut rover, &own, state, &forces);
-        if !rover.separate() && rotation != own.body.rotation {
+        let walls = sweep.ride(state.carried * forces.dt, self.geometry(), dt);
+        let unturned = (sweep.at, sweep.capsule);
+        let mut rotation = self.turn(&mut sweep, &own, state, &forces);
+        if !sweep.separate() && rotation != own.body.rotation {
             // It has no room to turn.
-            ((rover.at, rover.capsule), rotation) = (unturned, own.body.rotation);
-            rover.separate();
+            ((sweep.at, sweep.capsule), rotation) = (unturned, own.body.rotation);
+            sweep.separate();
         }
         match &mut state.footing {
             Some(footing) => footing.point += (state.carried * forces.dt).as_dvec3(),
@@ -121,25 +120,25 @@ impl<'a> Stage<'a> {
 
         let stood_on = state.footing.map(|footing| footing.body);
         if state.align {
-            skate::skate(&mut rover, state, &forces)
+            skate::skate(&mut sweep, state, &forces)
         } else {
-            walk::walk(&mut rover, state, &forces)
+            walk::walk(&mut sweep, state, &forces)
         }
         if let Some(footing) = state.footing.filter(|footing| Some(footing.body) != stood_on) {
-            let ground = rover.around.solid(footing.body);
+            let ground = sweep.around.solid(footing.body);
             let carried =
-                ground.map_or(Vec3::ZERO, |ground| ground.carries(rover.heel(footing.normal), dt) / forces.dt);
+                ground.map_or(Vec3::ZERO, |ground| ground.carries(sweep.heel(footing.normal), dt) / forces.dt);
             if state.align {
                 state.shove((state.carried - carried).reject_from_normalized(footing.normal));
             }
             state.carried = carried * state.free();
         }
         let farthest = DVec3::splat(FARTHEST_TILE.into());
-        Move { from, to: rover.at.clamp(-farthest, farthest), rotation }
+        Move { from, to: sweep.at.clamp(-farthest, farthest), rotation }
     }
 
     /// Turns the capsule toward its up, or a skater toward its ground, and returns the new rotation.
-    fn turn(&self, rover: &mut Rover, own: &Solid, state: &State, forces: &Forces) -> Quat {
+    fn turn(&self, sweep: &mut CharacterSweep, own: &Solid, state: &State, forces: &Forces) -> Quat {
         let (rotation, reach) = (own.body.rotation, own.body.half.y);
         let axis = rotation * Vec3::Y;
         let (goal, seconds) = match state.footing {
@@ -157,33 +156,33 @@ impl<'a> Stage<'a> {
         let any = (Vec3::ONE - state.free()).reject_from_normalized(axis).normalize_or(axis.any_orthonormal_vector());
         let about = if sine < 1e-5 { any } else { axis.cross(goal) / sine };
         let rotation = (Quat::from_axis_angle(about, angle) * rotation).normalize();
-        let before = rover.capsule.map.y_axis;
-        rover.capsule.map = Mat3::from_quat(rotation) * Mat3::from_diagonal(own.body.half);
+        let before = sweep.capsule.map.y_axis;
+        sweep.capsule.map = Mat3::from_quat(rotation) * Mat3::from_diagonal(own.body.half);
         if state.footing.is_some() {
             // About its heel.
-            rover.at += ((rover.capsule.map.y_axis - before) * state.free() * cosine.signum()).as_dvec3();
+            sweep.at += ((sweep.capsule.map.y_axis - before) * state.free() * cosine.signum()).as_dvec3();
         }
         rotation
     }
 }
 
 /// Takes a character that has just been placed out of what it is inside, and onto ground that is close below.
-fn settle(rover: &mut Rover, state: &mut State, up: Vec3) -> DVec3 {
-    let (start, radius) = (rover.at, rover.capsule.radius);
-    if !rover.separate() {
+fn settle(sweep: &mut CharacterSweep, state: &mut State, up: Vec3) -> DVec3 {
+    let (start, radius) = (sweep.at, sweep.capsule.radius);
+    if !sweep.separate() {
         // The shortest way out of each tile of a floor may lead into the next.
-        let (stuck, height) = (rover.at, 2.0 * rover.capsule.reach(up));
+        let (stuck, height) = (sweep.at, 2.0 * sweep.capsule.reach(up));
         let is_clear = |rung: u8| {
-            rover.at = start + (up * height * f32::from(rung) / 32.0).as_dvec3();
-            rover.deepest().is_none()
+            sweep.at = start + (up * height * f32::from(rung) / 32.0).as_dvec3();
+            sweep.deepest().is_none()
         };
         if !(1..=48).any(is_clear) {
-            rover.at = stuck;
+            sweep.at = stuck;
         }
     }
-    let clear = rover.at;
+    let clear = sweep.at;
     if state.velocity.dot(up) <= 0.0 {
-        state.footing = rover.descend(&Legs::new(state, up, Vec3::ZERO), radius / 3.0, 0.0);
+        state.footing = sweep.descend(&Legs::new(state, up, Vec3::ZERO), radius / 3.0, 0.0);
     }
-    if state.footing.is_some() { rover.at } else { clear }
+    if state.footing.is_some() { sweep.at } else { clear }
 }

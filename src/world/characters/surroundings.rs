@@ -1,4 +1,4 @@
-//! The convex pieces around a character. They are gathered once, and again only if it strays from them.
+//! The convex pieces around a character. They are gathered once, and again only if it out of bounds from them.
 
 use glam::{DVec3, Vec3};
 

@@ -6,7 +6,7 @@ use super::{
     State,
     footing::{Footing, Legs},
     forces::Forces,
-    rover::{Rover, SLIDES, clip},
+    sweep::{CharacterSweep, SLIDES, clip},
 };
 
 /// The most strides that a step's motion is cut into. Beyond that they grow longer, and still pass no wall.
@@ -20,7 +20,7 @@ pub struct Stride {
     pub aloft: DVec3,
 }
 
-pub fn walk(rover: &mut Rover, state: &mut State, forces: &Forces) {
+pub fn walk(sweep: &mut CharacterSweep, state: &mut State, forces: &Forces) {
     let up = forces.up;
     let (mut velocity, shift) = forces.act_on(state.velocity);
     // Drag holds back the legs as it would a shove, against the same grip.
@@ -29,21 +29,21 @@ pub fn walk(rover: &mut Rover, state: &mut State, forces: &Forces) {
     if shift.dot(up) > 0.0 {
         state.footing = None;
     }
-    let strides = rover.strides(across.length());
+    let strides = sweep.strides(across.length());
     let (motion, mut rise) = (across / strides, shift.dot(up) / strides);
     for _ in 0..strides as u32 {
         let legs = Legs::new(state, up, motion);
         let walls = if legs.footing.is_some() {
-            let stride = rover.stride(&legs, motion);
+            let stride = sweep.stride(&legs, motion);
             state.footing = stride.footing;
             stride.walls
         } else {
-            let walls = rover.go_across(&legs, motion);
+            let walls = sweep.go_across(&legs, motion);
             if rise > 0.0 {
-                let kept = clip(up, &rover.slide(up * rise)).dot(up);
+                let kept = clip(up, &sweep.slide(up * rise)).dot(up);
                 (rise, velocity) = (rise * kept, velocity - up * (velocity.dot(up).max(0.0) * (1.0 - kept)));
             } else {
-                state.footing = rover.descend(&legs, -rise, -rise);
+                state.footing = sweep.descend(&legs, -rise, -rise);
             }
             walls
         };
@@ -61,7 +61,7 @@ pub fn upright(walls: &[Vec3], legs: &Legs, slope: Vec3) -> Vec<Vec3> {
     walls.iter().map(|&wall| (legs.across(wall) - fall_line * wall.dot(legs.up)).normalize_or_zero()).collect()
 }
 
-impl Rover<'_> {
+impl CharacterSweep<'_> {
     /// How many strides a distance takes. Short ones make steps and slopes the same at any speed.
     pub fn strides(&self, distance: f32) -> f32 {
         (2.0 * distance / self.capsule.radius).ceil().clamp(1.0, MOST_STRIDES)

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
 
-use super::Throng;
+use super::CrowdState;
 use crate::{
     Group, ParticleState, Result,
     backend::Engine,
     bake::{self, Baker},
-    layout::{Errand, Newcomer},
+    layout::{AgentSpawn, Command},
     navigation::placing::{Placer, Taken},
     scene::{check::Check, crowd::Start, random::Random},
     world::{bodies::registry::Registry, context::Context, particles::families::Families},
@@ -17,7 +17,7 @@ use crate::{
 
 /// A crowd, with the parts of its world that it works on. What finds routes needs the statics' tree to be up to date.
 pub struct CrowdEditor<'a> {
-    pub crowd: &'a mut Throng,
+    pub crowd: &'a mut CrowdState,
     pub context: &'a mut Context,
     pub engine: &'a mut Engine,
     pub baker: &'a mut Baker,
@@ -33,7 +33,7 @@ impl CrowdEditor<'_> {
         for (index, group) in groups.iter().enumerate() {
             let feet = self.place_group(group, &taken)?;
             feet.iter().filter(|_| index + 1 < groups.len()).for_each(|feet| taken.add(feet.xz(), group.radius));
-            self.welcome(group, self.crowd.members[index].0, &feet)?;
+            self.spawn_agents(group, self.crowd.members[index].0, &feet)?;
         }
         Ok(())
     }
@@ -47,13 +47,13 @@ impl CrowdEditor<'_> {
         self.crowd.definition.groups.push(group.clone());
         let placed = self.find_routes().and_then(|()| {
             let feet = self.place_group(group, &taken)?;
-            self.engine.reserve_grains(feet.len() as u64)?;
+            self.engine.reserve_particles(feet.len() as u64)?;
             Ok((self.families.add_group(group, self.context, self.engine)?, feet))
         });
         let (family, feet) = placed.inspect_err(|_| drop(self.crowd.definition.groups.pop()))?;
         self.crowd.members.push((family, self.context.steps));
         self.find_routes()?;
-        self.welcome(group, family, &feet)
+        self.spawn_agents(group, family, &feet)
     }
 
     /// Where the feet of a group's first people go.
@@ -70,23 +70,23 @@ impl CrowdEditor<'_> {
     }
 
     /// Sends the backend the newest members of a family.
-    fn welcome(&mut self, group: &Group, family: u32, feet: &[Vec3]) -> Result<()> {
-        self.engine.reserve_grains(feet.len() as u64)?;
+    fn spawn_agents(&mut self, group: &Group, family: u32, feet: &[Vec3]) -> Result<()> {
+        self.engine.reserve_particles(feet.len() as u64)?;
         let Some(lineage) = self.families.get(family).filter(|_| !feet.is_empty()) else { return Ok(()) };
-        let newcomer = |(serial, feet): (u64, &Vec3)| {
+        let agent_spawn = |(serial, feet): (u64, &Vec3)| {
             let (anchor, offset) = bake::split(feet.as_dvec3() + DVec3::Y * f64::from(group.height / 2.0));
             let speed = group.speed + group.speed_sd * Random::new(lineage.seed.into(), serial).normal(3.0);
-            let spin = crate::layout::Grain::agent_spin(Vec3::ZERO, speed.max(0.1 * group.speed));
-            Newcomer { anchor, serial: serial as u32, offset, radius: group.radius, spin, family }
+            let spin = crate::layout::Particle::agent_spin(Vec3::ZERO, speed.max(0.1 * group.speed));
+            AgentSpawn { anchor, serial: serial as u32, offset, radius: group.radius, spin, family }
         };
-        let newcomers = (lineage.born - feet.len() as u64..).zip(feet).map(newcomer).collect();
+        let agent_spawns = (lineage.born - feet.len() as u64..).zip(feet).map(agent_spawn).collect();
         self.families.changed = true;
-        self.engine.run_errand(Errand::Newcomers(newcomers))
+        self.engine.run_command(Command::AgentSpawns(agent_spawns))
     }
 
     /// Lets in the people that sources owe for the coming step.
     pub fn admit(&mut self) -> Result<()> {
-        let Throng { definition, members, .. } = &*self.crowd;
+        let CrowdState { definition, members, .. } = &*self.crowd;
         let mut owed = Vec::new();
         for (group, &(family, added_at)) in definition.groups.iter().zip(members) {
             let (Some(schedule), Start::Within(area, _)) = (group.schedule(), &group.start) else { continue };
@@ -95,16 +95,18 @@ impl CrowdEditor<'_> {
             let placer = self.placer(group)?;
             let cells = if after > before { placer.cells(area) } else { Vec::new() };
             let mut random = Random::new(self.context.settings.seed ^ u64::from(family), !self.context.steps);
-            let feet: Vec<_> =
-                (before..after).filter(|_| !cells.is_empty()).map(|_| placer.newcomer(&cells, &mut random)).collect();
+            let feet: Vec<_> = (before..after)
+                .filter(|_| !cells.is_empty())
+                .map(|_| placer.agent_spawn(&cells, &mut random))
+                .collect();
             owed.extend((!feet.is_empty()).then(|| (group.clone(), family, feet)));
         }
         for (group, family, feet) in owed {
-            self.engine.reserve_grains(feet.len() as u64)?;
+            self.engine.reserve_particles(feet.len() as u64)?;
             if let Some(lineage) = self.families.get_mut(family) {
                 lineage.bear(feet.len() as u64, &mut self.context.next_id);
             }
-            self.welcome(&group, family, &feet)?;
+            self.spawn_agents(&group, family, &feet)?;
         }
         Ok(())
     }

@@ -25,8 +25,13 @@ pub struct AgentState {
 }
 
 impl AgentState {
-    pub(super) fn new(grain: ParticleState) -> Self {
-        Self { id: grain.id, position: grain.position, velocity: grain.velocity, free_speed: grain.angular_velocity.y }
+    pub(super) fn new(particle: ParticleState) -> Self {
+        Self {
+            id: particle.id,
+            position: particle.position,
+            velocity: particle.velocity,
+            free_speed: particle.angular_velocity.y,
+        }
     }
 }
 
@@ -43,24 +48,31 @@ pub struct Evacuation {
 }
 
 /// What a world keeps of its crowd. The agents themselves are particles.
-pub struct Throng {
+pub struct CrowdState {
     /// Its groups are those that have been added.
     pub definition: Crowd,
     /// For each group, its family and the step count at which it was added.
     pub members: Vec<(u32, u64)>,
     pub arrived: u64,
     pub last_arrival: u64,
-    /// The last survey of rubble and jams.
-    pub survey: Asked,
+    /// The last query batch of rubble and jams.
+    pub query_batch: Asked,
     /// `None` only until they are first found.
     pub routes: Option<Routes>,
 }
 
-impl Throng {
+impl CrowdState {
     /// `families` are those of its groups.
     pub fn new(crowd: &Crowd, families: &[u32]) -> Self {
         let members = families.iter().map(|&family| (family, 0)).collect();
-        Self { definition: crowd.clone(), members, arrived: 0, last_arrival: 0, survey: Asked::default(), routes: None }
+        Self {
+            definition: crowd.clone(),
+            members,
+            arrived: 0,
+            last_arrival: 0,
+            query_batch: Asked::default(),
+            routes: None,
+        }
     }
 
     pub fn groups_named<'a>(&'a mut self, name: &'a str) -> impl Iterator<Item = &'a mut Group> {

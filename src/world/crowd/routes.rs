@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::{CrowdEditor, Throng};
+use super::{CrowdEditor, CrowdState};
 use crate::{
     Result, Settings,
     bake::{self, Section},
@@ -15,10 +15,10 @@ use crate::{
     world::particles::families::Families,
 };
 
-/// Seconds from one survey of the traffic to the next, on a floor of up to this many cells; more take longer.
-const SURVEY_PERIOD: f64 = 1.5;
+/// Seconds from one query batch of the traffic to the next, on a floor of up to this many cells; more take longer.
+const QUERY_PERIOD: f64 = 1.5;
 const PROMPT_CELLS: f64 = 4e5;
-/// About the most agents that a survey looks at.
+/// About the most agents that a query batch looks at.
 const SAMPLE: u64 = 10_000;
 
 pub struct Routes {
@@ -46,21 +46,21 @@ impl Routes {
 /// What a crowd does about its traffic before a step.
 pub enum TrafficTask {
     /// Asks the backend where the rubble and the jams are.
-    Survey(Probe),
+    QueryBatch(Probe),
     /// Acts on the answer, in which one agent stands for this many.
     Reroute { one_in: u32 },
 }
 
-impl Throng {
+impl CrowdState {
     /// Traffic is asked for now and then, and acted on a fixed number of steps later, which keeps the run repeatable.
     pub fn traffic_task(&self, families: &Families, steps: u64, settings: &Settings) -> Option<TrafficTask> {
         let cells = self.routes.as_ref()?.floor.lattice.len();
-        let (late, seconds) = (settings.lag() + 1, SURVEY_PERIOD * (cells as f64 / PROMPT_CELLS).max(1.0));
+        let (late, seconds) = (settings.lag() + 1, QUERY_PERIOD * (cells as f64 / PROMPT_CELLS).max(1.0));
         let period = settings.step_at(seconds).max(2 * late);
         let one_in = self.people(families).div_ceil(SAMPLE).clamp(1, 1 << 20) as u32;
         // The first comes half a period in, when people have got going.
         match (steps + period / 2) % period {
-            0 => Some(TrafficTask::Survey(Probe { mode: PROBE_TRAFFIC, ignore: one_in, ..Probe::default() })),
+            0 => Some(TrafficTask::QueryBatch(Probe { mode: PROBE_TRAFFIC, ignore: one_in, ..Probe::default() })),
             since => (since == late).then_some(TrafficTask::Reroute { one_in }),
         }
     }
@@ -113,11 +113,11 @@ impl CrowdEditor<'_> {
         Ok(())
     }
 
-    /// Takes in the last survey of the traffic, and makes the flow fields again if it has changed.
+    /// Takes in the last query batch of the traffic, and makes the flow fields again if it has changed.
     pub fn reroute(&mut self, one_in: u32) -> Result<()> {
-        let survey = std::mem::take(&mut self.crowd.survey);
+        let query_batch = std::mem::take(&mut self.crowd.query_batch);
         let (mut rubble, mut jams) = (Vec::new(), Vec::new());
-        for (id, hit) in survey.answer().unwrap_or_default() {
+        for (id, hit) in query_batch.answer().unwrap_or_default() {
             if hit.slot == NONE {
                 jams.push((hit.position.xz(), hit.distance * one_in as f32));
             } else if let Ok((_, body)) = self.registry.body(*id) {

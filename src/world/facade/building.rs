@@ -9,7 +9,7 @@ use crate::{
     backend::Engine,
     bake::Baker,
     scene::Motion,
-    world::{context::Context, crowd::Throng, events::EventLog, queries::Surveys, timeline::Timeline},
+    world::{context::Context, crowd::CrowdState, events::EventLog, queries::Queries, timeline::Timeline},
 };
 
 impl World {
@@ -36,7 +36,7 @@ impl World {
             emitters: Default::default(),
             crowd: None,
             characters: Default::default(),
-            queries: Surveys::new(scene.rays.clone()),
+            queries: Queries::new(scene.rays.clone()),
             events: EventLog::new(scene.events.unwrap_or(EventFilter::none())),
             timeline: Timeline::new(scene),
         };
@@ -61,7 +61,7 @@ impl World {
         self.spawner().add_all(&fixed)?;
         if let Some(crowd) = &scene.crowd {
             self.spawn_all(crowd.statics()?)?;
-            self.crowd = Some(Throng::new(crowd, &families));
+            self.crowd = Some(CrowdState::new(crowd, &families));
             self.send_geometry()?;
             self.crowd_editor()?.start()?;
         }

@@ -14,7 +14,7 @@ impl World {
     /// Adds people to the crowd, clear of those who are there. On the GPU, this waits for the steps so far.
     pub fn add_group(&mut self, group: Group) -> Result<()> {
         self.crowd_editor()?.crowd.definition.validate_group(&group)?;
-        let agents = self.grain_states(true)?;
+        let agents = self.particle_states(true)?;
         self.send_geometry()?;
         self.crowd_editor()?.add_group(&group, &agents)
     }
@@ -27,7 +27,7 @@ impl World {
 
     /// The state of everyone in the crowd, in id order.
     pub fn agents(&mut self) -> Result<Vec<AgentState>> {
-        Ok(self.grain_states(true)?.into_iter().map(AgentState::new).collect())
+        Ok(self.particle_states(true)?.into_iter().map(AgentState::new).collect())
     }
 
     /// `None` with no crowd. It never waits, and so counts the steps whose events have come in.

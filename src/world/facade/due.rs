@@ -2,7 +2,7 @@
 
 use crate::{
     BodyId, Event, Result, World, ZoneId,
-    scene::Deed,
+    scene::ActionKind,
     world::{Occupant, crowd::TrafficTask, emitters::Emission},
 };
 
@@ -15,7 +15,7 @@ impl World {
                 self.crowd_editor()?.admit()?;
             }
             self.act()?;
-            self.remove_strays()?;
+            self.remove_out_of_bounds()?;
             self.reroute()?;
             self.move_characters()?;
         }
@@ -26,9 +26,9 @@ impl World {
     fn emit(&mut self) -> Result<()> {
         for (id, source) in self.emitters.sources.clone() {
             match source.emission(&self.context) {
-                Some(Emission::Particles { count, sowing }) => {
-                    self.engine.reserve_grains(count)?;
-                    self.particles.sow(*sowing, &mut self.context, &mut self.engine)?;
+                Some(Emission::Particles { count, particle_spawn }) => {
+                    self.engine.reserve_particles(count)?;
+                    self.particles.spawn_batch(*particle_spawn, &mut self.context, &mut self.engine)?;
                 }
                 Some(Emission::Bodies(body, spread)) => {
                     let mut spawner = self.spawner();
@@ -46,8 +46,8 @@ impl World {
 
     /// Does the actions and ends the lifetimes that are due.
     fn act(&mut self) -> Result<()> {
-        for deed in self.timeline.deeds.remove(&self.context.steps).unwrap_or_default() {
-            self.perform(&deed)?;
+        for action_kind in self.timeline.actions.remove(&self.context.steps).unwrap_or_default() {
+            self.perform(&action_kind)?;
         }
         for id in self.timeline.deaths.remove(&self.context.steps).unwrap_or_default() {
             if self.contains(id) {
@@ -58,60 +58,62 @@ impl World {
         Ok(())
     }
 
-    fn perform(&mut self, deed: &Deed) -> Result<()> {
-        if let Deed::Explode { position, radius, speed } = *deed {
+    fn perform(&mut self, action_kind: &ActionKind) -> Result<()> {
+        if let ActionKind::Explode { position, radius, speed } = *action_kind {
             return self.explode(position, radius, speed);
         }
-        if let Deed::SetGoal(name, goals) = deed {
+        if let ActionKind::SetGoal(name, goals) = action_kind {
             return self.set_goal(name, &goals.iter().map(|goal| &**goal).collect::<Vec<_>>());
         }
-        if let Deed::Remove(name) = deed {
+        if let ActionKind::Remove(name) = action_kind {
             self.crowd.iter_mut().flat_map(|crowd| crowd.groups_named(name)).for_each(|group| group.flow = None);
             self.joints_named(name).collect::<Vec<_>>().into_iter().try_for_each(|id| self.remove_joint(id))?;
         }
-        self.emitters.act(deed, &mut self.particles)?;
-        self.particles.act(deed, &mut self.engine)?;
+        self.emitters.act(action_kind, &mut self.particles)?;
+        self.particles.act(action_kind, &mut self.engine)?;
         let targets = self
             .bodies
             .registry
-            .named(deed.target().unwrap_or_default())
-            .filter(|(_, occupant)| deed.acts_on(occupant.motion()) || occupant.is_character());
+            .named(action_kind.target().unwrap_or_default())
+            .filter(|(_, occupant)| action_kind.acts_on(occupant.motion()) || occupant.is_character());
         let targets: Vec<_> = targets.map(|(id, occupant)| (id, matches!(occupant, Occupant::Zone(_)))).collect();
-        targets.into_iter().try_for_each(|(id, is_zone)| match *deed {
-            Deed::Remove(_) if is_zone => self.remove_zone(ZoneId(id)),
-            Deed::Remove(_) => self.remove(BodyId(id)),
-            Deed::Teleport(_, position) if is_zone => self.move_zone(ZoneId(id), position),
-            Deed::Teleport(_, position) => self.teleport(BodyId(id), position),
-            Deed::Impulse(_, impulse) => self.apply_impulse(BodyId(id), impulse),
-            Deed::SetVelocity(_, velocity) => self.set_velocity(BodyId(id), velocity),
-            Deed::Explode { .. } | Deed::SetGoal(..) => Ok(()),
+        targets.into_iter().try_for_each(|(id, is_zone)| match *action_kind {
+            ActionKind::Remove(_) if is_zone => self.remove_zone(ZoneId(id)),
+            ActionKind::Remove(_) => self.remove(BodyId(id)),
+            ActionKind::Teleport(_, position) if is_zone => self.move_zone(ZoneId(id), position),
+            ActionKind::Teleport(_, position) => self.teleport(BodyId(id), position),
+            ActionKind::Impulse(_, impulse) => self.apply_impulse(BodyId(id), impulse),
+            ActionKind::SetVelocity(_, velocity) => self.set_velocity(BodyId(id), velocity),
+            ActionKind::Explode { .. } | ActionKind::SetGoal(..) => Ok(()),
         })
     }
 
     /// Removes the bodies that the last search found out of bounds or not finite, and starts another. Doing so at fixed
     /// steps, and not when an answer happens to arrive, keeps the run repeatable.
-    fn remove_strays(&mut self) -> Result<()> {
+    fn remove_out_of_bounds(&mut self) -> Result<()> {
         let step = self.context.steps;
         if !step.is_multiple_of(self.context.settings.lag() + 1) {
             return Ok(());
         }
-        for (body, kind) in self.bodies.take_strays() {
+        for (body, kind) in self.bodies.take_out_of_bounds() {
             if self.contains(body) {
                 self.remove(body)?;
                 self.events.add_loss(Event { step, kind });
             }
         }
         if let Some(probe) = self.bodies.stray_probe(&self.context) {
-            self.bodies.strays = self.survey(vec![probe])?;
+            self.bodies.out_of_bounds = self.query_batch(vec![probe])?;
         }
         Ok(())
     }
 
-    /// Lets the crowd survey its traffic, or act on the answer.
+    /// Lets the crowd query batch its traffic, or act on the answer.
     fn reroute(&mut self) -> Result<()> {
         let Some(crowd) = &self.crowd else { return Ok(()) };
         match crowd.traffic_task(&self.particles, self.context.steps, &self.context.settings) {
-            Some(TrafficTask::Survey(probe)) => self.crowd_editor()?.crowd.survey = self.survey(vec![probe])?,
+            Some(TrafficTask::QueryBatch(probe)) => {
+                self.crowd_editor()?.crowd.query_batch = self.query_batch(vec![probe])?
+            }
             Some(TrafficTask::Reroute { one_in }) => {
                 self.send_geometry()?;
                 self.crowd_editor()?.reroute(one_in)?;
@@ -126,10 +128,10 @@ impl World {
             self.characters.sightings = Default::default();
             return Ok(());
         }
-        self.characters.take_in_survey(&self.bodies, &self.context, &mut self.baker);
+        self.characters.take_in_query_batch(&self.bodies, &self.context, &mut self.baker);
         if let Some(probes) = self.characters.lookout_probes(&self.bodies, &self.context) {
-            let asked = self.survey(probes.clone())?;
-            self.characters.await_survey(&probes, asked, &self.bodies, self.context.steps);
+            let asked = self.query_batch(probes.clone())?;
+            self.characters.await_query_batch(&probes, asked, &self.bodies, self.context.steps);
         }
         // This brings the trees that they are swept against up to date.
         self.scenery()?;

@@ -20,7 +20,7 @@ impl World {
 
     /// The state of every particle, in id order.
     pub fn particles(&mut self) -> Result<Vec<ParticleState>> {
-        self.grain_states(false)
+        self.particle_states(false)
     }
 
     /// Adds an emitter. It goes by itself once it has stopped for good.
@@ -46,7 +46,7 @@ impl World {
     }
 
     /// Of the agents, or else of the particles.
-    pub(super) fn grain_states(&mut self, agents: bool) -> Result<Vec<ParticleState>> {
+    pub(super) fn particle_states(&mut self, agents: bool) -> Result<Vec<ParticleState>> {
         if !self.particles.has_any(agents) {
             return Ok(Vec::new());
         }
@@ -55,17 +55,17 @@ impl World {
     }
 
     /// Particles and agents as bodies, in no particular order.
-    pub(crate) fn grains_as_bodies(&mut self) -> Result<impl Iterator<Item = BodyState> + use<>> {
+    pub(crate) fn particles_as_bodies(&mut self) -> Result<impl Iterator<Item = BodyState> + use<>> {
         Ok(self
             .particles()?
             .into_iter()
             .map(BodyState::from)
-            .chain(self.grain_states(true)?.into_iter().map(agent_as_body)))
+            .chain(self.particle_states(true)?.into_iter().map(agent_as_body)))
     }
 
     /// How many particles and agents have been added, less those that the host knows to be gone.
     #[cfg(feature = "cli")]
-    pub(crate) fn grains_born(&self) -> u64 {
+    pub(crate) fn particles_born(&self) -> u64 {
         self.particles.iter().map(|(_, lineage)| lineage.born - lineage.first_alive).sum()
     }
 

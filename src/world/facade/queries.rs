@@ -26,7 +26,7 @@ impl World {
 
     /// As [`query`](Self::query), without waiting.
     pub fn begin_query(&mut self, queries: &[Query]) -> Result<Ticket> {
-        let asked = self.survey(queries::probes(queries, &self.bodies.registry, self.context.origin)?)?;
+        let asked = self.query_batch(queries::probes(queries, &self.bodies.registry, self.context.origin)?)?;
         self.engine.dispatch()?;
         Ok(Ticket::new(asked, queries))
     }
@@ -49,7 +49,7 @@ impl World {
     }
 
     /// Queues probes, to go with the next step or wait.
-    pub(super) fn survey(&mut self, probes: Vec<Probe>) -> Result<Asked> {
+    pub(super) fn query_batch(&mut self, probes: Vec<Probe>) -> Result<Asked> {
         if probes.is_empty() {
             return Ok(Asked::nothing());
         }

@@ -13,7 +13,7 @@ impl World {
     /// The state of any one body. For a particle it reads them all.
     pub fn state(&mut self, id: BodyId) -> Result<BodyState> {
         if self.particles.of(id).is_some() {
-            return self.grains_as_bodies()?.find(|grain| grain.id == id).ok_or(Error::StaleId(id.0));
+            return self.particles_as_bodies()?.find(|particle| particle.id == id).ok_or(Error::StaleId(id.0));
         }
         let (slot, _) = self.bodies.registry.body(id)?;
         self.wait()?;
@@ -24,12 +24,13 @@ impl World {
     pub fn states(&mut self) -> Result<Vec<BodyState>> {
         self.wait()?;
         let mut states = self.bodies.states(&self.engine, self.context.origin)?;
-        states.extend(self.grains_as_bodies()?);
+        states.extend(self.particles_as_bodies()?);
         states.sort_by_key(|state| state.id);
         Ok(states)
     }
 
-    /// As [`states`](Self::states), with each pose [`blend`](Self::blend) of the way from the last step's to this one's.
+    /// As [`states`](Self::states), with each pose [`blend`](Self::blend) of the way from the last step's to this
+    /// one's.
     pub fn interpolated_states(&mut self) -> Result<Vec<BodyState>> {
         let mut states = self.states()?;
         self.bodies.interpolate(&mut states, self.blend(), &self.engine, &self.context)?;
@@ -45,9 +46,9 @@ impl World {
     pub fn stats(&mut self) -> Result<Stats> {
         self.wait()?;
         let awake = self.bodies.moving_where(&self.engine, |body| !body.is(ASLEEP))?.len();
-        let Counts { pairs, contacts, grains: particles, .. } = self.engine.counts();
+        let Counts { pairs, contacts, particles: particles, .. } = self.engine.counts();
         let Usage { dispatches, bytes, crowded } = self.engine.usage();
-        let agents = self.grain_states(true)?.len();
+        let agents = self.particle_states(true)?.len();
         let particles = if self.crowd.is_some() { self.particles()?.len() } else { particles };
         Ok(Stats {
             bodies: self.body_count() + particles + agents,
@@ -70,9 +71,9 @@ impl World {
 
     /// The bodies that will be removed for not being finite, if the world goes on.
     #[cfg(feature = "cli")]
-    pub(crate) fn spoilt(&mut self) -> Result<Vec<BodyId>> {
+    pub(crate) fn non_finite(&mut self) -> Result<Vec<BodyId>> {
         self.wait()?;
-        self.bodies.moving_where(&self.engine, |body| body.is(SPOILT))
+        self.bodies.moving_where(&self.engine, |body| body.is(NON_FINITE))
     }
 
     /// Starts to read every state back, and does not wait.

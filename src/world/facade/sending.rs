@@ -59,7 +59,7 @@ impl World {
             (filter.contacts, WITH_CONTACT_EVENTS | WITH_EVENTS),
             (filter.losses, WITH_LOSS_EVENTS | WITH_EVENTS),
             (true, self.bodies.guides.stages),
-            (!self.particles.is_empty(), WITH_GRAINS),
+            (!self.particles.is_empty(), WITH_PARTICLES),
             (self.crowd.as_ref().is_some_and(|crowd| !crowd.members.is_empty()), WITH_AGENTS | WITH_EVENTS),
         ];
         let features = [
@@ -80,7 +80,7 @@ impl World {
             flags: gather(0, &flags),
             features: gather(self.bodies.registry.features.in_use(), &features),
             finest_cell: self.context.scale.finest_cell(),
-            grain_cell: scale::grain_cell(self.particles.sizes),
+            particle_cell: scale::particle_cell(self.particles.sizes),
             fence_low: fence[0],
             fence_high: fence[1],
             joints: self.joints.all.len() as u32,

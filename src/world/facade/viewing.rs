@@ -1,9 +1,9 @@
 //! What the renderer and the viewer read of a world.
 
-pub use crate::backend::viewing::{ContactList, GrainList, List};
+pub use crate::backend::viewing::{ContactList, List, ParticleList};
 use crate::{
     BodyId, Query, Result, Settings, World, Zone, ZoneId,
-    layout::{Bounds, RenderPose, ZONE},
+    layout::{Aabb, RenderPose, ZONE},
     navigation::{field::Field, floor::Floor},
     scene::Motion,
     world::Occupant,
@@ -29,13 +29,13 @@ impl World {
     }
 
     /// `None` if there are no particles.
-    pub(crate) fn grain_list(&mut self) -> Result<Option<GrainList>> {
+    pub(crate) fn particle_list(&mut self) -> Result<Option<ParticleList>> {
         if self.particles.is_empty() {
             return Ok(None);
         }
         self.send_all()?;
         let params = self.step_params();
-        self.engine.grain_list(params, &self.particles.table()).map(Some)
+        self.engine.particle_list(params, &self.particles.table()).map(Some)
     }
 
     /// Each emitter's centre, from the world's origin, and the size of its box.
@@ -83,8 +83,8 @@ impl World {
     }
 
     /// What each slot could reach in the last step.
-    pub(crate) fn bounds_list(&self) -> List<'_, Bounds> {
-        self.engine.bounds_list()
+    pub(crate) fn aabb_list(&self) -> List<'_, Aabb> {
+        self.engine.aabb_list()
     }
 
     pub(crate) fn slot_count(&self) -> u32 {

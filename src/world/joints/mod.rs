@@ -1,11 +1,11 @@
 //! Adding, changing and reading joints.
 
-pub mod ties;
+pub mod joint_table;
 
 use std::sync::Arc;
 
 use glam::Vec3;
-use ties::Ties;
+use joint_table::JointTable;
 
 use super::{
     bodies::{Bodies, registry::Occupant},
@@ -15,7 +15,7 @@ use crate::{
     Joint, JointId, Result, Target,
     backend::Engine,
     bake::{self, Baker},
-    layout::{self, Errand, JOINT_ALIVE, JOINT_HINGE},
+    layout::{self, Command, JOINT_ALIVE, JOINT_HINGE},
     scene::{Motion, census, check::Check, limits, validate_motor},
 };
 
@@ -48,7 +48,7 @@ impl JointState {
     }
 }
 
-impl Ties {
+impl JointTable {
     pub fn add(
         &mut self,
         joint: Joint,
@@ -93,8 +93,8 @@ impl Ties {
 
     /// Removes a joint, and wakes its bodies.
     pub fn detach(&mut self, id: JointId, bodies: &mut Bodies, context: &Context) -> Result<()> {
-        let (index, tie) = self.get(id)?;
-        bodies.wake(&tie.slots, context);
+        let (index, joint_info) = self.get(id)?;
+        bodies.wake(&joint_info.slots, context);
         self.remove(index, context.steps);
         Ok(())
     }
@@ -108,9 +108,9 @@ impl Ties {
         bodies: &mut Bodies,
         context: &Context,
     ) -> Result<()> {
-        let (index, tie) = self.get(id)?;
-        validate_motor(Check::new("joint", &tie.name), tie.kind == JOINT_HINGE, [speed, max_torque])?;
-        bodies.wake(&tie.slots, context);
+        let (index, joint_info) = self.get(id)?;
+        validate_motor(Check::new("joint", &joint_info.name), joint_info.kind == JOINT_HINGE, [speed, max_torque])?;
+        bodies.wake(&joint_info.slots, context);
         let (motor_speed, motor_torque) = (speed.to_radians(), max_torque);
         self.edits.insert(
             index,
@@ -125,7 +125,7 @@ impl Ties {
         batches
             .into_iter()
             .filter(|joints| !joints.is_empty())
-            .try_for_each(|joints| engine.run_errand(Errand::Joints(joints)))
+            .try_for_each(|joints| engine.run_command(Command::Joints(joints)))
     }
 }
 

@@ -94,7 +94,7 @@ impl Families {
         }
     }
 
-    /// Forgets the families that have died out. A step must just have dropped their grains.
+    /// Forgets the families that have died out. A step must just have dropped their particles.
     pub fn bury(&mut self) {
         for place in &mut self.lineages {
             // A group's is kept, for its count and for arrivals that are on their way.
@@ -120,7 +120,7 @@ impl Lineage {
             first_alive: self.first_alive as u32,
             alive,
             field: self.field,
-            ..bake::grains::family(&self.definition)
+            ..bake::particles::family(&self.definition)
         }
     }
 

@@ -11,15 +11,16 @@ pub use reading::describe;
 pub use reading::{ParticleState, agent_as_body, overlaps};
 
 use super::context::Context;
-use crate::{Error, Group, Particles, ParticlesId, Result, backend::Engine, bake, layout::*, scene::Deed};
+use crate::{Error, Group, Particles, ParticlesId, Result, backend::Engine, bake, layout::*, scene::ActionKind};
 
 impl Families {
     pub fn spawn(&mut self, particles: Particles, context: &mut Context, engine: &mut Engine) -> Result<ParticlesId> {
         particles.validate()?;
-        engine.reserve_grains(particles.body.copies())?;
-        let (id, sowing) = (ParticlesId(self.numbered), bake::grains::sowing(&particles, context.origin));
+        engine.reserve_particles(particles.body.copies())?;
+        let (id, particle_spawn) =
+            (ParticlesId(self.numbered), bake::particles::particle_spawn(&particles, context.origin));
         let family = self.add(Arc::new(particles), false, context, engine)?;
-        self.sow(Sowing { family, ..sowing }, context, engine)?;
+        self.spawn_batch(ParticleSpawn { family, ..particle_spawn }, context, engine)?;
         Ok(id)
     }
 
@@ -34,31 +35,36 @@ impl Families {
         self.sizes = particles.widen(self.sizes)?;
         let seed = context.next_stream().bits() as u32;
         self.changed = true;
-        engine.expect_grains()?;
+        engine.expect_particles()?;
         Ok(self.found(particles, seed, open))
     }
 
     /// Adds the family of a crowd's group, and sets its first people's ids aside.
     pub fn add_group(&mut self, group: &Group, context: &mut Context, engine: &mut Engine) -> Result<u32> {
-        let family = self.add(Arc::new(group.grains()), group.flow.is_some(), context, engine)?;
+        let family = self.add(Arc::new(group.particles()), group.flow.is_some(), context, engine)?;
         if let Some(lineage) = self.get_mut(family) {
             lineage.bear(group.count(), &mut context.next_id);
         }
         Ok(family)
     }
 
-    /// Adds particles, for which there is room, to the sowing's family.
-    pub fn sow(&mut self, sowing: Sowing, context: &mut Context, engine: &mut Engine) -> Result<()> {
-        let Some(lineage) = self.get_mut(sowing.family).filter(|_| sowing.count > 0) else {
+    /// Adds particles, for which there is room, to the spawn's family.
+    pub fn spawn_batch(
+        &mut self,
+        particle_spawn: ParticleSpawn,
+        context: &mut Context,
+        engine: &mut Engine,
+    ) -> Result<()> {
+        let Some(lineage) = self.get_mut(particle_spawn.family).filter(|_| particle_spawn.count > 0) else {
             return Ok(());
         };
-        let sowing = Sowing { first_serial: lineage.born as u32, seed: lineage.seed, ..sowing };
-        lineage.bear(sowing.count.into(), &mut context.next_id);
+        let particle_spawn = ParticleSpawn { first_serial: lineage.born as u32, seed: lineage.seed, ..particle_spawn };
+        lineage.bear(particle_spawn.count.into(), &mut context.next_id);
         if let Some(lifetime) = lineage.body.lifetime {
             lineage.deaths.push_back((context.steps_after(lifetime), lineage.born));
         }
         self.changed = true;
-        engine.run_errand(Errand::Sowing(Box::new(sowing)))
+        engine.run_command(Command::ParticleSpawn(Box::new(particle_spawn)))
     }
 
     pub fn remove(&mut self, id: ParticlesId) -> Result<()> {
@@ -77,16 +83,16 @@ impl Families {
         }
     }
 
-    /// Does a deed to the particles of its target's name.
-    pub fn act(&mut self, deed: &Deed, engine: &mut Engine) -> Result<()> {
-        let named = self.iter().filter(|(_, lineage)| Some(&*lineage.body.name) == deed.target());
+    /// Does an action to the particles of its target's name.
+    pub fn act(&mut self, action_kind: &ActionKind, engine: &mut Engine) -> Result<()> {
+        let named = self.iter().filter(|(_, lineage)| Some(&*lineage.body.name) == action_kind.target());
         for (slot, family) in named.map(|(index, lineage)| (index, lineage.record())).collect::<Vec<_>>() {
             let edit = Edit { slot, speed: family.mass, radius: family.mass_per_cube, ..Edit::default() };
-            match *deed {
-                Deed::Remove(_) => self.end(slot),
-                Deed::Impulse(_, value) => self.edit(Edit { kind: EDIT_IMPULSE, value, ..edit }, engine)?,
-                Deed::SetVelocity(_, value) => self.edit(Edit { kind: EDIT_VELOCITY, value, ..edit }, engine)?,
-                Deed::Teleport(..) | Deed::SetGoal(..) | Deed::Explode { .. } => {}
+            match *action_kind {
+                ActionKind::Remove(_) => self.end(slot),
+                ActionKind::Impulse(_, value) => self.edit(Edit { kind: EDIT_IMPULSE, value, ..edit }, engine)?,
+                ActionKind::SetVelocity(_, value) => self.edit(Edit { kind: EDIT_VELOCITY, value, ..edit }, engine)?,
+                ActionKind::Teleport(..) | ActionKind::SetGoal(..) | ActionKind::Explode { .. } => {}
             }
         }
         Ok(())
@@ -94,6 +100,6 @@ impl Families {
 
     /// Sends an edit of one family, or with the slot `NONE`, of all.
     pub fn edit(&self, edit: Edit, engine: &mut Engine) -> Result<()> {
-        if self.is_empty() { Ok(()) } else { engine.run_errand(Errand::GrainEdit(edit)) }
+        if self.is_empty() { Ok(()) } else { engine.run_command(Command::ParticleEdit(edit)) }
     }
 }

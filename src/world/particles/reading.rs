@@ -33,35 +33,35 @@ impl From<ParticleState> for BodyState {
 }
 
 /// An agent is turned about y to face where it wants to go.
-pub fn agent_as_body(grain: ParticleState) -> BodyState {
-    let rotation = Quat::from_rotation_y(grain.angular_velocity.x.atan2(grain.angular_velocity.z));
-    BodyState { rotation, angular_velocity: Vec3::ZERO, ..grain.into() }
+pub fn agent_as_body(particle: ParticleState) -> BodyState {
+    let rotation = Quat::from_rotation_y(particle.angular_velocity.x.atan2(particle.angular_velocity.z));
+    BodyState { rotation, angular_velocity: Vec3::ZERO, ..particle.into() }
 }
 
 /// `None` if it has died. `table` is that of the families.
 pub fn describe(
-    grain: &Grain,
+    particle: &Particle,
     tag: &Tag,
     families: &Families,
     table: &[Family],
     origin: DVec3,
 ) -> Option<ParticleState> {
-    let family = table.get(grain.family as usize).filter(|family| family.lives(grain, tag))?;
-    let offset = grain.position.wrapping_sub(tag.anchor << 24).as_dvec3() / f64::from(TICKS);
+    let family = table.get(particle.family as usize).filter(|family| family.lives(particle, tag))?;
+    let offset = particle.position.wrapping_sub(tag.anchor << 24).as_dvec3() / f64::from(TICKS);
     Some(ParticleState {
-        id: families.get(grain.family)?.id(tag.serial),
+        id: families.get(particle.family)?.id(tag.serial),
         position: origin + tag.anchor.as_dvec3() + offset,
-        radius: grain.radius,
-        velocity: grain.velocity,
-        angular_velocity: grain.spin,
-        mass: family.mass_of(grain.radius),
+        radius: particle.radius,
+        velocity: particle.velocity,
+        angular_velocity: particle.spin,
+        mass: family.mass_of(particle.radius),
     })
 }
 
-type Records<'a> = (Cow<'a, [Grain]>, Cow<'a, [Tag]>);
+type Records<'a> = (Cow<'a, [Particle]>, Cow<'a, [Tag]>);
 
 fn records(engine: &Engine) -> Result<Records<'_>> {
-    let count = engine.counts().grains as u32;
+    let count = engine.counts().particles as u32;
     Ok((engine.read(0, count)?, engine.read(0, count)?))
 }
 
@@ -73,11 +73,11 @@ impl Families {
 
     /// Of the agents, or with `false` of the plain particles, in id order.
     pub fn states(&self, agents: bool, engine: &Engine, origin: DVec3) -> Result<Vec<ParticleState>> {
-        let ((grains, tags), table) = (records(engine)?, self.table());
-        let state = |(grain, tag): (&Grain, &Tag)| {
-            describe(grain, tag, self, &table, origin).filter(|_| table[grain.family as usize].walks() == agents)
+        let ((particles, tags), table) = (records(engine)?, self.table());
+        let state = |(particle, tag): (&Particle, &Tag)| {
+            describe(particle, tag, self, &table, origin).filter(|_| table[particle.family as usize].walks() == agents)
         };
-        let mut states: Vec<_> = grains.par_iter().zip(&*tags).filter_map(state).collect();
+        let mut states: Vec<_> = particles.par_iter().zip(&*tags).filter_map(state).collect();
         states.par_sort_unstable_by_key(|state| state.id);
         Ok(states)
     }
@@ -85,14 +85,14 @@ impl Families {
 
 /// How deep each pair of particles that touch overlaps.
 pub fn overlaps(engine: &Engine) -> Result<Vec<f32>> {
-    let (grains, tags) = records(engine)?;
-    let links = engine.read::<Link>(0, engine.counts().links as u32)?;
-    let depths = grains.iter().zip(&*tags).enumerate().flat_map(|(index, (grain, tag))| {
-        let later = links[tag.link_range()].iter().filter(move |link| link.other as usize > index);
-        later.filter_map(|link| {
-            let other = &grains[link.other as usize];
-            let depth = grain.radius + other.radius - grain.counted(grain.relative_to(other)).length();
-            (depth > 0.0 || link.memory[0] != 0).then_some(depth.max(0.0))
+    let (particles, tags) = records(engine)?;
+    let neighbours = engine.read::<Neighbour>(0, engine.counts().neighbours as u32)?;
+    let depths = particles.iter().zip(&*tags).enumerate().flat_map(|(index, (particle, tag))| {
+        let later = neighbours[tag.neighbour_range()].iter().filter(move |neighbour| neighbour.other as usize > index);
+        later.filter_map(|neighbour| {
+            let other = &particles[neighbour.other as usize];
+            let depth = particle.radius + other.radius - particle.counted(particle.relative_to(other)).length();
+            (depth > 0.0 || neighbour.memory[0] != 0).then_some(depth.max(0.0))
         })
     });
     Ok(depths.collect())

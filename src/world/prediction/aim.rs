@@ -79,7 +79,7 @@ impl Range<'_> {
     /// From the target to where a launch is after some time.
     fn miss(&self, velocity: Vec3, time: f64) -> DVec3 {
         let mut start = self.start;
-        start.mover.linear = velocity;
+        start.motion.linear = velocity;
         let mut flyer = Flyer::new(self.scenery, &start);
         let steps = time * self.scenery.context.settings.rate;
         (0..steps as u32).for_each(|_| flyer.step());
@@ -98,9 +98,9 @@ impl Range<'_> {
 
     /// As the body's locks, drive and speed cap leave it.
     fn allowed(&self, velocity: Vec3) -> Vec3 {
-        let mut mover = self.start.mover;
-        mover.linear = velocity.clamp(Vec3::splat(-limits::SPEED as f32), Vec3::splat(limits::SPEED as f32));
-        motion::start_velocity(&self.start.body, &mover, &self.start.params)
+        let mut motion = self.start.motion;
+        motion.linear = velocity.clamp(Vec3::splat(-limits::SPEED as f32), Vec3::splat(limits::SPEED as f32));
+        motion::start_velocity(&self.start.body, &motion, &self.start.params)
     }
 
     /// An acceptable launch that takes about this time. A zone starts to act at a whole step, so that for any one

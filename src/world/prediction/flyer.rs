@@ -24,7 +24,7 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct Takeoff {
     pub body: Body,
-    pub mover: Mover,
+    pub motion: BodyMotion,
     /// `NONE` for a body that is only planned.
     slot: u32,
     pub params: Params,
@@ -32,13 +32,19 @@ pub struct Takeoff {
 
 impl Takeoff {
     /// `params` and `substeps` are those of the world's next step.
-    pub fn new(slot: u32, (body, mover): (Body, Mover), params: Params, substeps: u32, context: &Context) -> Self {
+    pub fn new(
+        slot: u32,
+        (body, motion): (Body, BodyMotion),
+        params: Params,
+        substeps: u32,
+        context: &Context,
+    ) -> Self {
         // Adding a small body may give the world more substeps.
         let mut alone = Scale::default();
         alone.add(&body, 1);
         let substeps = substeps.max(alone.pace(Default::default(), &context.settings).substeps);
         let h = (1.0 / context.settings.rate / f64::from(substeps)) as f32;
-        Self { body, mover, slot, params: Params { substeps, h, flags: 0, ..params } }
+        Self { body, motion, slot, params: Params { substeps, h, flags: 0, ..params } }
     }
 }
 
@@ -55,30 +61,30 @@ pub fn check_planned(body: &crate::Body) -> Result<()> {
 }
 
 /// The records that such a body would start with.
-pub fn planned_records(body: &crate::Body, context: &Context, baker: &mut Baker) -> (Body, Mover) {
-    let mut births = bake::body::births(body, bake::body::Spread::of(body), context.origin, Random::new(0, 0));
-    births.next().unwrap_or_default().records(&baker.template(body))
+pub fn planned_records(body: &crate::Body, context: &Context, baker: &mut Baker) -> (Body, BodyMotion) {
+    let mut spawns = bake::body::spawns(body, bake::body::Spread::of(body), context.origin, Random::new(0, 0));
+    spawns.next().unwrap_or_default().records(&baker.template(body))
 }
 
 pub struct Flyer<'a> {
     scenery: Scenery<'a>,
     body: Body,
-    mover: Mover,
+    motion: BodyMotion,
     params: Params,
     slot: u32,
     steps: u32,
 }
 
 impl<'a> Flyer<'a> {
-    pub fn new(scenery: Scenery<'a>, &Takeoff { body, mover, slot, params }: &Takeoff) -> Self {
-        Self { scenery, body, mover, params, slot, steps: 0 }
+    pub fn new(scenery: Scenery<'a>, &Takeoff { body, motion, slot, params }: &Takeoff) -> Self {
+        Self { scenery, body, motion, params, slot, steps: 0 }
     }
 
     pub fn waypoint(&self) -> Waypoint {
         Waypoint {
             time: f64::from(self.steps) / self.scenery.context.settings.rate,
             position: self.scenery.context.origin + centre_of(&self.body),
-            velocity: self.mover.linear,
+            velocity: self.motion.linear,
         }
     }
 
@@ -91,20 +97,20 @@ impl<'a> Flyer<'a> {
     }
 
     pub fn step(&mut self) {
-        let (body, mover, params) = (&self.body, &self.mover, &self.params);
+        let (body, motion, params) = (&self.body, &self.motion, &self.params);
         let (geometry, registry) = (self.scenery.geometry, &self.scenery.bodies.registry);
         let zones = match params.zone_tree {
             NONE => Vec::new(),
             _ => zones_around(
                 body,
-                &motion::swept_bounds(body, mover, geometry, params),
+                &motion::swept_bounds(body, motion, geometry, params),
                 |slot| registry.record(slot),
                 geometry,
                 params,
             ),
         };
-        let load = Pull::on(body, mover, zones.into_iter(), geometry, params).load(params);
-        integrate::step_free(&mut self.body, &mut self.mover, &load, params);
+        let load = Pull::on(body, motion, zones.into_iter(), geometry, params).load(params);
+        integrate::step_free(&mut self.body, &mut self.motion, &load, params);
         (self.steps, self.params.step) = (self.steps + 1, self.params.step.wrapping_add(1));
     }
 }

@@ -33,7 +33,7 @@ impl fmt::Debug for Scenery<'_> {
 }
 
 /// Where a moving piece runs into a body.
-pub(super) struct Meeting {
+pub(super) struct PairContext {
     pub slot: u32,
     /// Of the motion, before it.
     pub share: f32,
@@ -88,7 +88,7 @@ impl<'a> Scenery<'a> {
         from: DVec3,
         motion: Vec3,
         [delay, seconds]: [f64; 2],
-    ) -> Option<Meeting> {
+    ) -> Option<PairContext> {
         let extent = Vec3::from(Vec3::AXES.map(|axis| piece.reach(axis).max(piece.reach(-axis))));
         let others = self.solids(from + (motion / 2.0).as_dvec3(), extent + motion.abs() / 2.0, delay + seconds);
         let others = others.filter(|other| other.slot != own.slot && solid::collide(&other.body, &own.body));
@@ -99,7 +99,7 @@ impl<'a> Scenery<'a> {
                 let touch = collide::cast(piece, &part, direction, length, 0.1 * SLOP * piece.radius.max(piece.inner))?;
                 let (share, normal) = (touch.distance.max(0.0) / length, touch.normal);
                 let point = from + (touch.point + (motion - relative) * share).as_dvec3();
-                (direction.dot(normal) < 0.0).then_some(Meeting { slot: other.slot, share, point, normal })
+                (direction.dot(normal) < 0.0).then_some(PairContext { slot: other.slot, share, point, normal })
             })
         });
         meetings.min_by(|a, b| a.share.total_cmp(&b.share))
@@ -113,7 +113,7 @@ impl<'a> Scenery<'a> {
 
     /// A slot's record and velocity.
     fn body(&self, slot: u32) -> (&'a Body, Vec3) {
-        let moving = self.bodies.kinematics.get(slot).map(|(body, mover)| (body, mover.linear));
+        let moving = self.bodies.kinematics.get(slot).map(|(body, motion)| (body, motion.linear));
         moving.unwrap_or_else(|| (self.bodies.registry.record(slot), Vec3::ZERO))
     }
 }

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3, Mat3, Vec3};
 
 use crate::{
-    geometry::{bounds::turned_box, collide::Piece, tree},
+    geometry::{aabbs::turned_box, collide::Piece, tree},
     layout::*,
 };
 

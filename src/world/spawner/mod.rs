@@ -9,7 +9,7 @@ use super::{
     Occupant,
     bodies::{Bodies, kinematics::Track, registry::Slot},
     context::Context,
-    joints::ties::Ties,
+    joints::joint_table::JointTable,
     timeline::Timeline,
 };
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
     backend::Engine,
     bake::{self, Baker, Section, body::Spread},
     geometry::tree::Leaf,
-    layout::{self, Birth, FIXED, KINEMATIC},
+    layout::{self, BodySpawn, FIXED, KINEMATIC},
     memory,
     scene::{Motion, check::Check, fracture::Cut},
 };
@@ -31,7 +31,7 @@ pub struct Spawner<'a> {
     pub engine: &'a mut Engine,
     pub baker: &'a mut Baker,
     pub bodies: &'a mut Bodies,
-    pub joints: &'a mut Ties,
+    pub joints: &'a mut JointTable,
     pub timeline: &'a mut Timeline,
 }
 
@@ -90,31 +90,31 @@ impl Spawner<'_> {
         if let Some(lifetime) = definition.lifetime {
             self.timeline.expire(self.context.steps_after(lifetime), ids);
         }
-        let births = bake::body::births(definition, spread, self.context.origin, self.context.next_stream());
-        self.place(&template, births.zip(slots).map(|(birth, slot)| Birth { slot, ..birth }))?;
+        let spawns = bake::body::spawns(definition, spread, self.context.origin, self.context.next_stream());
+        self.place(&template, spawns.zip(slots).map(|(spawn, slot)| BodySpawn { slot, ..spawn }))?;
         Ok((BodyId(first), template.outer))
     }
 
-    /// Queues the births of copies of a template, and gives the host its own records of those that are not dynamic.
-    fn place(&mut self, template: &layout::Body, births: impl Iterator<Item = Birth>) -> Result<()> {
+    /// Queues the spawns of copies of a template, and gives the host its own records of those that are not dynamic.
+    fn place(&mut self, template: &layout::Body, spawns: impl Iterator<Item = BodySpawn>) -> Result<()> {
         let mut model = None;
-        for birth in births {
+        for spawn in spawns {
             if template.is(FIXED) {
-                self.bodies.registry.set_record(birth.slot, birth.records(template).0, &self.baker.geometry);
+                self.bodies.registry.set_record(spawn.slot, spawn.records(template).0, &self.baker.geometry);
                 self.baker.invalidate(Section::FixedTree);
             } else if template.is(KINEMATIC) {
-                self.bodies.kinematics.insert(birth.slot, birth.records(template), self.context.steps);
+                self.bodies.kinematics.insert(spawn.slot, spawn.records(template), self.context.steps);
             }
-            if self.bodies.births.births.len() == BATCH {
+            if self.bodies.spawns.spawns.len() == BATCH {
                 self.bodies.send(self.engine)?;
                 self.joints.send(self.engine)?;
                 model = None;
             }
             let model = *model.get_or_insert_with(|| {
-                self.bodies.births.templates.push(*template);
-                self.bodies.births.templates.len() as u32 - 1
+                self.bodies.spawns.templates.push(*template);
+                self.bodies.spawns.templates.len() as u32 - 1
             });
-            self.bodies.births.births.push(Birth { model, ..birth });
+            self.bodies.spawns.spawns.push(BodySpawn { model, ..spawn });
         }
         Ok(())
     }

@@ -49,9 +49,9 @@ impl Spawner<'_> {
             self.context.scale.add_bonded(height, size.min_element(), (volume / cut.pieces.len() as f32).cbrt());
         }
         let mut ids = Vec::new();
-        for birth in bake::body::births(whole, Spread::of(whole), self.context.origin, random).collect::<Vec<_>>() {
-            let turned = birth.rotation.as_dquat().normalize();
-            let place = birth.tile.as_dvec3() + birth.offset.as_dvec3() - turned * whole.shape.centre();
+        for spawn in bake::body::spawns(whole, Spread::of(whole), self.context.origin, random).collect::<Vec<_>>() {
+            let turned = spawn.rotation.as_dquat().normalize();
+            let place = spawn.tile.as_dvec3() + spawn.offset.as_dvec3() - turned * whole.shape.centre();
             let mut added = Vec::new();
             for (index, shape) in cut.pieces.iter().enumerate() {
                 let (share, arm) = (shape.volume() / volume, (turned * (shape.centre() - centre)).as_vec3());
@@ -62,9 +62,9 @@ impl Spawner<'_> {
                     whole: Some(whole.name.clone()),
                     pieces: None,
                     position: self.context.origin + place,
-                    rotation: Some(birth.rotation),
+                    rotation: Some(spawn.rotation),
                     grid: Grid::new(UVec3::ONE, DVec3::ZERO),
-                    velocity: birth.linear + birth.angular.cross(arm),
+                    velocity: spawn.linear + spawn.angular.cross(arm),
                     velocity_jitter: 0.0,
                     mass: Some(shape.volume() * density),
                     force: whole.force * share,
@@ -82,7 +82,7 @@ impl Spawner<'_> {
                 let [(a, rank_a), (b, rank_b)] = [face.a, face.b].map(|index| added[index as usize]);
                 let mean = (cut.pieces[face.a as usize].volume() + cut.pieces[face.b as usize].volume()) / 2.0;
                 let strength = whole.pieces.as_ref().and_then(Pieces::strength).unwrap_or_default();
-                let bond = bake::joints::bond(face, (place, birth.rotation), strength, [mean * density, mean]);
+                let bond = bake::joints::bond(face, (place, spawn.rotation), strength, [mean * density, mean]);
                 self.joints.add_record(
                     crate::layout::Joint { a, b, ..bond },
                     whole.name.clone(),

@@ -6,7 +6,7 @@ use super::Spawner;
 use crate::{
     Result, Zone, ZoneId,
     bake::Section,
-    layout::{Birth, Body},
+    layout::{Body, BodySpawn},
     world::Occupant,
 };
 
@@ -34,6 +34,6 @@ impl Spawner<'_> {
         self.bodies.registry.set_record(slot, record, &self.baker.geometry);
         self.baker.invalidate(Section::Effects);
         let Body { tile, offset, rotation, .. } = record;
-        self.place(&record, [Birth { slot, tile, offset, rotation, ..Birth::default() }].into_iter())
+        self.place(&record, [BodySpawn { slot, tile, offset, rotation, ..BodySpawn::default() }].into_iter())
     }
 }

@@ -1,0 +1,85 @@
+// A box around everything that each body may touch in this step, and a counting sort of the boxes into the grid.
+
+@group(0) @binding(4) var<storage, read> bodies: array<Body>;
+@group(0) @binding(5) var<storage, read> motions: array<BodyMotion>;
+@group(0) @binding(6) var<storage, read> geometry: array<vec4u>;
+@group(0) @binding(7) var<storage, read_write> aabbs: array<Aabb>;
+@group(0) @binding(8) var<storage, read_write> marks: array<Marks>;
+@group(0) @binding(9) var<storage, read_write> buckets: array<atomic<u32>>;
+@group(0) @binding(10) var<storage, read_write> grid: array<Aabb>;
+@group(0) @binding(11) var<storage, read_write> offsets: array<u32>;
+@group(0) @binding(12) var<storage, read_write> counters: AtomicCounters;
+@group(0) @binding(13) var<storage, read_write> solver_indices: array<u32>;
+
+fn clear_buckets(i: u32) {
+    if i <= capacities.buckets {
+        atomicStore(&buckets[i], 0u);
+    }
+    if i <= params.slots {
+        offsets[i] = 0u;
+    }
+}
+
+// The lowest and highest corner of the box around a body's core, from its centre.
+fn core_box(body: Body) -> mat2x3f {
+    if parts_of(body) != NONE {
+        let root = load_node(parts_of(body));
+        return turned_box(axes_of(body.rotation), root.low, root.high);
+    }
+    if body.kind != HULL {
+        return turned_box(axes_of(body.rotation), -body.half, body.half);
+    }
+    let hull = load_polytope(body.row);
+    let axes = axes_of(body.rotation);
+    var corners = mat2x3f();
+    for (var i = 0u; i < hull.corner_count; i++) {
+        let corner = axes * load_point(hull.corners + i).at;
+        corners = mat2x3f(min(corners[0], corner), max(corners[1], corner));
+    }
+    return corners;
+}
+
+fn find_aabbs(slot: u32) {
+    marks[slot] = Marks();
+    let body = bodies[slot];
+    if !has(body.flags, MOVING) {
+        return;
+    }
+    let motion = motions[slot];
+    let core = core_box(body);
+    let position = position_of(body);
+    let travel = travel_of(body, motion);
+    let pad = body.radius + ROUNDING * (abs(position) + body.outer) + MARGIN * body.inner + slack_of(body, motion);
+    var entry = Aabb(position + core[0] + min(travel, ZERO) - pad, 0u, position + core[1] + max(travel, ZERO) + pad, 0u);
+
+    // Like bodies share a level however they are turned.
+    let level = level_for(max(most3(entry.high - entry.low), 2.0 * body.outer));
+    // The bucket is stored, since another kernel could round the same sum to another cell.
+    let cell = cell_at((entry.low + entry.high) * (0.5 * cells_per_metre(level)));
+    entry.key = key_of(cell, level);
+    entry.index = bucket_of(cell, level);
+    aabbs[slot] = entry;
+    atomicAdd(&buckets[entry.index + 1u], 1u);
+
+    // Read first: nearly every thread finds its bit set, and a read does not queue behind the others.
+    let bit = 1u << level;
+    if !has(atomicLoad(&counters.levels), bit) {
+        atomicOr(&counters.levels, bit);
+    }
+    if !has(body.flags, ASLEEP) && !has(atomicLoad(&counters.awake_levels), bit) {
+        atomicOr(&counters.awake_levels, bit);
+    }
+}
+
+// The scan has left each bucket's start in the next one's word. Filling the bucket moves it on to that one's start.
+fn fill_grid(slot: u32) {
+    let flags = bodies[slot].flags;
+    var index = IMMOVABLE;
+    if has(flags, MOVING) {
+        let entry = aabbs[slot];
+        let place = atomicAdd(&buckets[entry.index + 1u], 1u);
+        grid[place] = Aabb(entry.low, entry.key, entry.high, slot | flag(has(flags, ASLEEP), ENTRY_ASLEEP));
+        index = place + 1u;
+    }
+    solver_indices[slot] = index;
+}

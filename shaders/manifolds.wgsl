@@ -1,0 +1,148 @@
+// The second half of the narrowphase: each contact's points, with the impulses that it had in the last step.
+
+@group(0) @binding(4) var<storage, read> bodies: array<Body>;
+@group(0) @binding(5) var<storage, read> motions: array<BodyMotion>;
+@group(0) @binding(6) var<storage, read> geometry: array<vec4u>;
+@group(0) @binding(7) var<storage, read> axes: array<Axis>;
+@group(0) @binding(8) var<storage, read> loads: array<Load>;
+@group(0) @binding(9) var<storage, read> old_manifolds: array<vec4u>;
+@group(0) @binding(10) var<storage, read> pairs: array<Pair>;
+@group(0) @binding(11) var<storage, read> contact_entries: array<ContactEntry>;
+@group(0) @binding(12) var<storage, read_write> manifolds: array<vec4u>;
+
+// Writes the points of a contact that is not reused, or for a joint, a contact with none.
+fn find_manifolds(at: u32) {
+    let index = contact_entries[at].pair;
+    let pair = pairs[index];
+    if pair.part >= JOINT_PART {
+        var manifold = Manifold();
+        manifold.a = pair.a;
+        manifold.b = pair.b;
+        manifold.separations = vec4f(UNUSED);
+        store_manifold(at, manifold);
+    } else if !has(pair.flags, PAIR_REUSED) {
+        store_manifold(at, fresh_manifold(context_of(pair), axes[index]));
+    }
+}
+
+// Gives a contact what it had in the last step.
+fn recall_manifolds(at: u32) {
+    let pair = pairs[contact_entries[at].pair];
+    if pair.part >= JOINT_PART {
+        return;
+    }
+    let context = context_of(pair);
+    var manifold = Manifold();
+    if pair.previous != NONE {
+        manifold = followed(context, load_old_manifold(pair.previous));
+    }
+    if !has(pair.flags, PAIR_REUSED) {
+        manifold = warmed(load_manifold(at), manifold);
+    }
+    if at < plan.segments[DORMANT].x {
+        manifold.closing_acceleration = dot(manifold.normal, loads[pair.b].fall - loads[pair.a].fall);
+        manifold.total_impulse = 0.0;
+        manifold.age += params.dt;
+        manifold.rest_offset = clamp(next_rest_offset(manifold), 0.0, MAX_REST_OFFSET * context.size);
+    }
+    store_manifold(at, manifold);
+}
+
+// Moves the offset toward the one at which the load-bearing points just touch.
+fn next_rest_offset(manifold: Manifold) -> f32 {
+    let share = min(params.dt / REST_TIME, 0.1);
+    let borne = sum4(manifold.impulses);
+    if borne <= 0.0 {
+        return manifold.rest_offset * (1.0 - share);
+    }
+    let sunk = -dot(manifold.impulses, manifold.separations) / borne;
+    let youth = select(1.0, saturate(2.0 - 2.0 * manifold.age / SETTLING_TIME), sunk > 0.0);
+    let is_level = abs(dot(manifold.normal, params.up)) > LEVEL;
+    return manifold.rest_offset + sunk * select(youth * share, min(params.dt / LEVEL_REST_TIME, 0.1), is_level);
+}
+
+fn find_points(context: PairContext, axis: Axis, a: Piece, b: Piece) {
+    let closed = -axis.time * dot(context.travel, axis.normal);
+    let least = axis.separation - closed;
+    found.count = 0u;
+    found.normal = axis.normal;
+    found.reach = max(reach_of(context, axis.normal) - closed, least + MARGIN * context.size);
+    found.size = context.size;
+    if !HAS_ROUND_SHAPES || (a.kind != SPHERE && b.kind != SPHERE) {
+        let is_plane = context.b.kind == PLANE || has(context.pair.flags, PAIR_WHOLE_PLANE);
+        clip(a, b, is_plane, axis.point);
+    }
+    // The faces that were cut may miss the nearest point, as when two edges cross.
+    if !has(context.pair.flags, PAIR_FACE_ONLY) && least_gap() > least + 2.0 * tolerance_of(context, SLOP) {
+        add_point(axis.point, least);
+    }
+    reduce_points();
+}
+
+fn fresh_manifold(context: PairContext, axis: Axis) -> Manifold {
+    let ours = piece_a(context, axis.time);
+    let theirs = piece_b(context);
+    find_points(context, axis, ours, theirs);
+    // Friction acts amid the points that are nearest to touching.
+    let least = least_gap();
+    var centre = vec4f();
+    var total = 0.0;
+    for (var i = 0u; i < found.count; i++) {
+        let weight = max(1.0 - (found_points[i].w - least) / (MARGIN * context.size), 0.0);
+        centre += found_points[i] * weight;
+        total += weight;
+    }
+    centre *= reciprocal(total);
+
+    let a = context.a;
+    let b = context.b;
+    let advanced = context.travel * axis.time;
+    let round_radius = select(max(ours.radius, theirs.radius), min(ours.radius, theirs.radius), ours.radius > 0.0 && theirs.radius > 0.0);
+    var manifold = Manifold();
+    manifold.a = context.pair.a;
+    manifold.b = context.pair.b;
+    let bouncy = has(a.flags | b.flags, BOUNCY);
+    manifold.friction = select(sqrt(a.friction * b.friction), 0.0, bouncy);
+    manifold.restitution = select(max(a.restitution, b.restitution), 1.0, bouncy);
+    manifold.normal = axis.normal;
+    manifold.anchor_a = centre.xyz + axis.normal * centre.w - advanced;
+    manifold.anchor_b = centre.xyz - relative_to(b, a);
+    manifold.rolling_arm = max(a.rolling_friction, b.rolling_friction) * round_radius;
+    // With no points it is not worth keeping.
+    manifold.drift = select(UNUSED, 0.0, total > 0.0);
+
+    let across = tangents(axis.normal);
+    let points = mat4x4f(found_points[0] - centre, found_points[1] - centre, found_points[2] - centre, found_points[3] - centre);
+    let used = vec4u(0u, 1u, 2u, 3u) < vec4u(found.count);
+    let gaps = vec4f(found_points[0].w, found_points[1].w, found_points[2].w, found_points[3].w);
+    manifold.u = select(vec4f(), vec4f(across[0], 0.0) * points, used);
+    manifold.v = select(vec4f(), vec4f(across[1], 0.0) * points, used);
+    manifold.separations = select(vec4f(UNUSED), gaps - dot(advanced, axis.normal), used);
+    return manifold;
+}
+
+// Each old point hands its impulse to the nearest new one, so that the load is kept whole.
+fn warmed(fresh: Manifold, old: Manifold) -> Manifold {
+    let used = fresh.separations < vec4f(UNUSED / 2.0);
+    if dot(old.normal, fresh.normal) <= ALIKE || !used.x {
+        return fresh;
+    }
+    var manifold = fresh;
+    let across = tangents(fresh.normal);
+    let old_across = tangents(old.normal);
+    for (var i = 0u; i < 4u; i++) {
+        let was = (old.anchor_a + old_across * vec2f(old.u[i], old.v[i]) - fresh.anchor_a) * across;
+        let apart = select(vec4f(HUGE), (fresh.u - was.x) * (fresh.u - was.x) + (fresh.v - was.y) * (fresh.v - was.y), used);
+        let low = select(vec2u(0u, 2u), vec2u(1u, 3u), apart.yw < apart.xz);
+        let nearest = select(low.x, low.y, min(apart.z, apart.w) < min(apart.x, apart.y));
+        manifold.impulses += select(vec4f(), vec4f(old.impulses[i]), vec4u(0u, 1u, 2u, 3u) == vec4u(nearest));
+    }
+    manifold.friction_impulse = vec3f((old_across * old.friction_impulse.xy) * across, old.friction_impulse.z);
+    manifold.grip = vec3f((old_across * old.grip.xy) * across, old.grip.z);
+    manifold.rolling_impulse = old.rolling_impulse;
+    manifold.rest_offset = old.rest_offset;
+    manifold.age = old.age;
+    manifold.total_impulse = old.total_impulse;
+    return manifold;
+}
+

@@ -1,0 +1,96 @@
+// The first half of the narrowphase: which pairs need a contact, and along what normal.
+
+@group(0) @binding(4) var<storage, read> bodies: array<Body>;
+@group(0) @binding(5) var<storage, read> motions: array<BodyMotion>;
+@group(0) @binding(6) var<storage, read> geometry: array<vec4u>;
+@group(0) @binding(7) var<storage, read> old_manifolds: array<vec4u>;
+@group(0) @binding(8) var<storage, read_write> pairs: array<Pair>;
+@group(0) @binding(9) var<storage, read_write> axes: array<Axis>;
+
+struct Finding {
+    flags: u32,
+    axis: Axis,
+}
+
+// Whether a joint keeps a pair's bodies from colliding. Such joints sort last among a pair's parts.
+fn is_tied_apart(index: u32) -> bool {
+    var last = index;
+    while params.joints > 0u && last + 1u < plan.pairs && pairs[last + 1u].a == pairs[index].a && pairs[last + 1u].b == pairs[index].b {
+        last++;
+    }
+    return pairs[last].part >= (JOINT_PART | JOINT_APART);
+}
+
+fn find_axes(index: u32) {
+    let is_joint = pairs[index].part >= JOINT_PART;
+    if is_joint || is_tied_apart(index) {
+        pairs[index].flags = (pairs[index].flags & ~PAIR_FACING) | flag(is_joint, PAIR_CONTACT | PAIR_CLOSE | PAIR_LOADED);
+        axes[index] = Axis();
+        return;
+    }
+    let context = context_of(pairs[index]);
+    let pair = context.pair;
+    let disturbed = has(context.a.flags | context.b.flags, DISTURBED);
+    let resting = has(context.a.flags, ASLEEP) && has(context.b.flags, ASLEEP | FIXED | ZONE) && !disturbed;
+    var finding = Finding();
+    var settled = resting && !has(pair.flags, PAIR_ZONE);
+    var touched = false;
+    var loaded = false;
+
+    if pair.previous != NONE {
+        let old = load_old_manifold(pair.previous);
+        let now = followed(context, old);
+        touched = least4(old.separations) < TOUCH * context.size;
+        loaded = old.total_impulse > 0.0;
+        settled = !disturbed && now.drift + length(context.travel) + context.swing < REUSE * context.size;
+        let axis = Axis(old.normal, least4(now.separations), ZERO, 0.0);
+        finding = Finding(PAIR_CONTACT | PAIR_REUSED | (pair.flags & PAIR_FACING) | close_flag(context, axis), axis);
+    } else if context.b.kind == EVERYWHERE || (resting && has(pair.flags, PAIR_WAS_INSIDE)) {
+        finding.flags = PAIR_INSIDE;
+        settled = true;
+    }
+    if !settled {
+        finding = look_afresh(context, disturbed);
+    }
+
+    let parted = touched && (!has(finding.flags, PAIR_CONTACT) || finding.axis.separation >= TOUCH * context.size);
+    pairs[index].flags = (pair.flags & ~PAIR_FACING) | finding.flags | flag(parted, PAIR_PARTED) | flag(loaded, PAIR_LOADED);
+    axes[index] = finding.axis;
+}
+
+// A zone is swept back over the last step, and anything else forward over this one.
+fn look_afresh(context: PairContext, disturbed: bool) -> Finding {
+    let pair = context.pair;
+    let is_zone = has(pair.flags, PAIR_ZONE);
+    let path = select(context.travel, -motions[pair.a].shift, is_zone);
+    let limit = select(context.margin, 0.0, is_zone) + length(path);
+    if context.b.kind < PLANE && length(relative_to(context.b, context.a)) > context.a.outer + context.b.outer + limit {
+        return Finding();
+    }
+    let a = piece_a(context, 0.0);
+    let b = piece_b(context);
+    let query = Query(limit, tolerance_of(context, SLOP), (pair.a * 0x9e3779b9u) ^ pair.b);
+    let may_cross = has(params.flags, WITH_ZONE_EVENTS) && !has(pair.flags, PAIR_WAS_INSIDE) && !disturbed;
+    let swept = sweep(a, b, select(path, ZERO, is_zone && !may_cross), query);
+
+    if is_zone {
+        let met = !swept.missed && -dot(path, swept.gap.normal) * (1.0 - swept.time) > swept.gap.separation + query.slop;
+        return Finding(select(flag(may_cross && met, PAIR_CROSSED), PAIR_INSIDE, swept.first.separation < 0.0), Axis());
+    }
+    // A path that misses needs no contact, unless turning could still close the gap.
+    if swept.first.separation >= select(reach_of(context, swept.first.normal), context.swing, swept.missed) {
+        return Finding();
+    }
+    var gap = swept.gap;
+    if swept.missed {
+        gap = swept.first;
+    }
+    let time = select(swept.time, 0.0, swept.missed);
+    let axis = Axis(gap.normal, gap.separation - time * dot(path, gap.normal), gap.point, time);
+    var facing = has(params.flags, WITH_SEAMS) && has(pair.flags, PAIR_ANCHORED) && gap.on_face;
+    if facing && b.kind != PLANE {
+        facing = lies_under(b, facet_toward(b, gap.normal), moved(a, path * time), tolerance_of(context, SEAM));
+    }
+    return Finding(PAIR_CONTACT | close_flag(context, axis) | flag(facing, PAIR_FACING), axis);
+}
+

@@ -1,0 +1,125 @@
+// Lists the bodies and parts that each particle may meet in this step.
+
+@group(0) @binding(4) var<storage, read> bodies: array<Body>;
+@group(0) @binding(5) var<storage, read> geometry: array<vec4u>;
+@group(0) @binding(6) var<storage, read> grid: array<Aabb>;
+@group(0) @binding(7) var<storage, read> buckets: array<u32>;
+@group(0) @binding(8) var<storage, read> particles: array<Particle>;
+@group(0) @binding(9) var<storage, read_write> tags: array<Tag>;
+@group(0) @binding(10) var<storage, read_write> body_contacts: array<BodyContact>;
+@group(0) @binding(11) var<storage, read_write> counters: AtomicCounters;
+
+struct Listing {
+    own: Body,
+    // How far it may reach from its centre, and the body contact that each of its own starts as.
+    extent: vec3f,
+    blank: BodyContact,
+    // The body contacts that are reserved for it, and how many it has found. Those that do not fit are only counted.
+    first: u32,
+    reserved: u32,
+    count: u32,
+    // How many of them are of fixed bodies, which come first.
+    still: u32,
+}
+
+var<private> listing: Listing;
+
+fn list_body_contacts(index: u32) {
+    let particle = particles[index];
+    let tag = tags[index];
+    // It may be knocked in any direction, as fast as it or its fastest neighbour moves.
+    let stir = max(length(particle.velocity) * params.dt, f32(tag.reach >> 16u) / STIR_UNITS * particle.radius);
+    listing = Listing();
+    listing.own = particle_body(particle, tag, family_of(particle));
+    listing.blank.particle = index;
+    listing.blank.gap = BODY_CONTACT_MARGIN * particle.radius + stir + length(params.gravity) * params.dt * params.dt;
+    listing.extent = listing.blank.gap + particle.radius + listing.own.half + ROUNDING * abs(position_of(listing.own));
+    // The last search decides. A compiler may copy it and round each copy in its own way, so none trusts another's
+    // count.
+    loop {
+        listing.count = 0u;
+        search_bodies();
+        if listing.count == listing.reserved {
+            break;
+        }
+        for (var i = 0u; i < listing.reserved; i++) {
+            body_contacts[listing.first + i].particle = NONE;
+        }
+        listing.reserved = listing.count;
+        listing.first = atomicAdd(&counters.body_contacts, listing.count);
+        if listing.first + listing.count > capacities.body_contacts {
+            return;
+        }
+    }
+    tags[index].body_contacts = select(NONE, listing.first, listing.count > 0u);
+}
+
+fn search_bodies() {
+    let low = position_of(listing.own) - listing.extent;
+    let high = position_of(listing.own) + listing.extent;
+    var statics = search_tree(params.fixed_tree, low, high);
+    for (var slot = next_item(&statics); slot != NONE; slot = next_item(&statics)) {
+        listing.still = NONE;
+        consider(slot, ZERO);
+    }
+    listing.still = listing.count;
+    for (var levels = plan.levels; levels != 0u; levels &= levels - 1u) {
+        let level = firstTrailingBit(levels);
+        let first = cell_at(low * cells_per_metre(level) - 0.5);
+        let span = vec3u(cell_at(high * cells_per_metre(level) + 0.5) - first + 1);
+        // With fewer bodies than cells to look at, it looks at them all.
+        let whole = f32(span.x) * f32(span.y) * f32(span.z) > f32(buckets[capacities.buckets]);
+        for (var n = 0u; n < select(span.x * span.y * span.z, 1u, whole); n++) {
+            let cell = first + vec3i(vec3u(n % span.x, n / span.x % span.y, n / max(span.x * span.y, 1u)));
+            let bucket = bucket_of(cell, level);
+            let end = buckets[select(bucket + 1u, capacities.buckets, whole)];
+            for (var i = select(buckets[bucket], 0u, whole); i < end; i++) {
+                let near = grid[i];
+                let is_here = select(near.key == key_of(cell, level), (near.key >> 27u) == level, whole);
+                if is_here && boxes_overlap(low, high, near.low, near.high) {
+                    consider(near.index & ~ENTRY_ASLEEP, near.high - near.low);
+                }
+            }
+        }
+    }
+}
+
+// `across` is the size of a moving body's bounds.
+fn consider(slot: u32, across: vec3f) {
+    let body = bodies[slot];
+    if !may_collide(listing.own, body) {
+        return;
+    }
+    let centre = relative_to(listing.own, body);
+    if parts_of(body) == NONE {
+        // A box around the core, or a plane, rules out most.
+        let local = unrotate(body.rotation, centre);
+        let outside = select(length(max(abs(local) - body.half, ZERO)) - body.radius, local.y, body.kind == PLANE);
+        if body.kind == HULL || has(body.flags, MOVING) || outside < most3(listing.extent) + ROUNDING * length(centre) {
+            add_body_contact(slot, 0u);
+        }
+        return;
+    }
+    // Its bounds are wider than it is by at least how far it moves.
+    let root = load_node(parts_of(body));
+    let tight = turned_box(axes_of(body.rotation), root.low, root.high);
+    let extent = listing.extent + length(max(across - (tight[1] - tight[0]), ZERO));
+    var parts = search_mesh(body, centre - extent, centre + extent);
+    for (var part = next_item(&parts); part != NONE; part = next_item(&parts)) {
+        add_body_contact(slot, part);
+    }
+}
+
+// The grid's order varies from run to run, so body contacts of moving bodies are kept sorted by slot.
+fn add_body_contact(slot: u32, part: u32) {
+    if listing.count < listing.reserved {
+        var place = listing.count;
+        for (; place > listing.still && body_contacts[listing.first + place - 1u].slot > slot; place--) {
+            body_contacts[listing.first + place] = body_contacts[listing.first + place - 1u];
+        }
+        body_contacts[listing.first + place] = listing.blank;
+        body_contacts[listing.first + place].slot = slot;
+        body_contacts[listing.first + place].part = part;
+    }
+    listing.count++;
+}

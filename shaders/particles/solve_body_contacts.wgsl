@@ -1,0 +1,203 @@
+// A substep of the contacts between particles and bodies. `src/cpu/particles/solve_body_contacts.rs` gives the
+// reasoning.
+
+@group(0) @binding(4) var<storage, read> geometry: array<vec4u>;
+@group(0) @binding(5) var<storage, read> particles_before: array<Particle>;
+@group(0) @binding(6) var<storage, read_write> particles_after: array<Particle>;
+@group(0) @binding(7) var<storage, read_write> body_contacts: array<BodyContact>;
+@group(0) @binding(8) var<storage, read_write> impulse_sums: array<AtomicImpulseSum>;
+
+// A body, as a body contact sees it.
+struct Side {
+    arm: vec3f,
+    is_dynamic: bool,
+    shares: f32,
+    inverse_mass: vec3f,
+    inverse_inertia: mat3x3f,
+    // At the contact.
+    velocity: vec3f,
+    spin: vec3f,
+}
+
+var<private> held: Particle;
+var<private> held_mass: f32;
+var<private> held_walks: bool;
+// An agent's legs have pushed in this substep.
+var<private> has_strode: bool;
+
+// One thread per particle: the thread of its first body contact solves all of them, and the others return.
+fn solve_body_contacts(first: u32) {
+    let index = body_contacts[first].particle;
+    if index == NONE || (first > 0u && body_contacts[first - 1u].particle == index) {
+        return;
+    }
+    held = particles_after[index];
+    held_mass = mass_of(held, family_of(held));
+    held_walks = walks(family_of(held));
+    has_strode = false;
+    var end = first;
+    var used = 0u;
+    for (; end < plan.body_contacts && body_contacts[end].particle == index; end++) {
+        used += u32(body_contacts[end].flags != 0u);
+        held.velocity += push_direction(body_contacts[end]) * (body_contacts[end].normal_impulse / held_mass);
+    }
+    var touches = 0u;
+    for (var n = 0u; n < min(used, 2u) * (end - first); n++) {
+        let place = first + n % (end - first);
+        if body_contacts[place].flags != 0u {
+            touches += u32(solve_body_contact(place, n < end - first));
+        }
+    }
+    held.state = with_touches(held.state, touches_of(held) + touches);
+    let particle = finished(held, particles_before[index]);
+    for (var place = first; place < end; place++) {
+        if has(body_contacts[place].flags, BODY_CONTACT_BOUNCED) {
+            body_contacts[place].flags &= ~BODY_CONTACT_BOUNCED;
+            body_contacts[place].normal_impulse = 0.0;
+        }
+        body_contacts[place].gap += dot(body_contacts[place].normal, between(particle, particles_before[index]));
+    }
+    particles_after[index] = particle;
+}
+
+// The ground bears an agent straight up, so that it does not slide down a slope.
+fn push_direction(body_contact: BodyContact) -> vec3f {
+    return select(body_contact.normal, UP, held_walks && body_contact.normal.y > GROUND);
+}
+
+// The speed of the body's share at the contact, per unit of impulse along `direction`.
+fn mobility_of(side: Side, direction: vec3f) -> f32 {
+    let lever = cross(side.arm, direction);
+    return side.shares * (dot(direction, side.inverse_mass * direction) + dot(lever, side.inverse_inertia * lever));
+}
+
+// Returns whether it may push in the next substep.
+fn solve_body_contact(place: u32, first: bool) -> bool {
+    let body_contact = body_contacts[place];
+    let body = solver_velocities[solver_indices[body_contact.slot]];
+    let pose = solver_poses[solver_indices[body_contact.slot]];
+    let is_dynamic = has(body.flags, DYNAMIC);
+    if !first && (is_dynamic || has(body_contact.flags, BODY_CONTACT_BOUNCED)) {
+        return false;
+    }
+    if !is_finite(body.linear) || !is_finite(body.angular) {
+        return false;
+    }
+    let side = Side(
+        body_contact.arm,
+        is_dynamic,
+        f32(max(atomicLoad(&impulse_sums[body_contact.slot].shares), 1u)),
+        free_axes(body.flags) * body.inverse_mass,
+        world_inverse_inertia(pose),
+        body.linear + cross(body.angular, body_contact.arm),
+        body.angular,
+    );
+    let gap = body_contact.gap - dot(body_contact.normal, pose.shift + cross(pose.delta_rotation, body_contact.arm));
+    if held_walks && body_contact.normal.y > GROUND && gap < FOOTING && !has_strode {
+        has_strode = true;
+        recoil(body_contact.slot, side, stride(side), ZERO);
+    }
+    let along = push_direction(body_contact);
+    let own = dot(body_contact.normal, along) / held_mass;
+    // As it would be without this body contact.
+    let closing = dot(body_contact.normal, side.velocity - held.velocity) + body_contact.normal_impulse * own;
+    let near = first && gap < PARTICLE_TOUCH * held.radius + 2.0 * max(closing, 0.0) * params.h;
+    if near && is_dynamic {
+        atomicAdd(&impulse_sums[body_contact.slot].next_shares, 1u);
+    }
+    let softness = f32(is_dynamic) * YIELD * body_contact.normal_impulse * own;
+    let least = select(min(-gap * PUSH / params.h - softness, BODY_CONTACT_PUSH_SPEED), -gap / params.h, gap > 0.0);
+    let is_impact = first && !held_walks && touches_of(held) == 0u && body_contact.normal_impulse == 0.0 && closing + least > 0.0;
+    let bounces = is_impact && body_contact.restitution * closing > least_bounce();
+    let push = max(closing + select(least, body_contact.restitution * closing, bounces), 0.0) / (own + mobility_of(side, along));
+    held.velocity += along * ((push - body_contact.normal_impulse) / held_mass);
+    body_contacts[place].normal_impulse = push;
+    if push == 0.0 {
+        body_contacts[place].grip = select(body_contact.grip, ZERO, first);
+        return near;
+    }
+    if bounces {
+        body_contacts[place].flags |= BODY_CONTACT_BOUNCED;
+        held.position += in_ticks(body_contact.normal * (-(1.0 + body_contact.restitution) * max(gap, 0.0)));
+    }
+    var rubbed = mat2x3f();
+    if first && !held_walks {
+        rubbed = rub(place, side, push);
+    }
+    recoil(body_contact.slot, side, along * push + rubbed[0], rubbed[1]);
+    return near;
+}
+
+// Gives a body the reverse of an impulse and an angular impulse on the particle.
+fn recoil(slot: u32, side: Side, impulse: vec3f, torque: vec3f) {
+    if side.is_dynamic {
+        add_impulse_sum(slot, 0u, -side.inverse_mass * impulse);
+        add_impulse_sum(slot, 6u, -(side.inverse_inertia * (cross(side.arm, impulse) + torque)));
+    }
+}
+
+// Applies the push of an agent's legs against the ground, and returns its impulse.
+fn stride(side: Side) -> vec3f {
+    let short = with_y(wanted_velocity(held) + side.velocity - held.velocity, 0.0);
+    let change = shortened(short * min(params.h / STRIDE_TIME, 1.0), STRIDE_PUSH * params.h);
+    let impulse = change / (1.0 / held_mass + mobility_of(side, unit_or(change, ZERO)));
+    held.velocity += impulse / held_mass;
+    return impulse;
+}
+
+// Applies friction and rolling friction, and returns their impulse and angular impulse on the particle.
+fn rub(place: u32, side: Side, push: f32) -> mat2x3f {
+    let body_contact = body_contacts[place];
+    let arm = -body_contact.normal * held.radius;
+    let inertia = 0.4 * held_mass * held.radius * held.radius;
+    let limit = body_contact.friction * push;
+    let sliding = held.velocity - side.velocity - body_contact.normal * dot(body_contact.normal, held.velocity - side.velocity);
+    let grip = body_contact.grip - body_contact.normal * dot(body_contact.normal, body_contact.grip);
+    let pull = grip * (PUSH / params.h);
+
+    let stop = shortened(-held_mass * (sliding + cross(side.spin, arm) + pull), limit);
+    let give = 1.0 + inertia * side.shares * (side.inverse_inertia[0].x + side.inverse_inertia[1].y + side.inverse_inertia[2].z);
+    let torque = shortened(((side.spin - held.spin) * inertia - cross(arm, stop)) / give, body_contact.rolling_arm * push);
+    held.spin += torque / inertia;
+
+    let slip = sliding + cross(held.spin, arm);
+    let yielding = mobility_of(side, unit_or(slip + pull, ZERO));
+    let friction = shortened(-(slip + pull) / (3.5 / held_mass + yielding), limit);
+    held.velocity += friction / held_mass;
+    held.spin += cross(arm, friction) / inertia;
+    body_contacts[place].grip = shortened(grip + (slip + friction * (3.5 / held_mass)) * params.h, limit * yielding * params.h / PUSH);
+    return mat2x3f(friction, torque);
+}
+
+fn add_impulse_sum(slot: u32, first: u32, value: vec3f) {
+    let words = to_words(value);
+    for (var axis = 0u; axis < 3u; axis++) {
+        if words.high[axis] != 0 {
+            atomicAdd(&impulse_sums[slot].sums[first + axis], words.high[axis]);
+        }
+        atomicAdd(&impulse_sums[slot].sums[first + 3u + axis], words.low[axis]);
+    }
+}
+
+fn take_words(slot: u32, first: u32) -> vec3i {
+    let x = atomicExchange(&impulse_sums[slot].sums[first], 0);
+    let y = atomicExchange(&impulse_sums[slot].sums[first + 1u], 0);
+    return vec3i(x, y, atomicExchange(&impulse_sums[slot].sums[first + 2u], 0));
+}
+
+fn take_impulse_sum(slot: u32, first: u32) -> vec3f {
+    return from_words(Words(take_words(slot, first), take_words(slot, first + 3u)));
+}
+
+fn gather_impulse_sums(slot: u32) {
+    let body = solver_indices[slot];
+    if !has(solver_velocities[body].flags, DYNAMIC) {
+        return;
+    }
+    let linear = take_impulse_sum(slot, 0u);
+    let angular = take_impulse_sum(slot, 6u);
+    solver_velocities[body].linear += linear;
+    solver_velocities[body].angular += angular;
+    change_free_velocity(body, linear, angular);
+    atomicStore(&impulse_sums[slot].shares, atomicExchange(&impulse_sums[slot].next_shares, 0u));
+}

@@ -1,0 +1,145 @@
+//! The second half of the narrowphase: each contact's points, with the impulses that it had in the last step.
+
+use glam::{Vec3, Vec4};
+use rayon::prelude::*;
+
+use super::{MIN_TASK, narrowphase::PairContext};
+use crate::{
+    backend::State,
+    geometry::{
+        collide::{self, Patch, Piece},
+        math::tangents,
+    },
+    layout::*,
+};
+
+pub fn run(state: &mut State, params: &Params) {
+    let mut pair_of = vec![0; state.segments[DORMANT as usize].end];
+    for (index, pair) in state.pairs.iter_mut().enumerate().filter(|(_, pair)| pair.is(PAIR_CONTACT)) {
+        let first = state.segments[(pair.manifold >> SEGMENT_SHIFT) as usize].start as u32;
+        pair.manifold = first + (pair.manifold & ((1 << SEGMENT_SHIFT) - 1));
+        pair_of[pair.manifold as usize] = index;
+    }
+    let mut manifolds = std::mem::take(&mut state.manifolds);
+    let make = |(place, &index): (usize, &usize)| {
+        if state.pairs[index].joint().is_some() {
+            return Manifold::for_joint(&state.pairs[index]);
+        }
+        let dormant = state.segments[DORMANT as usize].contains(&place);
+        manifold(state, &PairContext::new(state, &state.pairs[index], params), &state.axes[index], dormant, params)
+    };
+    pair_of.par_iter().enumerate().with_min_len(MIN_TASK).map(make).collect_into_vec(&mut manifolds);
+    state.manifolds = manifolds;
+}
+
+fn manifold(state: &State, context: &PairContext, axis: &Axis, dormant: bool, params: &Params) -> Manifold {
+    let mut manifold = match context.old_manifold() {
+        Some(old) if context.pair.is(PAIR_REUSED) => context.follow(old),
+        Some(old) if old.normal.dot(axis.normal) > ALIKE => warm(fresh(context, axis), &context.follow(old)),
+        _ => fresh(context, axis),
+    };
+    if dormant {
+        return manifold;
+    }
+    let [fall_a, fall_b] = [manifold.a, manifold.b].map(|slot| state.loads[slot as usize].fall);
+    manifold.closing_acceleration = manifold.normal.dot(fall_b - fall_a);
+    manifold.total_impulse = 0.0;
+    manifold.age += params.dt;
+    manifold.rest_offset = rest_offset(&manifold, params).clamp(0.0, MAX_REST_OFFSET * context.size);
+    manifold
+}
+
+/// Moves the offset toward the one at which the load-bearing points just touch.
+fn rest_offset(manifold: &Manifold, params: &Params) -> f32 {
+    let share = |time: f32| (params.dt / time).min(0.1);
+    let load = manifold.impulses.element_sum();
+    if load <= 0.0 {
+        return manifold.rest_offset * (1.0 - share(REST_TIME));
+    }
+    let sunk = -manifold.impulses.dot(manifold.separations) / load;
+    let youth = if sunk > 0.0 { (2.0 - 2.0 * manifold.age / SETTLING_TIME).clamp(0.0, 1.0) } else { 1.0 };
+    let is_level = manifold.normal.dot(params.up).abs() > LEVEL;
+    manifold.rest_offset + sunk * if is_level { share(LEVEL_REST_TIME) } else { youth * share(REST_TIME) }
+}
+
+fn patch(context: &PairContext, axis: &Axis) -> Patch {
+    let (a, b) = context.pieces();
+    let closed = -axis.time * context.travel.dot(axis.normal);
+    let least = axis.separation - closed;
+    let mut patch =
+        Patch::new(axis.normal, (context.reach(axis.normal) - closed).max(least + MARGIN * context.size), context.size);
+    if a.kind != SPHERE && b.kind != SPHERE {
+        let plane = (b.kind == PLANE || context.pair.is(PAIR_WHOLE_PLANE)).then_some(axis.point);
+        collide::clip(&a.moved(context.travel * axis.time), &b, plane, &mut patch);
+    }
+    // The faces that were cut may miss the nearest point, as when two edges cross.
+    if !context.pair.is(PAIR_FACE_ONLY) && patch.least_gap() > least + 2.0 * context.tolerance(SLOP) {
+        patch.add(axis.point, least);
+    }
+    patch.reduce();
+    patch
+}
+
+fn fresh(context: &PairContext, axis: &Axis) -> Manifold {
+    let (a, b, normal) = (context.a, context.b, axis.normal);
+    let (patch, moved) = (patch(context, axis), context.travel * axis.time);
+    // Friction acts amid the points that are nearest to touching.
+    let weight = |point: &Vec4| (1.0 - (point.w - patch.least_gap()) / (MARGIN * context.size)).max(0.0);
+    let total: f32 = patch.points().iter().map(weight).sum();
+    let centre = patch.points().iter().map(|point| *point * weight(point) / total).sum::<Vec4>();
+    let (Piece { radius: ours, .. }, Piece { radius: theirs, .. }) = context.pieces();
+    let round_radius = if ours > 0.0 && theirs > 0.0 { ours.min(theirs) } else { ours.max(theirs) };
+    let bouncy = a.is(BOUNCY) || b.is(BOUNCY);
+    let mut manifold = Manifold {
+        a: context.pair.a,
+        b: context.pair.b,
+        friction: if bouncy { 0.0 } else { (a.friction * b.friction).sqrt() },
+        restitution: if bouncy { 1.0 } else { a.restitution.max(b.restitution) },
+        normal,
+        anchor_a: centre.truncate() + normal * centre.w - moved,
+        anchor_b: centre.truncate() - b.relative_to(a),
+        rolling_arm: a.rolling_friction.max(b.rolling_friction) * round_radius,
+        separations: Vec4::splat(UNUSED),
+        // With no points it is not worth keeping.
+        drift: if total > 0.0 { 0.0 } else { UNUSED },
+        ..Manifold::default()
+    };
+    let (first, second) = tangents(normal);
+    for (i, point) in patch.points().iter().enumerate() {
+        let from_centre = (*point - centre).truncate();
+        (manifold.u[i], manifold.v[i]) = (first.dot(from_centre), second.dot(from_centre));
+        manifold.separations[i] = point.w - moved.dot(normal);
+    }
+    manifold
+}
+
+/// Each old point hands its impulse to the nearest new one, so that the load is kept whole.
+fn warm(mut manifold: Manifold, old: &Manifold) -> Manifold {
+    let place = |of: &Manifold, i: usize| {
+        let (first, second) = tangents(of.normal);
+        of.anchor_a + first * of.u[i] + second * of.v[i]
+    };
+    let used = (0..4).filter(|&i| manifold.separations[i] < UNUSED / 2.0).count();
+    if used == 0 {
+        return manifold;
+    }
+    for from in (0..4).filter(|&i| old.impulses[i] > 0.0) {
+        let distance = |i: usize| place(&manifold, i).distance_squared(place(old, from));
+        let nearest = (0..used).fold(0, |best, next| if distance(next) < distance(best) { next } else { best });
+        manifold.impulses[nearest] += old.impulses[from];
+    }
+    let ((old_first, old_second), (first, second)) = (tangents(old.normal), tangents(manifold.normal));
+    let turned = |along: Vec3| {
+        let flat = old_first * along.x + old_second * along.y;
+        Vec3::new(first.dot(flat), second.dot(flat), along.z)
+    };
+    Manifold {
+        friction_impulse: turned(old.friction_impulse),
+        grip: turned(old.grip),
+        rolling_impulse: old.rolling_impulse,
+        rest_offset: old.rest_offset,
+        age: old.age,
+        total_impulse: old.total_impulse,
+        ..manifold
+    }
+}

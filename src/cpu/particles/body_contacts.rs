@@ -1,0 +1,171 @@
+//! Finds the bodies that each particle may meet in this step, as planes.
+
+use glam::{Mat3, Vec3};
+use rayon::prelude::*;
+
+use super::families;
+use crate::{
+    backend::State,
+    cpu::MIN_TASK,
+    dynamics::motion,
+    geometry::{
+        aabbs::turned_box,
+        collide::{self, Piece, Query},
+        tree::{self, Leaf},
+    },
+    layout::*,
+};
+
+pub fn run(state: &mut State, params: &Params) {
+    let moving = (0..).zip(state.bodies.iter().zip(&state.aabbs)).filter(|(_, (body, _))| body.is(MOVING));
+    let moving =
+        tree::build(moving.map(|(item, (_, bounds))| Leaf { low: bounds.low, high: bounds.high, item }).collect());
+    let indices = (0..state.particles.particles.len()).into_par_iter().with_min_len(MIN_TASK);
+    let body_contacts: Vec<_> = indices.flat_map_iter(|index| around(state, index, &moving, params)).collect();
+
+    state.particles.shares.clear();
+    state.particles.shares.resize(state.bodies.len(), 0);
+    for (place, body_contact) in body_contacts.iter().enumerate().rev() {
+        let slot = body_contact.slot as usize;
+        state.particles.tags[body_contact.particle as usize].body_contacts = place as u32;
+        // Particles never sleep, and a body that they bear or bury would not notice them go.
+        if body_contact.flags & BODY_CONTACT_CLOSE != 0 && state.bodies[slot].is(DYNAMIC) {
+            state.particles.shares[slot] += 1;
+            state.marks[slot].flags |= MARK_RESTLESS;
+            state.marks[slot].wake = u32::from(state.bodies[slot].is(ASLEEP));
+        }
+    }
+    state.particles.body_contacts = body_contacts;
+}
+
+fn around(state: &State, index: usize, moving: &[Node], params: &Params) -> Vec<BodyContact> {
+    let (particle, tag, geometry) = (&state.particles.particles[index], &state.particles.tags[index], &*state.geometry);
+    let family = &families(geometry, params)[particle.family as usize];
+    let own = particle.body(tag, family);
+    // It may be knocked in any direction, as fast as it or its fastest neighbour moves.
+    let stir = (particle.velocity.length() * params.dt).max((tag.reach >> 16) as f32 / STIR_UNITS * particle.radius);
+    let reach = BODY_CONTACT_MARGIN * particle.radius + stir + params.gravity.length() * params.dt * params.dt;
+    let extent = reach + particle.radius + own.half + ROUNDING * own.position().abs();
+    let (low, high) = (own.position() - extent, own.position() + extent);
+
+    let mut near: Vec<_> = tree::search(moving, low, high).collect();
+    near.sort_unstable();
+    let mut body_contacts = Vec::new();
+    for slot in tree::search(geometry.tree(params.fixed_tree), low, high).chain(near) {
+        let (body, motion) = (&state.bodies[slot as usize], &state.motions[slot as usize]);
+        if body.layers & own.mask == 0 || own.layers & body.mask == 0 {
+            continue;
+        }
+        let blank = BodyContact { particle: index as u32, slot, gap: reach, ..BodyContact::default() };
+        let mut add = |part: u32| {
+            body_contacts.extend(plane(
+                BodyContact { part, ..blank },
+                (particle, family, &own),
+                (body, motion),
+                geometry,
+                params,
+            ))
+        };
+        match geometry.parts(body) {
+            [] => add(0),
+            parts => {
+                let (centre, extent) = (own.relative_to(body), extent + motion::max_displacement(body, motion, params));
+                let (low, high) =
+                    turned_box(Mat3::from_quat(body.rotation).transpose(), centre - extent, centre + extent);
+                tree::search(parts, low, high).for_each(add);
+            }
+        }
+    }
+
+    // An edge that lies on or under another body contact's face is a seam.
+    let point =
+        |body_contact: &BodyContact| body_contact.arm + state.bodies[body_contact.slot as usize].relative_to(&own);
+    let under = |edge: &BodyContact, face: &BodyContact| {
+        face.normal.dot(point(edge) - point(face))
+            < SEAM * particle.radius + collide::rounding(&own, &state.bodies[edge.slot as usize])
+    };
+    let is_anchored = |body_contact: &BodyContact| !state.bodies[body_contact.slot as usize].is(DYNAMIC);
+    let faces: Vec<_> = body_contacts
+        .iter()
+        .filter(|body_contact| body_contact.flags & BODY_CONTACT_ON_FACE != 0 && is_anchored(body_contact))
+        .copied()
+        .collect();
+    body_contacts.retain(|body_contact| {
+        body_contact.flags & BODY_CONTACT_ON_FACE != 0
+            || !is_anchored(body_contact)
+            || !faces.iter().any(|face| under(body_contact, face))
+    });
+
+    let old = state
+        .particles
+        .old_body_contacts
+        .get(state.particles.old_tags[tag.was as usize].body_contacts as usize..)
+        .unwrap_or_default();
+    for body_contact in &mut body_contacts {
+        let same = old
+            .iter()
+            .take_while(|old| old.particle == tag.was)
+            .find(|old| (old.slot, old.part) == (body_contact.slot, body_contact.part));
+        (body_contact.grip, body_contact.normal_impulse) =
+            same.map_or((Vec3::ZERO, 0.0), |old| (old.grip, old.normal_impulse));
+    }
+    body_contacts
+}
+
+/// The plane at which a particle first meets a piece; or if it does not, the one that parts them now.
+fn plane(
+    body_contact: BodyContact,
+    (particle, family, own): (&Particle, &Family, &Body),
+    (body, motion): (&Body, &BodyMotion),
+    geometry: &Geometry,
+    params: &Params,
+) -> Option<BodyContact> {
+    let (mut a, b) = Piece::both(geometry, own, body, body_contact.part);
+    // To scenery, an agent is a capsule from the knees up, on a leg that feels for the ground.
+    let on_legs = family.walks() && !body.is(DYNAMIC) && !b.is_round();
+    if on_legs {
+        (a.position.y, a.map.y_axis.y) = (STEP_HEIGHT / 2.0, family.stretch - STEP_HEIGHT / 2.0);
+    }
+    let (limit, travel) = (
+        body_contact.gap + motion::max_displacement(body, motion, params),
+        particle.velocity * params.dt - motion::travel(body, motion, params),
+    );
+    let query = Query { limit, slop: SLOP * particle.radius + collide::rounding(own, body), seed: 0 };
+    let first = collide::find_gap(&a, &b, query);
+    if on_legs
+        && (first.separation >= limit || first.normal.y > GROUND)
+        && let Some(touch) = collide::under_foot(&b, collide::rounding(own, body))
+    {
+        let (gap, arm) = ((touch.distance - own.outer) * touch.normal.y, touch.point - body.relative_to(own));
+        return (gap < limit).then_some(BodyContact {
+            normal: touch.normal,
+            arm,
+
+            flags: BODY_CONTACT_USED | BODY_CONTACT_ON_FACE,
+            gap,
+            ..body_contact
+        });
+    }
+    if first.separation >= limit {
+        return None;
+    }
+    let swing = motion::swing(body, motion, params);
+    let (gap, time) =
+        collide::sweep(&a, &b, first, travel, query).or((first.separation < swing).then_some((first, 0.0)))?;
+    let separation = gap.separation - time * travel.dot(gap.normal);
+    let close = separation < PARTICLE_TOUCH * particle.radius + (-travel.dot(gap.normal)).max(0.0) + swing;
+    Some(BodyContact {
+        normal: gap.normal,
+        arm: gap.point - body.relative_to(own),
+
+        flags: BODY_CONTACT_USED
+            | if gap.on_face { BODY_CONTACT_ON_FACE } else { 0 }
+            | if close { BODY_CONTACT_CLOSE } else { 0 },
+        gap: separation,
+        friction: family.friction_root * body.friction.sqrt(),
+        restitution: family.restitution.max(body.restitution),
+        rolling_arm: family.rolling_friction.max(body.rolling_friction)
+            * if b.radius > 0.0 { b.radius.min(a.radius) } else { a.radius },
+        ..body_contact
+    })
+}

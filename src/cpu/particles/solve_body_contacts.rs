@@ -1,0 +1,212 @@
+//! A substep of the contacts between particles and bodies.
+//!
+//! A body contact takes out whatever speed the other forces left a particle with, so nothing presses a particle through
+//! one. Each particle acts on its share of the body's mass (Tonge et al. 2012), and the body gets every impulse in
+//! full, which conserves momentum. A body contact starts from its last impulse, so that a particle that is pinched
+//! between two passes a heavy load on; a dynamic body's is soft, as a contact is, which keeps that steady.
+
+use glam::{Mat3, Vec3};
+use rayon::prelude::*;
+
+use super::{families, finish, least_bounce};
+use crate::{
+    backend::{ParticleBuffers, State},
+    dynamics::SolverBody,
+    geometry::math::{free_axes, is_finite, symmetric},
+    layout::*,
+};
+
+/// What one body contact has done to its body, and whether it may again in the next substep.
+struct Recoil {
+    slot: usize,
+    linear: Vec3,
+    angular: Vec3,
+    near: bool,
+}
+
+impl Recoil {
+    /// Of an impulse and an angular impulse on the particle.
+    fn take(&mut self, side: &Side, impulse: Vec3, torque: Vec3) {
+        self.linear -= side.inverse_mass * impulse;
+        self.angular -= side.inverse_inertia * (side.arm.cross(impulse) + torque);
+    }
+}
+
+pub fn solve_body_contacts(state: &mut State, params: &Params) {
+    let families = families(&state.geometry, params);
+    let ParticleBuffers { particles, old_particles, body_contacts, shares, .. } = &mut state.particles;
+    let solve = |body_contacts: &mut [BodyContact]| {
+        let index = body_contacts[0].particle as usize;
+        let mut particle = particles[index];
+        let family = &families[particle.family as usize];
+        let mut solver = Solver {
+            walks: family.walks(),
+            has_strode: false,
+            mass: family.mass_of(particle.radius),
+            particle: &mut particle,
+            params,
+        };
+        let (mut recoils, mut touches) = (Vec::new(), 0);
+        let used = body_contacts.iter().filter(|body_contact| body_contact.flags & BODY_CONTACT_USED != 0).count();
+        for body_contact in body_contacts.iter().filter(|body_contact| body_contact.flags & BODY_CONTACT_USED != 0) {
+            solver.particle.velocity += solver.along(body_contact) * (body_contact.normal_impulse / solver.mass);
+        }
+        // In a corner, each body contact undoes some of what the last did, so a second sweep follows.
+        for sweep in 0..used.min(2) {
+            for body_contact in
+                body_contacts.iter_mut().filter(|body_contact| body_contact.flags & BODY_CONTACT_USED != 0)
+            {
+                let (body, shares) = (
+                    &state.solver_bodies[body_contact.slot as usize],
+                    shares[body_contact.slot as usize].max(1) as f32,
+                );
+                let recoil = solver.solve(body_contact, &Side::new(body, body_contact.arm, shares), sweep == 0);
+                touches += u32::from(recoil.near);
+                recoils.extend((body.flags & DYNAMIC != 0).then_some(recoil));
+            }
+        }
+        particle.set_touches(particle.touches() + touches);
+        finish(&mut particle, &old_particles[index], params);
+        for body_contact in body_contacts {
+            if body_contact.flags & BODY_CONTACT_BOUNCED != 0 {
+                (body_contact.flags, body_contact.normal_impulse) = (body_contact.flags & !BODY_CONTACT_BOUNCED, 0.0);
+            }
+            body_contact.gap += body_contact.normal.dot(particle.relative_to(&old_particles[index]));
+        }
+        (index, particle, recoils)
+    };
+    let by_particle = body_contacts
+        .par_chunk_by_mut(|a, b| a.particle == b.particle)
+        .filter(|body_contacts| body_contacts[0].particle != NONE);
+    let solved: Vec<_> = by_particle.map(solve).collect();
+    shares.fill(0);
+    for (index, particle, recoils) in solved {
+        particles[index] = particle;
+        for Recoil { slot, linear, angular, near } in recoils {
+            let body = &mut state.solver_bodies[slot];
+            (body.linear, body.free_linear) = (body.linear + linear, body.free_linear + linear);
+            (body.angular, body.free_angular) = (body.angular + angular, body.free_angular + angular);
+            shares[slot] += u32::from(near);
+        }
+    }
+}
+
+/// A body, as a body contact sees it.
+struct Side<'a> {
+    body: &'a SolverBody,
+    arm: Vec3,
+    shares: f32,
+    inverse_mass: Vec3,
+    inverse_inertia: Mat3,
+}
+
+impl<'a> Side<'a> {
+    fn new(body: &'a SolverBody, arm: Vec3, shares: f32) -> Self {
+        let inverse_inertia = symmetric(body.inverse_diagonal, body.inverse_products);
+        Self { body, arm, shares, inverse_mass: free_axes(body.flags) * body.inverse_mass, inverse_inertia }
+    }
+
+    /// The speed of its share at the contact, per unit of impulse along `direction`.
+    fn mobility(&self, direction: Vec3) -> f32 {
+        let lever = self.arm.cross(direction);
+        self.shares * (direction.dot(self.inverse_mass * direction) + lever.dot(self.inverse_inertia * lever))
+    }
+}
+
+struct Solver<'a> {
+    particle: &'a mut Particle,
+    mass: f32,
+    walks: bool,
+    /// An agent's legs have pushed in this substep.
+    has_strode: bool,
+    params: &'a Params,
+}
+
+impl Solver<'_> {
+    /// The way that a body contact pushes. The ground bears an agent straight up, so that it does not slide down a
+    /// slope.
+    fn along(&self, body_contact: &BodyContact) -> Vec3 {
+        if self.walks && body_contact.normal.y > GROUND { Vec3::Y } else { body_contact.normal }
+    }
+
+    fn solve(&mut self, body_contact: &mut BodyContact, side: &Side, first: bool) -> Recoil {
+        let (normal, h, body) = (body_contact.normal, self.params.h, side.body);
+        let mut recoil =
+            Recoil { slot: body_contact.slot as usize, linear: Vec3::ZERO, angular: Vec3::ZERO, near: false };
+        // A dynamic body has been given its impulse, and a bounce is not to be taken back.
+        if !first && (body.flags & DYNAMIC != 0 || body_contact.flags & BODY_CONTACT_BOUNCED != 0) {
+            return recoil;
+        }
+        if !is_finite(body.linear) || !is_finite(body.angular) {
+            return recoil;
+        }
+        let surface = body.linear + body.angular.cross(body_contact.arm);
+        let gap = body_contact.gap - normal.dot(body.shift + body.delta_rotation.cross(body_contact.arm));
+        if self.walks && normal.y > GROUND && gap < FOOTING && !std::mem::replace(&mut self.has_strode, true) {
+            recoil.take(side, self.stride(side, surface), Vec3::ZERO);
+        }
+        let (along, old) = (self.along(body_contact), body_contact.normal_impulse);
+        let (own, yielding) = (normal.dot(along) / self.mass, side.mobility(along));
+        // As it would be without this body contact.
+        let closing = normal.dot(surface - self.particle.velocity) + old * own;
+        recoil.near = first && gap < PARTICLE_TOUCH * self.particle.radius + 2.0 * closing.max(0.0) * h;
+        let softness = if body.flags & DYNAMIC != 0 { YIELD * old * own } else { 0.0 };
+        let least = if gap > 0.0 { -gap / h } else { (-gap * PUSH / h - softness).min(BODY_CONTACT_PUSH_SPEED) };
+        // Speed that other particles or body contacts gave it within this substep is pressure, and no impact.
+        let is_impact = first && !self.walks && self.particle.touches() == 0 && old == 0.0 && closing + least > 0.0;
+        let bounces = is_impact && body_contact.restitution * closing > least_bounce(self.params);
+        let push =
+            (closing + if bounces { body_contact.restitution * closing } else { least }).max(0.0) / (own + yielding);
+        self.particle.velocity += along * ((push - old) / self.mass);
+        body_contact.normal_impulse = push;
+        if push == 0.0 {
+            body_contact.grip = if first { Vec3::ZERO } else { body_contact.grip };
+            return recoil;
+        }
+        if bounces {
+            self.particle.shift(normal * (-(1.0 + body_contact.restitution) * gap.max(0.0)));
+            body_contact.flags |= BODY_CONTACT_BOUNCED;
+        }
+        let (friction, torque) =
+            if first && !self.walks { self.rub(body_contact, side, surface, push) } else { Default::default() };
+        recoil.take(side, along * push + friction, torque);
+        recoil
+    }
+
+    /// Applies the push of an agent's legs against the ground, and returns its impulse.
+    fn stride(&mut self, side: &Side, surface: Vec3) -> Vec3 {
+        let short = (self.particle.wanted_velocity() + surface - self.particle.velocity).with_y(0.0);
+        let change = (short * (self.params.h / STRIDE_TIME).min(1.0)).clamp_length_max(STRIDE_PUSH * self.params.h);
+        let impulse = change / (1.0 / self.mass + side.mobility(change.normalize_or_zero()));
+        self.particle.velocity += impulse / self.mass;
+        impulse
+    }
+
+    /// Applies friction and rolling friction, and returns their impulse and angular impulse on the particle.
+    fn rub(&mut self, body_contact: &mut BodyContact, side: &Side, surface: Vec3, push: f32) -> (Vec3, Vec3) {
+        let (Self { particle, mass, params, .. }, normal) = (self, body_contact.normal);
+        let (arm, inertia, limit) =
+            (-normal * particle.radius, 0.4 * *mass * particle.radius * particle.radius, body_contact.friction * push);
+        let flat = |vector: Vec3| vector - normal * normal.dot(vector);
+        let sliding = flat(particle.velocity - surface);
+        let pull = flat(body_contact.grip) * (PUSH / params.h);
+
+        // Rolling friction tries to hold the spin against the friction that would stop the particle.
+        let spin = side.body.angular;
+        let stop = (-*mass * (sliding + spin.cross(arm) + pull)).clamp_length_max(limit);
+        let give = 1.0 + inertia * side.shares * side.body.inverse_diagonal.element_sum();
+        let torque = (((spin - particle.spin) * inertia - arm.cross(stop)) / give)
+            .clamp_length_max(body_contact.rolling_arm * push);
+        particle.spin += torque / inertia;
+
+        let slip = sliding + particle.spin.cross(arm);
+        let yielding = side.mobility((slip + pull).normalize_or_zero());
+        let friction = (-(slip + pull) / (3.5 / *mass + yielding)).clamp_length_max(limit);
+        particle.velocity += friction / *mass;
+        particle.spin += arm.cross(friction) / inertia;
+        // The body as a whole gives way less than its share was taken to, and the grip takes that slip back.
+        let slipped = flat(body_contact.grip) + (slip + friction * (3.5 / *mass)) * params.h;
+        body_contact.grip = slipped.clamp_length_max(limit * yielding * params.h / PUSH);
+        (friction, torque)
+    }
+}

@@ -1,0 +1,65 @@
+//! Drops the dead particles, and sorts the rest by cell. The GPU counts them into hashed buckets.
+
+use glam::IVec3;
+use rayon::prelude::*;
+
+use super::{cell_size, families, level_for, midway};
+use crate::{
+    backend::{ParticleBuffers, State},
+    cpu::MIN_TASK,
+    layout::*,
+};
+
+/// Orders cells by level, then z, y and x.
+pub(super) fn cell_key(level: u32, cell: IVec3) -> u64 {
+    let [x, y, z] = cell.to_array().map(|along| (along + (1 << 19)).clamp(0, (1 << 20) - 1) as u64);
+    u64::from(level) << 60 | z << 40 | y << 20 | x
+}
+
+pub(super) fn cell_of(particle: &Particle, tag: &Tag, level: u32, params: &Params) -> IVec3 {
+    let cell = (midway(particle, tag, params) / cell_size(level, params)).floor().as_ivec3();
+    if level == AGENTS { cell.with_y(0) } else { cell }
+}
+
+pub fn run(state: &mut State, params: &Params) {
+    let families = families(&state.geometry, params);
+    let ParticleBuffers { particles, tags, old_particles, old_tags, .. } = &mut state.particles;
+    let cell_entry = |(was, (particle, tag)): (usize, (&Particle, &Tag))| {
+        let (family, position) = (&families[particle.family as usize], tag.anchor.as_vec3() + particle.offset(tag));
+        let lives = family.lives(particle, tag)
+            && position.cmpge(params.fence_low).all()
+            && position.cmple(params.fence_high).all();
+        let near = midway(particle, tag, params).abs().max_element()
+            < FARTHEST_CELL * if family.walks() { AGENT_CELL } else { params.particle_cell };
+        let level = level_for(particle, family, params);
+        let key = if family.collides != 0 && near {
+            cell_key(level, cell_of(particle, tag, level, params))
+        } else {
+            u64::MAX
+        };
+        lives.then_some((key, particle.family, tag.serial, was as u32))
+    };
+    let mut cell_grid: Vec<(u64, u32, u32, u32)> =
+        old_particles.par_iter().zip(&*old_tags).enumerate().with_min_len(MIN_TASK).filter_map(cell_entry).collect();
+    cell_grid.par_sort();
+
+    particles.clear();
+    tags.clear();
+    for cell in cell_grid.chunk_by(|a, b| a.0 == b.0) {
+        let (level, members) = ((cell[0].0 >> 60) as u32, || cell.iter().map(|cell_entry| cell_entry.3 as usize));
+        let volume: f32 = members().map(|was| 4.19 * old_particles[was].radius.powi(3)).sum();
+        let crowded = || volume > CROWDED * cell_size(level, params).powi(3) || cell.len() > OVERFULL as usize;
+        let place = match level {
+            LOOSE.. => LOOSE << LEVEL_SHIFT,
+            _ if crowded() => LOOSE << LEVEL_SHIFT | cell.len().ilog2() << CROWD_SHIFT,
+            _ => level << LEVEL_SHIFT,
+        };
+        for was in members() {
+            let (particle, tag) = (old_particles[was], old_tags[was]);
+            let anchor = (tag.anchor + (particle.position.wrapping_sub(tag.anchor << 24) >> 24_u32))
+                .clamp(IVec3::splat(-FARTHEST_TILE), IVec3::splat(FARTHEST_TILE));
+            particles.push(Particle { state: place | particle.touches() << TOUCHES_SHIFT, ..particle });
+            tags.push(Tag { anchor, serial: tag.serial, body_contacts: NONE, was: was as u32, ..Tag::default() });
+        }
+    }
+}

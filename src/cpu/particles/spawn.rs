@@ -1,0 +1,62 @@
+//! Changes that are made to particles between steps.
+
+use glam::{UVec3, Vec3};
+use rayon::prelude::*;
+
+use super::{chance, in_cube};
+use crate::{backend::State, cpu::MIN_TASK, geometry::math::hash, layout::*};
+
+pub fn spawn_particles(state: &mut State, particle_spawn: &ParticleSpawn) {
+    let new = (0..particle_spawn.count)
+        .into_par_iter()
+        .with_min_len(MIN_TASK)
+        .map(|index| spawned_particle(particle_spawn, index));
+    let (particles, tags): (Vec<_>, Vec<_>) = new.unzip();
+    state.particles.old_particles.extend(particles);
+    state.particles.old_tags.extend(tags);
+}
+
+fn spawned_particle(particle_spawn: &ParticleSpawn, index: u32) -> (Particle, Tag) {
+    let (serial, grid) = (particle_spawn.first_serial.wrapping_add(index), particle_spawn.grid);
+    let seed = hash(particle_spawn.seed ^ hash(serial));
+    let cell = UVec3::new(index % grid.x, index / grid.x % grid.y, index / grid.x / grid.y % grid.z);
+    let place = particle_spawn.offset + cell.as_vec3() * particle_spawn.spacing + in_cube(seed) * particle_spawn.jitter;
+    let draw = chance(seed.wrapping_add(1));
+    let bin =
+        particle_spawn.bins[particle_spawn.bins[..RADIUS_BINS as usize - 1].iter().filter(|bin| bin.x <= draw).count()];
+    let anchor = particle_spawn.tile + place.floor().as_ivec3();
+    let mut particle = Particle {
+        position: anchor << 24,
+        radius: bin.y + (bin.z - bin.y) * chance(seed.wrapping_add(2)),
+        velocity: particle_spawn.velocity + in_cube(seed.wrapping_add(3)) * particle_spawn.velocity_jitter,
+        family: particle_spawn.family,
+        ..Particle::default()
+    };
+    particle.shift(place - place.floor());
+    (particle, Tag { anchor, serial, body_contacts: NONE, ..Tag::default() })
+}
+
+pub fn spawn_agents(state: &mut State, agent_spawns: &[AgentSpawn]) {
+    for &AgentSpawn { anchor, serial, offset, radius, spin, family } in agent_spawns {
+        let mut particle = Particle { position: anchor << 24, radius, spin, family, ..Particle::default() };
+        particle.shift(offset);
+        state.particles.old_particles.push(particle);
+        state.particles.old_tags.push(Tag { anchor, serial, body_contacts: NONE, ..Tag::default() });
+    }
+}
+
+/// An impulse's `speed` and `radius` are the family's `mass` and `mass_per_cube`.
+pub fn edit(state: &mut State, edit: &Edit) {
+    let all = state.particles.old_particles.par_iter_mut().zip(&state.particles.old_tags).with_min_len(MIN_TASK);
+    all.filter(|(particle, _)| edit.slot == NONE || edit.slot == particle.family).for_each(
+        |(particle, tag)| match edit.kind {
+            EDIT_VELOCITY => particle.velocity = edit.value,
+            EDIT_IMPULSE => particle.velocity += edit.value / (edit.speed + edit.radius * particle.radius.powi(3)),
+            _ => {
+                let away = (tag.anchor - edit.tile).as_vec3() + (particle.offset(tag) - edit.value);
+                particle.velocity +=
+                    away.normalize_or(Vec3::Y) * edit.speed * (1.0 - away.length() / edit.radius).max(0.0);
+            }
+        },
+    );
+}

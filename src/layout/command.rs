@@ -1,0 +1,167 @@
+//! What a backend is asked to do between steps, and what it answers.
+
+use glam::{IVec3, Quat, Vec3};
+
+use super::{AgentSpawn, Body, BodyMotion, Joint, Params, ParticleSpawn, RawEvent};
+
+constants! {
+    EDIT_REMOVE: u32 = 0;
+    EDIT_IMPULSE: u32 = 1;
+    EDIT_ANGULAR_IMPULSE: u32 = 2;
+    EDIT_VELOCITY: u32 = 3;
+    EDIT_ANGULAR_VELOCITY: u32 = 4;
+    EDIT_POSITION: u32 = 5;
+    EDIT_ROTATION: u32 = 6;
+    EDIT_FORCE: u32 = 7;
+    EDIT_DRIVE: u32 = 8;
+    EDIT_RELEASE_DRIVE: u32 = 9;
+    EDIT_WAKE: u32 = 10;
+    EDIT_BLAST: u32 = 11;
+    /// The impulse is `value`, and the point is `centre` from `tile`.
+    EDIT_IMPULSE_AT: u32 = 12;
+    EDIT_TORQUE: u32 = 13;
+    EDIT_MAX_SPEED: u32 = 14;
+    EDIT_STEERING: u32 = 15;
+    EDIT_INPUT: u32 = 16;
+
+    /// Finds the nearest hit.
+    PROBE_FIRST: u32 = 0;
+    /// Finds a hit for each body, and for each part of it.
+    PROBE_EVERY: u32 = 1;
+    /// Finds the moving bodies whose centres are outside its box, and with a `part` of 1, the non-finite ones. It is
+    /// alone in its query batch.
+    PROBE_OUT_OF_BOUNDS: u32 = 2;
+    /// Finds rubble, and one in `ignore` of the agents in jams. It is alone in its query batch. An agent's hit has no
+    /// slot, its family and serial for `probe` and `part`, and how jammed it is, from 0 to 1, for `distance`.
+    PROBE_TRAFFIC: u32 = 3;
+    /// The most advances of a cast toward one piece.
+    CAST_STEPS: u32 = 40;
+    SPAN_BIAS: i32 = 1_050_000_000;
+}
+
+records! {
+    /// A change to one body between steps, or to all of them if `slot` is `NONE`.
+    struct Edit {
+        /// A vector, or the offset of a point from `tile`.
+        value: Vec3,
+        kind: u32,
+        tile: IVec3,
+        slot: u32,
+        rotation: Quat,
+        /// From the origin of the body's shape, which is what a user places, to its centre.
+        centre: Vec3,
+        radius: f32,
+        speed: f32,
+        /// A body's new `steering`, and its new `BOUNCY` and `HOMING`.
+        steering: u32,
+        flags: u32,
+        pad: u32,
+    }
+
+    /// What sets a new body apart from the others of its template.
+    struct BodySpawn {
+        tile: IVec3,
+        slot: u32,
+        offset: Vec3,
+        model: u32,
+        rotation: Quat,
+        linear: Vec3,
+        pad0: u32,
+        angular: Vec3,
+        pad1: u32,
+    }
+
+    /// A sphere, capsule or box that is moved along a line. A ray is a sphere with no radius.
+    struct Probe {
+        tile: IVec3,
+        kind: u32,
+        offset: Vec3,
+        radius: f32,
+        rotation: Quat,
+        half: Vec3,
+        mask: u32,
+        /// Of unit length.
+        direction: Vec3,
+        reach: f32,
+        /// A slot, or `NONE`.
+        ignore: u32,
+        mode: u32,
+        pad0: u32,
+        pad1: u32,
+    }
+
+    /// Its points are from where the probe starts.
+    struct RawHit {
+        point: Vec3,
+        /// Minus the depth, if the probe starts inside.
+        distance: f32,
+        normal: Vec3,
+        probe: u32,
+        /// This field and the rest are of the body that was hit.
+        position: Vec3,
+        slot: u32,
+        rotation: Quat,
+        velocity: Vec3,
+        part: u32,
+    }
+}
+
+/// New bodies and zones.
+#[derive(Clone, Default)]
+pub struct BodySpawns {
+    pub templates: Vec<Body>,
+    pub spawns: Vec<BodySpawn>,
+}
+
+#[derive(Clone)]
+pub struct QueryBatch {
+    pub ticket: u64,
+    /// With no time to cover, so that bounds are of bodies where they stand.
+    pub params: Params,
+    pub probes: Vec<Probe>,
+}
+
+#[derive(Clone)]
+pub enum Command {
+    Edits(Vec<Edit>),
+    BodySpawns(BodySpawns),
+    QueryBatch(QueryBatch),
+    /// Each is new, or removes the joint at its index, or changes its motor.
+    Joints(Vec<Joint>),
+    ParticleSpawn(Box<ParticleSpawn>),
+    /// Particles that the host has placed.
+    AgentSpawns(Vec<AgentSpawn>),
+    /// Of the particles of the family in `slot`, or of all.
+    ParticleEdit(Edit),
+}
+
+pub enum Reply {
+    /// With their step's `step` and `round`.
+    Events([u32; 2], Vec<RawEvent>),
+    /// With the query batch's ticket; in no particular order.
+    Hits(u64, Vec<RawHit>),
+}
+
+impl BodySpawn {
+    pub fn records(&self, template: &Body) -> (Body, BodyMotion) {
+        let body = Body { tile: self.tile, offset: self.offset, rotation: self.rotation, ..*template };
+        (body, BodyMotion { linear: self.linear, angular: self.angular, ..BodyMotion::default() })
+    }
+}
+
+impl Probe {
+    /// Its shape and place, as a body's.
+    pub fn body(&self) -> Body {
+        let Self { tile, offset, rotation, half, radius, kind, .. } = *self;
+        let (inner, outer) = (half.min_element() + radius, half.length() + radius);
+        Body { tile, offset, rotation, half, radius, kind, inner, outer, ..Body::default() }
+    }
+}
+
+impl RawHit {
+    /// Nearest first, and of those that the probe starts inside, the deepest.
+    pub fn order(&self, other: &Self) -> std::cmp::Ordering {
+        let nearer = self.distance.total_cmp(&other.distance);
+        self.probe.cmp(&other.probe).then(nearer).then((self.slot, self.part).cmp(&(other.slot, other.part)))
+    }
+}
