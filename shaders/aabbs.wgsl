@@ -1,15 +1,18 @@
 // A box around everything that each body may touch in this step, and a counting sort of the boxes into the grid.
 
-@group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read> motions: array<BodyMotion>;
-@group(0) @binding(6) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(7) var<storage, read_write> aabbs: array<Aabb>;
-@group(0) @binding(8) var<storage, read_write> marks: array<Marks>;
-@group(0) @binding(9) var<storage, read_write> buckets: array<atomic<u32>>;
-@group(0) @binding(10) var<storage, read_write> grid: array<Aabb>;
-@group(0) @binding(11) var<storage, read_write> offsets: array<u32>;
-@group(0) @binding(12) var<storage, read_write> counters: AtomicCounters;
-@group(0) @binding(13) var<storage, read_write> solver_indices: array<u32>;
+import package::core::buffers::{bodies, counters, motions};
+import package::core::grid::{ENTRY_ASLEEP, bucket_of, cell_at, cells_per_metre, key_of, level_for};
+import package::core::math::{ZERO, axes_of, most3, turned_box};
+import package::core::motion::{position_of, slack_of, travel_of};
+import package::core::tree::parts_of;
+import package::generated::geometry::{load_node, load_point, load_polytope};
+
+@group(0) @binding(4) var<storage, read_write> aabbs: array<Aabb>;
+@group(0) @binding(5) var<storage, read_write> marks: array<Marks>;
+@group(0) @binding(6) var<storage, read_write> buckets: array<atomic<u32>>;
+@group(0) @binding(7) var<storage, read_write> grid: array<Aabb>;
+@group(0) @binding(8) var<storage, read_write> offsets: array<u32>;
+@group(0) @binding(9) var<storage, read_write> solver_indices: array<u32>;
 
 fn clear_buckets(i: u32) {
     if i <= capacities.buckets {

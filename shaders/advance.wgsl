@@ -1,19 +1,14 @@
 // Moves each body by what the solver found, and puts those that have been still to sleep.
 
-@group(0) @binding(4) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(5) var<storage, read> marks: array<Marks>;
-@group(0) @binding(6) var<storage, read_write> bodies: array<Body>;
-@group(0) @binding(7) var<storage, read_write> motions: array<BodyMotion>;
-@group(0) @binding(8) var<storage, read_write> poses: array<RenderPose>;
+import package::core::math::{
+    ZERO, compose, inverse, is_finite, reciprocal, rotate, rotation_by, shortened, symmetric, unrotate,
+};
+import package::core::motion::{placed_pose, position_of, sleep_speed, surface_speed};
 
-// The guard reads other bodies, so it runs before `advance` writes any.
-fn guard_bodies(slot: u32) {
-    let shift = motions[slot].shift;
-    let at_risk = length(shift) >= 0.25 * bodies[slot].inner || has(marks[slot].flags, MARK_DEEP);
-    if at_risk && has(motions[slot].flags, DYNAMIC) && !has(bodies[slot].flags, COMPOUND) {
-        motions[slot].shift = shift * allowed_share(bodies[slot], shift);
-    }
-}
+@group(0) @binding(4) var<storage, read> marks: array<Marks>;
+@group(0) @binding(5) var<storage, read_write> bodies: array<Body>;
+@group(0) @binding(6) var<storage, read_write> motions: array<BodyMotion>;
+@group(0) @binding(7) var<storage, read_write> poses: array<RenderPose>;
 
 fn advance(slot: u32) {
     let before = bodies[slot];
@@ -99,4 +94,3 @@ fn turned(body: Body, motion: ptr<function, BodyMotion>) -> vec4f {
     (*motion).angular = rotate(normalize(rotation), spin) * select(1.0, sqrt(energy * reciprocal(reached)), reached > 1e-20);
     return rotation;
 }
-

@@ -1,17 +1,18 @@
 // Lists the pairs whose bounds overlap, in no particular order, and counts them by owner.
 
-@group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read> motions: array<BodyMotion>;
-@group(0) @binding(6) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(7) var<storage, read> aabbs: array<Aabb>;
-@group(0) @binding(8) var<storage, read> grid: array<Aabb>;
-@group(0) @binding(9) var<storage, read> buckets: array<u32>;
-@group(0) @binding(10) var<storage, read> old_pairs: array<Pair>;
-@group(0) @binding(11) var<storage, read_write> pairs: array<Pair>;
-@group(0) @binding(12) var<storage, read_write> offsets: array<atomic<u32>>;
-@group(0) @binding(13) var<storage, read_write> counters: AtomicCounters;
-@group(0) @binding(14) var<storage, read> joints: array<Joint>;
-@group(0) @binding(15) var<storage, read_write> marks: array<AtomicMarks>;
+import package::collide::piece::{part_count, part_row, piece_of, reach_along};
+import package::core::buffers::{bodies, buckets, counters, grid, motions};
+import package::core::grid::{ENTRY_ASLEEP, bucket_of, cell_at, cells_per_metre, key_of};
+import package::core::math::{UP, ZERO, rotate};
+import package::core::motion::{may_collide, position_of, relative_to, slack_of, travel_of};
+import package::core::tree::{boxes_overlap, next_item, search_mesh, search_tree};
+
+@group(0) @binding(4) var<storage, read> aabbs: array<Aabb>;
+@group(0) @binding(5) var<storage, read> old_pairs: array<Pair>;
+@group(0) @binding(6) var<storage, read_write> pairs: array<Pair>;
+@group(0) @binding(7) var<storage, read_write> offsets: array<atomic<u32>>;
+@group(0) @binding(8) var<storage, read> joints: array<Joint>;
+@group(0) @binding(9) var<storage, read_write> marks: array<AtomicMarks>;
 
 // Until the pairs are sorted, `manifold` is a pair's place among its owner's.
 fn append(a: u32, b: u32, part: u32, flags: u32) {
@@ -155,4 +156,3 @@ fn search_fixed(slot: u32) {
         }
     }
 }
-

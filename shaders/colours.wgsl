@@ -4,15 +4,15 @@
 // that has the best bid at both of its bodies takes the lowest free colour. Bids are hashes, so the outcome does not
 // depend on order.
 
-@group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read_write> pairs: array<Pair>;
-@group(0) @binding(6) var<storage, read_write> marks: array<AtomicMarks>;
-@group(0) @binding(7) var<storage, read_write> scratch: array<Bidder>;
-@group(0) @binding(8) var<storage, read_write> split_bodies: array<SplitBody>;
-@group(0) @binding(9) var<storage, read_write> counters: AtomicCounters;
-@group(0) @binding(10) var<storage, read> grid: array<Aabb>;
-@group(0) @binding(11) var<storage, read> offsets: array<u32>;
-@group(0) @binding(12) var<storage, read> solver_indices: array<u32>;
+import package::core::buffers::{bodies, counters, grid};
+import package::core::grid::ENTRY_ASLEEP;
+
+@group(0) @binding(4) var<storage, read_write> pairs: array<Pair>;
+@group(0) @binding(5) var<storage, read_write> marks: array<AtomicMarks>;
+@group(0) @binding(6) var<storage, read_write> scratch: array<Bidder>;
+@group(0) @binding(7) var<storage, read_write> split_bodies: array<SplitBody>;
+@group(0) @binding(8) var<storage, read> offsets: array<u32>;
+@group(0) @binding(9) var<storage, read> solver_indices: array<u32>;
 
 // A contact with no colour.
 struct Bidder {

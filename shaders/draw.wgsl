@@ -1,10 +1,11 @@
 // Lists the bodies on some layers for a caller's renderer. `capacities.items` is its vertex count and
 // `capacities.first` its layers.
 
-@group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read> poses: array<RenderPose>;
-@group(0) @binding(6) var<storage, read_write> instances: array<Instance>;
-@group(0) @binding(7) var<storage, read_write> arguments: array<atomic<u32>, 5>;
+import package::core::buffers::bodies;
+
+@group(0) @binding(4) var<storage, read> poses: array<RenderPose>;
+@group(0) @binding(5) var<storage, read_write> instances: array<Instance>;
+@group(0) @binding(6) var<storage, read_write> arguments: array<atomic<u32>, 5>;
 
 struct Instance {
     pose: RenderPose,

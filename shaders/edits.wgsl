@@ -1,5 +1,8 @@
 // Changes that are made to bodies between steps.
 
+import package::core::math::{UP, free_axes, is_finite, rotate, unit_or};
+import package::core::motion::{inverse_inertia_of, placed_pose};
+
 @group(0) @binding(4) var<storage, read> edits: array<Edit>;
 @group(0) @binding(5) var<storage, read_write> bodies: array<Body>;
 @group(0) @binding(6) var<storage, read_write> motions: array<BodyMotion>;
@@ -86,4 +89,3 @@ fn apply_edit(edit: Edit, slot: u32) {
     bodies[slot] = body;
     motions[slot] = motion;
 }
-

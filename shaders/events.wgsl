@@ -1,15 +1,17 @@
 // Compares this step's pairs with the last step's, and reports what began and what ended.
 // It may be run again on the same step if the events did not fit.
 
-@group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read> axes: array<Axis>;
-@group(0) @binding(6) var<storage, read> manifolds: array<vec4u>;
-@group(0) @binding(7) var<storage, read> offsets: array<u32>;
-@group(0) @binding(8) var<storage, read> old_pairs: array<Pair>;
-@group(0) @binding(9) var<storage, read_write> pairs: array<Pair>;
-@group(0) @binding(10) var<storage, read_write> events: array<RawEvent>;
-@group(0) @binding(11) var<storage, read_write> counters: AtomicCounters;
-@group(0) @binding(12) var<storage, read> joints: array<Joint>;
+import package::core::buffers::{bodies, counters};
+import package::core::math::ZERO;
+import package::core::motion::{pair_size, position_of};
+import package::generated::manifolds::load_manifold;
+
+@group(0) @binding(4) var<storage, read> axes: array<Axis>;
+@group(0) @binding(5) var<storage, read> offsets: array<u32>;
+@group(0) @binding(6) var<storage, read> old_pairs: array<Pair>;
+@group(0) @binding(7) var<storage, read_write> pairs: array<Pair>;
+@group(0) @binding(8) var<storage, read_write> events: array<RawEvent>;
+@group(0) @binding(9) var<storage, read> joints: array<Joint>;
 
 fn report(event: RawEvent) {
     let index = atomicAdd(&counters.events, 1u);
@@ -96,4 +98,3 @@ fn report_lost(index: u32) {
         report(ending(old));
     }
 }
-

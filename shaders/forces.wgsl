@@ -1,13 +1,16 @@
 // Gathers gravity, forces, drag and the effects of zones into each body's load.
 // `src/cpu/forces/` gives the reasoning, and `docs/zones.md` the formulas.
 
-@group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read> motions: array<BodyMotion>;
-@group(0) @binding(6) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(7) var<storage, read> pairs: array<Pair>;
-@group(0) @binding(8) var<storage, read> offsets: array<u32>;
-@group(0) @binding(9) var<storage, read_write> marks: array<Marks>;
-@group(0) @binding(10) var<storage, read_write> loads: array<Load>;
+import package::collide::piece::piece_of;
+import package::core::buffers::{bodies, motions};
+import package::core::math::{ZERO, decay_under_drag, gain_under_drag};
+import package::core::motion::{inverse_inertia_of, is_active, start_spin, start_velocity};
+import package::forces::zones::{Near, Pull, Subject, feel_zones, pull};
+
+@group(0) @binding(4) var<storage, read> pairs: array<Pair>;
+@group(0) @binding(5) var<storage, read> offsets: array<u32>;
+@group(0) @binding(6) var<storage, read_write> marks: array<Marks>;
+@group(0) @binding(7) var<storage, read_write> loads: array<Load>;
 
 fn find_loads(slot: u32) {
     let body = bodies[slot];

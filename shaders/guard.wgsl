@@ -1,5 +1,23 @@
 // The last defence against tunnelling: no centre crosses a fixed face, however it was deflected or squeezed.
 
+import package::collide::piece::{Facet, Piece, facet_of, is_round, piece_of, side_of};
+import package::core::buffers::bodies;
+import package::core::math::ZERO;
+import package::core::motion::{may_collide, position_of, relative_to};
+import package::core::tree::{TreeSearch, next_item, parts_of, search_mesh, search_tree};
+
+@group(0) @binding(4) var<storage, read> marks: array<Marks>;
+@group(0) @binding(5) var<storage, read_write> motions: array<BodyMotion>;
+
+// The guard reads other bodies, so it runs before `advance` writes any.
+fn guard_bodies(slot: u32) {
+    let shift = motions[slot].shift;
+    let at_risk = length(shift) >= 0.25 * bodies[slot].inner || has(marks[slot].flags, MARK_DEEP);
+    if at_risk && has(motions[slot].flags, DYNAMIC) && !has(bodies[slot].flags, COMPOUND) {
+        motions[slot].shift = shift * allowed_share(bodies[slot], shift);
+    }
+}
+
 // The share of `shift` that a body may take.
 fn allowed_share(body: Body, shift: vec3f) -> f32 {
     let skin = GUARD * body.inner;
@@ -52,4 +70,3 @@ fn share_before(piece: Piece, shift: vec3f, skin: f32) -> f32 {
     }
     return share;
 }
-

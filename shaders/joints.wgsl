@@ -1,8 +1,12 @@
 // Fixes new joints to their bodies, and turns each to the world's axes before a solve.
 
+import package::core::buffers::bodies;
+import package::core::joint::joint_total;
+import package::core::math::{ZERO, axes_of, compose, rotate, undone, unrotate};
+import package::core::motion::relative_to;
+
 @group(0) @binding(4) var<storage, read> joint_edits: array<Joint>;
-@group(0) @binding(5) var<storage, read> bodies: array<Body>;
-@group(0) @binding(6) var<storage, read_write> joints: array<Joint>;
+@group(0) @binding(5) var<storage, read_write> joints: array<Joint>;
 
 fn edit_joints(item: u32) {
     let edit = joint_edits[item];

@@ -1,5 +1,7 @@
 // Gives each contact its final index, and lists it for the solver: by that index, and by body and colour.
 
+import package::core::adjacency::adjacency_index;
+
 @group(0) @binding(4) var<storage, read> solver_indices: array<u32>;
 @group(0) @binding(5) var<storage, read_write> pairs: array<Pair>;
 @group(0) @binding(6) var<storage, read_write> contact_entries: array<ContactEntry>;

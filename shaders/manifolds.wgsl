@@ -1,14 +1,17 @@
 // The second half of the narrowphase: each contact's points, with the impulses that it had in the last step.
 
-@group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read> motions: array<BodyMotion>;
-@group(0) @binding(6) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(7) var<storage, read> axes: array<Axis>;
-@group(0) @binding(8) var<storage, read> loads: array<Load>;
-@group(0) @binding(9) var<storage, read> old_manifolds: array<vec4u>;
-@group(0) @binding(10) var<storage, read> pairs: array<Pair>;
-@group(0) @binding(11) var<storage, read> contact_entries: array<ContactEntry>;
-@group(0) @binding(12) var<storage, read_write> manifolds: array<vec4u>;
+import package::collide::clip::{add_point, clip, found, found_points, least_gap, reduce_points};
+import package::collide::piece::Piece;
+import package::core::context::{PairContext, context_of, followed, piece_a, piece_b, reach_of, tolerance_of};
+import package::core::math::{reciprocal, sum4, tangents};
+import package::core::motion::relative_to;
+import package::generated::old_manifolds::load_old_manifold;
+import package::generated::writable_manifolds::{load_manifold, store_manifold};
+
+@group(0) @binding(4) var<storage, read> axes: array<Axis>;
+@group(0) @binding(5) var<storage, read> loads: array<Load>;
+@group(0) @binding(6) var<storage, read> pairs: array<Pair>;
+@group(0) @binding(7) var<storage, read> contact_entries: array<ContactEntry>;
 
 // Writes the points of a contact that is not reused, or for a joint, a contact with none.
 fn find_manifolds(at: u32) {
@@ -145,4 +148,3 @@ fn warmed(fresh: Manifold, old: Manifold) -> Manifold {
     manifold.total_impulse = old.total_impulse;
     return manifold;
 }
-

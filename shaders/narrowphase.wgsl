@@ -1,11 +1,17 @@
 // The first half of the narrowphase: which pairs need a contact, and along what normal.
 
-@group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read> motions: array<BodyMotion>;
-@group(0) @binding(6) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(7) var<storage, read> old_manifolds: array<vec4u>;
-@group(0) @binding(8) var<storage, read_write> pairs: array<Pair>;
-@group(0) @binding(9) var<storage, read_write> axes: array<Axis>;
+import package::collide::gap::{Query, sweep};
+import package::collide::piece::{facet_toward, lies_under, moved};
+import package::core::buffers::motions;
+import package::core::context::{
+    PairContext, close_flag, context_of, followed, piece_a, piece_b, reach_of, tolerance_of,
+};
+import package::core::math::{ZERO, least4};
+import package::core::motion::relative_to;
+import package::generated::old_manifolds::load_old_manifold;
+
+@group(0) @binding(4) var<storage, read_write> pairs: array<Pair>;
+@group(0) @binding(5) var<storage, read_write> axes: array<Axis>;
 
 struct Finding {
     flags: u32,
@@ -93,4 +99,3 @@ fn look_afresh(context: PairContext, disturbed: bool) -> Finding {
     }
     return Finding(PAIR_CONTACT | close_flag(context, axis) | flag(facing, PAIR_FACING), axis);
 }
-

@@ -1,9 +1,9 @@
 // Single threads that check a count against the room for it, and pass it on to later kernels.
 
+import package::core::buffers::{buckets, cells};
+
 @group(0) @binding(4) var<storage, read_write> next_plan: Plan;
 @group(0) @binding(5) var<storage, read_write> counters: Counters;
-@group(0) @binding(6) var<storage, read> cells: array<u32>;
-@group(0) @binding(7) var<storage, read> buckets: array<u32>;
 
 @compute @workgroup_size(1)
 fn open_step() {

@@ -1,13 +1,15 @@
 // Rays, casts and overlap tests.
 
+import package::collide::casts::cast_piece;
+import package::collide::piece::piece_of;
+import package::core::buffers::{bodies, counters, grid, motions};
+import package::core::math::{IDENTITY, ZERO, axes_of, most3, precedes};
+import package::core::motion::{position_of, relative_to};
+import package::core::tree::{parts_of, search_tree};
+import package::probes::march::{begin_march, next_moving, next_on_path, path_of, reach};
+
 @group(0) @binding(4) var<storage, read> probes: array<Probe>;
-@group(0) @binding(5) var<storage, read> bodies: array<Body>;
-@group(0) @binding(6) var<storage, read> motions: array<BodyMotion>;
-@group(0) @binding(7) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(8) var<storage, read> grid: array<Aabb>;
-@group(0) @binding(9) var<storage, read> buckets: array<u32>;
 @group(0) @binding(10) var<storage, read_write> hits: array<RawHit>;
-@group(0) @binding(11) var<storage, read_write> counters: AtomicCounters;
 
 fn find_span(place: u32) {
     let ends = mat2x3f(-grid[place].low, grid[place].high);

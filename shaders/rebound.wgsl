@@ -1,13 +1,15 @@
 // Arcade bounces: replaces the velocity that a body leaves a hit with. `src/cpu/rebound.rs` gives the reasoning.
 
-@group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(6) var<storage, read> loads: array<Load>;
-@group(0) @binding(7) var<storage, read> pairs: array<Pair>;
-@group(0) @binding(8) var<storage, read> offsets: array<u32>;
-@group(0) @binding(9) var<storage, read> manifolds: array<vec4u>;
-@group(0) @binding(10) var<storage, read_write> marks: array<AtomicMarks>;
-@group(0) @binding(11) var<storage, read_write> motions: array<BodyMotion>;
+import package::core::aim::{steering_of, way_to};
+import package::core::buffers::bodies;
+import package::core::math::{ZERO, free_axes, least4, unit_or};
+import package::generated::manifolds::load_manifold;
+
+@group(0) @binding(4) var<storage, read> loads: array<Load>;
+@group(0) @binding(5) var<storage, read> pairs: array<Pair>;
+@group(0) @binding(6) var<storage, read> offsets: array<u32>;
+@group(0) @binding(7) var<storage, read_write> marks: array<AtomicMarks>;
+@group(0) @binding(8) var<storage, read_write> motions: array<BodyMotion>;
 
 // Bidding for colours is over, so a body's first bid is free to hold a claim: a pair's index, above any bid.
 const CLAIM = 15u << 28u;

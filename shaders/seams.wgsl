@@ -1,13 +1,17 @@
 // Removes the false contacts that edges make where anchored shapes meet. `src/cpu/seams.rs` gives the reasoning.
 
-@group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read> motions: array<BodyMotion>;
-@group(0) @binding(6) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(7) var<storage, read> offsets: array<u32>;
-@group(0) @binding(8) var<storage, read_write> pairs: array<Pair>;
-@group(0) @binding(9) var<storage, read_write> axes: array<Axis>;
+import package::collide::piece::{
+    Piece, facet_toward, is_round, lies_under, moved, over_face, separation_along, support,
+};
+import package::core::buffers::bodies;
+import package::core::context::{close_flag, context_of, piece_a, piece_b, tolerance_of};
+import package::core::math::ZERO;
+
+@group(0) @binding(4) var<storage, read> offsets: array<u32>;
+@group(0) @binding(5) var<storage, read_write> pairs: array<Pair>;
+@group(0) @binding(6) var<storage, read_write> axes: array<Axis>;
 // Each pair's verdict. Contacts are judged by each other, so none is changed until all are judged.
-@group(0) @binding(10) var<storage, read_write> scratch: array<Verdict>;
+@group(0) @binding(7) var<storage, read_write> scratch: array<Verdict>;
 
 struct Verdict {
     normal: vec3f,
@@ -107,4 +111,3 @@ fn mend_seams(index: u32) {
         axes[index] = axis;
     }
 }
-

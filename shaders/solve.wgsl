@@ -1,6 +1,10 @@
 // Sweeps over the contacts and joints of one colour, which share no dynamic body.
 
-@group(0) @binding(4) var<storage, read_write> manifolds: array<vec4u>;
+import package::core::math::is_finite;
+import package::solve::constraint::{End, PUSHING, RELAXING, bounce_delay, end_a, end_b, solve_contact};
+import package::solve::joint::solve_joint;
+import package::solve::state::{change_free_velocity, solver_poses, solver_velocities};
+
 @group(0) @binding(5) var<storage, read> contact_entries: array<ContactEntry>;
 
 fn push(at: u32) { solve_coloured(at, PUSHING); }

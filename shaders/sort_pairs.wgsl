@@ -1,5 +1,7 @@
 // Puts the pairs in their one repeatable order, and hands each what it had in the last step.
 
+import package::core::math::precedes;
+
 @group(0) @binding(4) var<storage, read> offsets: array<u32>;
 @group(0) @binding(5) var<storage, read> old_offsets: array<u32>;
 @group(0) @binding(6) var<storage, read> old_pairs: array<Pair>;
@@ -48,4 +50,3 @@ fn inherit(fresh: Pair) -> Pair {
     let was = flag(has(old.flags, PAIR_INSIDE), PAIR_WAS_INSIDE) | flag(has(old.flags, PAIR_OPEN), PAIR_WAS_OPEN);
     return Pair(fresh.a, fresh.b, fresh.part, (fresh.flags & ~kept) | (old.flags & kept) | was, old.manifold, NONE);
 }
-

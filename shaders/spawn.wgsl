@@ -1,5 +1,7 @@
 // Writes what the host sends: new bodies, and rows of geometry. Like all work, it waits while a step has failed.
 
+import package::core::motion::placed_pose;
+
 @group(0) @binding(4) var<storage, read> spawns: array<BodySpawn>;
 @group(0) @binding(5) var<storage, read> templates: array<Body>;
 @group(0) @binding(6) var<storage, read> geometry_rows: array<vec4u>;

@@ -1,22 +1,16 @@
 // Homing: turns each homing body's velocity toward its quarry. `src/cpu/steer.rs` gives the reasoning.
 
-@group(0) @binding(4) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(5) var<storage, read_write> bodies: array<Body>;
-@group(0) @binding(6) var<storage, read_write> motions: array<BodyMotion>;
+import package::core::aim::{steering_of, way_to};
+import package::core::buffers::{bodies, motions};
+import package::core::math::{ZERO, free_axes, square, tangents, unit_or};
+import package::core::motion::start_velocity;
+
 // By slot: a new velocity, or zero. None is applied until all have aimed.
-@group(0) @binding(7) var<storage, read_write> scratch: array<vec3f>;
+@group(0) @binding(4) var<storage, read_write> scratch: array<vec3f>;
 
 fn take_aim(slot: u32) {
     if has(bodies[slot].flags, HOMING) {
         scratch[slot] = aim(slot, bodies[slot]);
-    }
-}
-
-fn follow_aim(slot: u32) {
-    if has(bodies[slot].flags, HOMING) && any(scratch[slot] != ZERO) {
-        motions[slot].linear = scratch[slot];
-        bodies[slot].flags &= ~ASLEEP;
-        bodies[slot].still_time = 0.0;
     }
 }
 

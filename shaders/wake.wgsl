@@ -1,12 +1,12 @@
 // Decides who wakes in this step, and who may not yet sleep.
 
-@group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read> motions: array<BodyMotion>;
-@group(0) @binding(6) var<storage, read> pairs: array<Pair>;
-@group(0) @binding(7) var<storage, read> old_pairs: array<Pair>;
-@group(0) @binding(8) var<storage, read> axes: array<Axis>;
-@group(0) @binding(9) var<storage, read_write> marks: array<AtomicMarks>;
-@group(0) @binding(10) var<storage, read_write> counters: AtomicCounters;
+import package::core::buffers::{bodies, counters, motions};
+import package::core::motion::{sleep_speed, start_velocity, surface_speed};
+
+@group(0) @binding(4) var<storage, read> pairs: array<Pair>;
+@group(0) @binding(5) var<storage, read> old_pairs: array<Pair>;
+@group(0) @binding(6) var<storage, read> axes: array<Axis>;
+@group(0) @binding(7) var<storage, read_write> marks: array<AtomicMarks>;
 
 fn wake(slot: u32, depth: u32) {
     if depth > 0u && has(bodies[slot].flags, ASLEEP) && atomicMax(&marks[slot].wake, depth) < depth {
@@ -82,4 +82,3 @@ fn spread_waking(index: u32) {
         wake(pair.b, flag(atomicLoad(&marks[pair.a].wake) == pass_index, pass_index - 1u));
     }
 }
-

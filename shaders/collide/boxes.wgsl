@@ -1,5 +1,9 @@
 // The gap between two boxes, from their fifteen separating axes.
 
+import package::collide::gap::Query;
+import package::collide::piece::{Gap, Piece, over_face, place, support};
+import package::core::math::{UP, ZERO, closest_points, square, unit_or};
+
 // A unit axis turned to point from b toward a, with the separation along it in w.
 fn measure_boxes(a: Piece, b: Piece, axis: vec3f) -> vec4f {
     let between = dot(axis, a.position - b.position);
@@ -59,4 +63,3 @@ fn two_boxes(a: Piece, b: Piece, query: Query) -> Gap {
     let edge_b = outermost_edge(b, stored_axis(chosen % 3u), crossing.xyz);
     return Gap(crossing.xyz, crossing.w, closest_points(edge_a[0], edge_a[1], edge_b[0], edge_b[1])[1], false);
 }
-

@@ -1,5 +1,8 @@
 // Where two pieces touch: the outline of each, cut to the face of the other, as seen along the normal.
 
+import package::collide::piece::{Facet, Piece, facet_toward, is_round, segment_of, side_of};
+import package::core::math::{ZERO, closest_points, reciprocal, unit_or};
+
 // How many contact points have been found, and what decides whether another counts.
 struct Patch {
     count: u32,
@@ -133,4 +136,3 @@ fn side_by_side(a: Piece, b: Piece) {
         }
     }
 }
-

@@ -1,5 +1,10 @@
 // The gap between any two pieces, now and along a path.
 
+import package::collide::boxes::two_boxes;
+import package::collide::piece::{Gap, Piece, is_round, moved, over_face};
+import package::collide::polytopes::two_polytopes;
+import package::collide::round::{round_and_polytope, two_round};
+
 // What a search for a gap needs beside the pieces.
 struct Query {
     // Any gap wider than this will do.
@@ -69,4 +74,3 @@ fn sweep(a: Piece, b: Piece, travel: vec3f, query: Query) -> Sweep {
     }
     return found;
 }
-

@@ -1,5 +1,8 @@
 // A convex piece in place: a core (point, segment or polytope) and a radius around it.
 
+import package::core::math::{ZERO, axes_of, cofactors, square, symmetric, unit_or};
+import package::generated::geometry::{load_edge, load_face, load_node, load_part, load_point, load_polytope, load_side};
+
 struct Piece {
     kind: u32,
     polytope: Polytope,
@@ -173,4 +176,3 @@ fn over_face(a: Piece, normal: vec3f, corner: vec3f) -> Gap {
 fn separation_along(a: Piece, b: Piece, normal: vec3f) -> f32 {
     return -reach_along(a, -normal) - reach_along(b, normal);
 }
-

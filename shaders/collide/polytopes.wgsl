@@ -1,5 +1,9 @@
 // The gap between any two polytopes, from the separating axes of their faces and of their crossing edges.
 
+import package::collide::gap::{Query, reversed};
+import package::collide::piece::{Gap, Piece, edge_of, facet_of, may_push, normal_across, over_face, place};
+import package::core::math::{UP, ZERO, closest_points};
+
 fn two_polytopes(a: Piece, b: Piece, query: Query) -> Gap {
     var best = widest_face(a, b, -HUGE);
     if best.separation > query.limit {
@@ -66,4 +70,3 @@ fn widest_crossing(a: Piece, b: Piece, faces: Gap, slop: f32) -> Gap {
     }
     return best;
 }
-

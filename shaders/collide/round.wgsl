@@ -1,5 +1,10 @@
 // Gaps of spheres and capsules, whose cores are segments.
 
+import package::collide::gap::Query;
+import package::collide::piece::{Gap, Piece, edge_of, normal_across, place, segment_of, separation_along};
+import package::collide::polytopes::widest_face;
+import package::core::math::{UP, ZERO, closest_points, hash, reciprocal, square, unit_or};
+
 fn two_round(a: Piece, b: Piece, seed: u32) -> Gap {
     let core_a = segment_of(a);
     let core_b = segment_of(b);
@@ -63,4 +68,3 @@ fn round_and_polytope(a: Piece, b: Piece, query: Query) -> Gap {
     }
     return best;
 }
-

@@ -1,5 +1,10 @@
 // The velocity of air and water at a body.
 
+import package::core::math::{ZERO, rotate, sin_cos, unrotate};
+import package::core::motion::relative_to;
+import package::forces::zones::Subject;
+import package::generated::geometry::{load_gust, load_lattice, load_point};
+
 // The sine and cosine of a wave that stands at `turns`, and moves on by `phase_per_step`.
 fn wave(turns: f32, phase: u32, phase_per_step: u32) -> vec2f {
     return sin_cos(fract(turns) + f32((phase + phase_per_step * params.step) >> 8u) / 16777216.0);
@@ -34,4 +39,3 @@ fn field_at(subject: Subject, zone: Body, row: u32) -> vec3f {
     }
     return rotate(zone.rotation, velocity);
 }
-

@@ -1,5 +1,12 @@
 // The part of a piece that lies under a plane.
 
+import package::collide::piece::{
+    Piece, facet_of, moved, part_count, part_row, piece_of, place, reach_along, segment_of,
+};
+import package::core::math::{PI, ZERO, angle_of, unit_or};
+import package::forces::zones::Subject;
+import package::generated::geometry::{load_part, load_side};
+
 struct Submerged {
     volume: f32,
     // The volume times its centroid.
@@ -142,4 +149,3 @@ fn wet_polytope(piece: Piece, up: vec3f, level: f32) -> Submerged {
     }
     return total;
 }
-

@@ -1,5 +1,12 @@
 // Buoyancy and the resistance of water, in one small implicit solve over rise, roll and pitch.
 
+import package::collide::piece::reach_along;
+import package::core::math::{IDENTITY, PI, UP, free_axes, gain_under_drag, inverse, reciprocal, rotate, with_y};
+import package::core::motion::{inverse_inertia_of, relative_to};
+import package::forces::flow::{field_at, wave};
+import package::forces::submerged::{Submerged, under};
+import package::forces::zones::{Subject, look_ahead, pull, unaided};
+
 // All the waters around one body. They do not add up: the one that wets the most gives the geometry.
 struct Flood {
     deepest: Submerged,
@@ -103,4 +110,3 @@ fn feel_water(subject: Subject) {
     pull.acceleration += (flood.up * (borne / flood.up.y) + sideways) / body.mass;
     pull.angular_acceleration += inverse_inertia * with_y(force, 0.0) * share;
 }
-

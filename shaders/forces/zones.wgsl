@@ -1,5 +1,14 @@
-// What zones do to a body or a particle. The kernel supplies `zone_from`, which goes through those near it in slot
-// order.
+// What zones do to a body or a particle. `zone_from` goes through those near it in slot order.
+
+import package::collide::piece::{Piece, area_of, is_round, segment_of};
+import package::core::buffers::bodies;
+import package::core::math::{PI, UP, ZERO, gain_under_drag, unit_or};
+import package::core::motion::relative_to;
+import package::forces::flow::wind_at;
+import package::forces::water::{Flood, add_water, feel_water, flood};
+import package::generated::geometry::load_effects;
+@if(FOR_PARTICLES) import package::particles::external_forces::zone_from;
+@if(!FOR_PARTICLES) import package::forces::zone_from;
 
 // dv/dt = acceleration - drag × v, and the like for spin.
 struct Pull {
@@ -116,4 +125,3 @@ fn drag_area(piece: Piece, direction: vec3f) -> f32 {
     }
     return POLYTOPE_DRAG * area;
 }
-

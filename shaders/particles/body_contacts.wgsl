@@ -1,15 +1,20 @@
 // Turns what `near.wgsl` listed into planes.
 
-@group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read> motions: array<BodyMotion>;
-@group(0) @binding(6) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(7) var<storage, read> particles: array<Particle>;
-@group(0) @binding(8) var<storage, read> tags: array<Tag>;
-@group(0) @binding(9) var<storage, read> old_tags: array<Tag>;
-@group(0) @binding(10) var<storage, read> old_body_contacts: array<BodyContact>;
-@group(0) @binding(11) var<storage, read_write> body_contacts: array<BodyContact>;
-@group(0) @binding(12) var<storage, read_write> marks: array<AtomicMarks>;
-@group(0) @binding(13) var<storage, read_write> impulse_sums: array<AtomicImpulseSum>;
+import package::collide::casts::under_foot;
+import package::collide::gap::{Query, sweep};
+import package::collide::piece::{is_round, piece_of};
+import package::core::buffers::{bodies, motions};
+import package::core::math::ZERO;
+import package::core::motion::{max_displacement, relative_to, swing_of, travel_of};
+import package::particles::particle::{family_of, offset_of, particle_body, walks};
+
+@group(0) @binding(4) var<storage, read> particles: array<Particle>;
+@group(0) @binding(5) var<storage, read> tags: array<Tag>;
+@group(0) @binding(6) var<storage, read> old_tags: array<Tag>;
+@group(0) @binding(7) var<storage, read> old_body_contacts: array<BodyContact>;
+@group(0) @binding(8) var<storage, read_write> body_contacts: array<BodyContact>;
+@group(0) @binding(9) var<storage, read_write> marks: array<AtomicMarks>;
+@group(0) @binding(10) var<storage, read_write> impulse_sums: array<AtomicImpulseSum>;
 
 fn rounding_of(radius: f32, body: Body, apart: f32) -> f32 {
     return ROUNDING * (radius + select(apart, 0.0, body.kind == PLANE));

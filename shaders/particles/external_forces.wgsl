@@ -1,10 +1,17 @@
 // What zones do to each particle: the same as to a sphere.
 
-@group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(6) var<storage, read> particles: array<Particle>;
-@group(0) @binding(7) var<storage, read> tags: array<Tag>;
-@group(0) @binding(8) var<storage, read_write> external_forces: array<ExternalForce>;
+import package::collide::gap::{Query, find_gap};
+import package::collide::piece::piece_of;
+import package::core::buffers::bodies;
+import package::core::math::{PI, ZERO, decay_under_drag, gain_under_drag, unrotate};
+import package::core::motion::{position_of, relative_to};
+import package::core::tree::{next_item, search_tree};
+import package::forces::zones::{Near, Pull, Subject, feel_zones, pull};
+import package::particles::particle::{family_of, particle_body, walks};
+
+@group(0) @binding(4) var<storage, read> particles: array<Particle>;
+@group(0) @binding(5) var<storage, read> tags: array<Tag>;
+@group(0) @binding(6) var<storage, read_write> external_forces: array<ExternalForce>;
 
 fn find_external_forces(index: u32) {
     let particle = particles[index];

@@ -1,13 +1,16 @@
 // Lists the bodies and parts that each particle may meet in this step.
 
-@group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(6) var<storage, read> grid: array<Aabb>;
-@group(0) @binding(7) var<storage, read> buckets: array<u32>;
-@group(0) @binding(8) var<storage, read> particles: array<Particle>;
-@group(0) @binding(9) var<storage, read_write> tags: array<Tag>;
-@group(0) @binding(10) var<storage, read_write> body_contacts: array<BodyContact>;
-@group(0) @binding(11) var<storage, read_write> counters: AtomicCounters;
+import package::core::buffers::{bodies, buckets, counters, grid};
+import package::core::grid::{ENTRY_ASLEEP, bucket_of, cell_at, cells_per_metre, key_of};
+import package::core::math::{ZERO, axes_of, most3, turned_box, unrotate};
+import package::core::motion::{may_collide, position_of, relative_to};
+import package::core::tree::{boxes_overlap, next_item, parts_of, search_mesh, search_tree};
+import package::generated::geometry::load_node;
+import package::particles::particle::{family_of, particle_body};
+
+@group(0) @binding(4) var<storage, read> particles: array<Particle>;
+@group(0) @binding(5) var<storage, read_write> tags: array<Tag>;
+@group(0) @binding(6) var<storage, read_write> body_contacts: array<BodyContact>;
 
 struct Listing {
     own: Body,

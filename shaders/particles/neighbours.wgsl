@@ -1,13 +1,17 @@
 // Lists each particle's neighbours, with what it remembers of them from the last step.
 
-@group(0) @binding(4) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(5) var<storage, read> particles: array<Particle>;
-@group(0) @binding(6) var<storage, read> cells: array<u32>;
-@group(0) @binding(7) var<storage, read> old_tags: array<Tag>;
-@group(0) @binding(8) var<storage, read> old_neighbours: array<Neighbour>;
-@group(0) @binding(9) var<storage, read_write> tags: array<Tag>;
-@group(0) @binding(10) var<storage, read_write> neighbours: array<Neighbour>;
-@group(0) @binding(11) var<storage, read_write> counters: AtomicCounters;
+import package::core::buffers::counters;
+import package::core::math::{ZERO, square};
+import package::particles::particle::{
+    between, cell_size, counted, family_of, level_of, midway, pack_memory, unpack_memory, walks,
+};
+import package::particles::rows::{block_around, is_truly_near, row_of, wrapped};
+
+@group(0) @binding(4) var<storage, read> particles: array<Particle>;
+@group(0) @binding(5) var<storage, read> old_tags: array<Tag>;
+@group(0) @binding(6) var<storage, read> old_neighbours: array<Neighbour>;
+@group(0) @binding(7) var<storage, read_write> tags: array<Tag>;
+@group(0) @binding(8) var<storage, read_write> neighbours: array<Neighbour>;
 
 // This many neighbours are kept in hand until there is room for them. A particle with more searches again.
 const IN_HAND = 16u;
@@ -88,7 +92,7 @@ fn meet(index: u32, a: Particle, own: f32, other: u32) -> bool {
         return false;
     }
     let is_level = !walks(family_of(a)) || abs(between(a, b).y) < family_of(a).stretch + family_of(b).stretch;
-    let met = is_level && is_truly_near(index, other) && has(family_of(a).layers, family_of(b).mask) && has(family_of(b).layers, family_of(a).mask);
+    let met = is_level && is_truly_near(tags[index].anchor, tags[other].anchor) && has(family_of(a).layers, family_of(b).mask) && has(family_of(b).layers, family_of(a).mask);
     fastest = max(fastest, select(0.0, length(b.velocity), met));
     return met;
 }

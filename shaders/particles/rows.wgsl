@@ -1,5 +1,8 @@
 // Goes through the particles near a point, a row of cells at a time.
 
+import package::core::buffers::cells;
+import package::particles::particle::{particle_bucket, particle_cell, row_key};
+
 struct Block {
     low: vec3i,
     span: vec3u,
@@ -33,6 +36,6 @@ fn wrapped(cell_entry: u32) -> u32 {
 }
 
 // Positions wrap, so a particle far away may seem near.
-fn is_truly_near(index: u32, other: u32) -> bool {
-    return all(abs(tags[index].anchor - tags[other].anchor) < vec3i(127));
+fn is_truly_near(anchor: vec3i, other_anchor: vec3i) -> bool {
+    return all(abs(anchor - other_anchor) < vec3i(127));
 }

@@ -1,9 +1,13 @@
 // Spreads the particles of an impossibly crowded cell over the room that they need, short of any fixed face.
 
-@group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(6) var<storage, read> tags: array<Tag>;
-@group(0) @binding(7) var<storage, read_write> particles: array<Particle>;
+import package::core::math::hash;
+import package::guard::allowed_share;
+import package::particles::particle::{
+    cell_size, family_of, in_cube, in_ticks, level_to_fit, particle_body, round_seed, walks,
+};
+
+@group(0) @binding(4) var<storage, read> tags: array<Tag>;
+@group(0) @binding(5) var<storage, read_write> particles: array<Particle>;
 
 fn scatter(index: u32) {
     if plan.crowded == 0u || (particles[index].state >> CROWD_SHIFT) == 0u {

@@ -1,11 +1,18 @@
 // A substep of the contacts between particles and bodies. `src/cpu/particles/solve_body_contacts.rs` gives the
 // reasoning.
 
-@group(0) @binding(4) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(5) var<storage, read> particles_before: array<Particle>;
-@group(0) @binding(6) var<storage, read_write> particles_after: array<Particle>;
-@group(0) @binding(7) var<storage, read_write> body_contacts: array<BodyContact>;
-@group(0) @binding(8) var<storage, read_write> impulse_sums: array<AtomicImpulseSum>;
+import package::core::math::{UP, Words, ZERO, free_axes, from_words, is_finite, shortened, to_words, unit_or, with_y};
+import package::particles::particle::{
+    between, family_of, finished, in_ticks, least_bounce, mass_of, touches_of, walks, wanted_velocity, with_touches,
+};
+import package::solve::state::{
+    change_free_velocity, solver_indices, solver_poses, solver_velocities, world_inverse_inertia,
+};
+
+@group(0) @binding(4) var<storage, read> particles_before: array<Particle>;
+@group(0) @binding(5) var<storage, read_write> particles_after: array<Particle>;
+@group(0) @binding(6) var<storage, read_write> body_contacts: array<BodyContact>;
+@group(0) @binding(7) var<storage, read_write> impulse_sums: array<AtomicImpulseSum>;
 
 // A body, as a body contact sees it.
 struct Side {

@@ -1,12 +1,17 @@
 // A substep of the forces between particles. `src/cpu/particles/solve_pairs.rs` gives the model. `pass_index` is the
 // substep.
 
-@group(0) @binding(4) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(5) var<storage, read> tags: array<Tag>;
-@group(0) @binding(6) var<storage, read> external_forces: array<ExternalForce>;
-@group(0) @binding(7) var<storage, read> particles_before: array<Particle>;
-@group(0) @binding(8) var<storage, read_write> particles_after: array<Particle>;
-@group(0) @binding(9) var<storage, read_write> neighbours: array<Neighbour>;
+import package::core::math::{IDENTITY, ZERO, decay_under_drag, gain_under_drag, reciprocal, shortened, unit_or};
+import package::particles::particle::{
+    between, chance, counted, family_of, finished, in_cube, least_bounce, mass_of, pack_memory, round_seed, touches_of,
+    unpack_memory, walks, with_touches,
+};
+
+@group(0) @binding(4) var<storage, read> tags: array<Tag>;
+@group(0) @binding(5) var<storage, read> external_forces: array<ExternalForce>;
+@group(0) @binding(6) var<storage, read> particles_before: array<Particle>;
+@group(0) @binding(7) var<storage, read_write> particles_after: array<Particle>;
+@group(0) @binding(8) var<storage, read_write> neighbours: array<Neighbour>;
 
 struct PairImpulse {
     // On a.

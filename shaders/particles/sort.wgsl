@@ -1,16 +1,21 @@
 // Drops the dead particles, and sorts the rest into hashed buckets by counting.
 
-@group(0) @binding(4) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(5) var<storage, read> old_tags: array<Tag>;
-@group(0) @binding(6) var<storage, read_write> old_particles: array<Particle>;
-@group(0) @binding(7) var<storage, read_write> particles: array<Particle>;
-@group(0) @binding(8) var<storage, read_write> tags: array<Tag>;
-@group(0) @binding(9) var<storage, read_write> cells: array<atomic<u32>>;
+import package::core::buffers::counters;
+import package::core::math::{most3, precedes};
+import package::particles::particle::{
+    cell_size, family_of, level_of, level_to_fit, lives, midway, offset_of, particle_bucket, particle_cell, row_key,
+    touches_of, walks, with_touches,
+};
+
+@group(0) @binding(4) var<storage, read> old_tags: array<Tag>;
+@group(0) @binding(5) var<storage, read_write> old_particles: array<Particle>;
+@group(0) @binding(6) var<storage, read_write> particles: array<Particle>;
+@group(0) @binding(7) var<storage, read_write> tags: array<Tag>;
+@group(0) @binding(8) var<storage, read_write> cells: array<atomic<u32>>;
 // For each old particle: its bucket, or NONE, and its place there.
-@group(0) @binding(10) var<storage, read_write> cell_entries: array<vec2u>;
+@group(0) @binding(9) var<storage, read_write> cell_entries: array<vec2u>;
 // The old particles by bucket, in no particular order within each.
-@group(0) @binding(11) var<storage, read_write> members: array<u32>;
-@group(0) @binding(12) var<storage, read_write> counters: AtomicCounters;
+@group(0) @binding(10) var<storage, read_write> members: array<u32>;
 
 fn clear_cells(bucket: u32) {
     atomicStore(&cells[bucket], 0u);

@@ -1,13 +1,15 @@
 // What is done to particles between steps, when the old buffers hold them.
 
+import package::core::math::{UP, ZERO, hash, unit_or};
+import package::particles::particle::{chance, family_of, in_cube, in_ticks, lives, offset_of};
+
 @group(0) @binding(4) var<storage, read> particle_spawn: ParticleSpawn;
 @group(0) @binding(5) var<storage, read> edits: array<Edit>;
-@group(0) @binding(6) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(7) var<storage, read_write> old_particles: array<Particle>;
-@group(0) @binding(8) var<storage, read_write> old_tags: array<Tag>;
-@group(0) @binding(9) var<storage, read_write> instances: array<ParticlePose>;
-@group(0) @binding(10) var<storage, read_write> arguments: array<u32, 5>;
-@group(0) @binding(11) var<storage, read> agent_spawns: array<AgentSpawn>;
+@group(0) @binding(6) var<storage, read_write> old_particles: array<Particle>;
+@group(0) @binding(7) var<storage, read_write> old_tags: array<Tag>;
+@group(0) @binding(8) var<storage, read_write> instances: array<ParticlePose>;
+@group(0) @binding(9) var<storage, read_write> arguments: array<u32, 5>;
+@group(0) @binding(10) var<storage, read> agent_spawns: array<AgentSpawn>;
 
 fn spawn_particles(index: u32) {
     let serial = particle_spawn.first_serial + index;

@@ -1,11 +1,16 @@
 // Gives each agent the velocity that it wants. `src/cpu/particles/steer.rs` gives the model.
 
-@group(0) @binding(4) var<storage, read> geometry: array<vec4u>;
-@group(0) @binding(5) var<storage, read> cells: array<u32>;
-@group(0) @binding(6) var<storage, read_write> particles: array<Particle>;
-@group(0) @binding(7) var<storage, read_write> tags: array<Tag>;
-@group(0) @binding(8) var<storage, read_write> events: array<RawEvent>;
-@group(0) @binding(9) var<storage, read_write> counters: AtomicCounters;
+import package::core::buffers::counters;
+import package::core::math::{ZERO, hash, square, unit_or, with_y};
+import package::generated::geometry::{geometry, load_chart};
+import package::particles::particle::{
+    agent_spin, between, family_of, free_speed, midway, offset_of, round_seed, walks, wanted_velocity,
+};
+import package::particles::rows::{block_around, is_truly_near, row_of, wrapped};
+
+@group(0) @binding(4) var<storage, read_write> particles: array<Particle>;
+@group(0) @binding(5) var<storage, read_write> tags: array<Tag>;
+@group(0) @binding(6) var<storage, read_write> events: array<RawEvent>;
 
 // The word of a flow field at a point.
 fn field_word(field: u32, point: vec3f) -> u32 {
@@ -46,7 +51,7 @@ fn steer_agents(index: u32) {
             let to = between(other, agent);
             let level = with_y(to, 0.0);
             let is_seen = (other.state & PARTICLE_KEY) == row.key && square(level) < 0.95 * SIGHT * SIGHT && abs(to.y) < SIGHT;
-            if !is_seen || max(dot(level, heading), dot(level, way)) <= 0.0 || !is_truly_near(index, wrapped(i)) {
+            if !is_seen || max(dot(level, heading), dot(level, way)) <= 0.0 || !is_truly_near(tag.anchor, tags[wrapped(i)].anchor) {
                 continue;
             }
             let apart = length(level);

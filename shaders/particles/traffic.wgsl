@@ -1,5 +1,11 @@
 // Finds what a crowd should walk round: settled bodies, and its own jams.
 
+import package::core::buffers::{bodies, motions};
+import package::core::math::{ZERO, hash};
+import package::core::motion::position_of;
+import package::particles::particle::{family_of, free_speed, lives, offset_of, walks};
+import package::probes::{probes, report_hit};
+
 @group(0) @binding(12) var<storage, read> old_particles: array<Particle>;
 @group(0) @binding(13) var<storage, read> old_tags: array<Tag>;
 

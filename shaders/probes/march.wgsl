@@ -1,5 +1,12 @@
 // Finds the bodies whose boxes a probe meets: the fixed ones in their tree, the moving ones in the grid.
 
+import package::collide::piece::Piece;
+import package::core::buffers::{buckets, counters, grid};
+import package::core::grid::{ENTRY_ASLEEP, TOP_LEVEL, bucket_of, cell_at, cells_per_metre, key_of};
+import package::core::math::{absolute, most3};
+import package::core::tree::TreeSearch;
+import package::generated::geometry::load_node;
+
 // A box that moves along a line.
 struct Path {
     origin: vec3f,

@@ -1,9 +1,13 @@
 // The parts of a solve that each body does alone. `src/cpu/solve/mod.rs` describes the whole.
 
-@group(0) @binding(4) var<storage, read> bodies: array<Body>;
+import package::core::buffers::{bodies, grid};
+import package::core::grid::ENTRY_ASLEEP;
+import package::core::math::{ZERO, free_axes, is_finite, shortened};
+import package::core::motion::{inverse_inertia_of, is_active, start_spin, start_velocity};
+import package::solve::state::{free_velocities, solver_indices, solver_poses, solver_velocities};
+
 @group(0) @binding(5) var<storage, read> marks: array<Marks>;
 @group(0) @binding(6) var<storage, read> loads: array<Load>;
-@group(0) @binding(7) var<storage, read> grid: array<Aabb>;
 @group(0) @binding(8) var<storage, read_write> motions: array<BodyMotion>;
 
 // Makes a body's records, with the first substep's load applied.

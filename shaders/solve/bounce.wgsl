@@ -1,5 +1,8 @@
 // Restitution, as a whole collision at the instant that the bodies meet. `src/cpu/solve/bounce.rs` derives it.
 
+import package::core::math::{least4, reciprocal};
+import package::solve::constraint::{apply_push, at_points, bounce_delay, manifold, parting, push_of, settle, slide};
+
 // Returns whether the bodies bounced.
 fn bounce(mobility: mat3x3f, gaps: vec4f) -> bool {
     let before = parting();
@@ -28,4 +31,3 @@ fn bounce(mobility: mat3x3f, gaps: vec4f) -> bool {
     bounce_delay = delay;
     return true;
 }
-

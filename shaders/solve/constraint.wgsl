@@ -1,5 +1,10 @@
 // Solves one contact. `src/cpu/solve/constraint.rs` describes the three numbers that stand for its points.
 
+import package::core::math::{ZERO, absolute, free_axes, most3, ratio, reciprocal, shortened, sum4, tangents};
+import package::generated::writable_manifolds::{load_manifold, store_impulses, store_rolling};
+import package::solve::bounce::bounce;
+import package::solve::state::{solver_poses, solver_velocities, world_inverse_inertia};
+
 const PUSHING = 0u;
 const RELAXING = 1u;
 
@@ -232,4 +237,3 @@ fn solve_contact(at: u32, entry: ContactEntry, sweep: u32, shares: vec2f) -> boo
     }
     return true;
 }
-

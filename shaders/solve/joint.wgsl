@@ -1,6 +1,13 @@
 // Solves one joint, with all its rows at once. `src/cpu/solve/joint.rs` gives the reasoning.
 // It keeps its bodies in `end_a` and `end_b`, whose `shift` is here that of the centre.
 
+import package::core::joint::{joint_line, joint_total};
+import package::core::math::{
+    IDENTITY, PI, ZERO, angle_of, axes_of, compose, most3, reciprocal, rotate, rotation_by, shortened, square,
+    symmetric, tangents, undone, unit_or,
+};
+import package::solve::constraint::{End, PUSHING, RELAXING, end_a, end_b, end_of, relative_spin, response};
+
 @group(0) @binding(7) var<storage, read_write> joints: array<Joint>;
 
 struct JointPose {

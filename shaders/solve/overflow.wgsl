@@ -2,6 +2,12 @@
 // averaged (Tonge et al. 2012). Such a body is a mass-split body: many threads add to its sums, and
 // `gather_split_bodies` alone writes it.
 
+import package::core::math::{Words, ZERO, from_words, to_words};
+import package::generated::writable_manifolds::load_manifold;
+import package::solve::{contact_entries, is_finite_end, solve_entry};
+import package::solve::constraint::{End, PUSHING, RELAXING, bounce_delay, end_a, end_b};
+import package::solve::state::{change_free_velocity, solver_poses, solver_velocities};
+
 @group(0) @binding(8) var<storage, read> marks: array<Marks>;
 @group(0) @binding(9) var<storage, read_write> split_bodies: array<AtomicSplitBody>;
 

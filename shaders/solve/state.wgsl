@@ -1,5 +1,7 @@
 // The solver's bodies, by solver index. `src/layout/solver.rs` describes their order.
 
+import package::core::math::symmetric;
+
 @group(0) @binding(20) var<storage, read_write> solver_velocities: array<SolverVelocity>;
 @group(0) @binding(21) var<storage, read_write> solver_poses: array<SolverPose>;
 @group(0) @binding(22) var<storage, read_write> free_velocities: array<FreeVelocity>;

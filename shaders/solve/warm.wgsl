@@ -1,6 +1,15 @@
 // The warm start: applies the impulses that contacts and joints had in the last step. They do not depend on each
 // other, so each body gathers its own, in the order of their colours.
 
+import package::core::adjacency::adjacency_index;
+import package::core::math::{ZERO, tangents};
+import package::generated::writable_manifolds::load_manifold;
+import package::solve::{contact_entries, store_velocity};
+import package::solve::constraint::{End, across, end_of, manifold, push_of, tilt_of};
+import package::solve::joint::joints;
+import package::solve::overflow::{add_to_split_body, marks, shares_of, slots_of};
+import package::solve::state::{free_velocities, solver_velocities};
+
 @group(0) @binding(10) var<storage, read> adjacency: array<u32>;
 
 // The impulse on one of a contact's bodies, and its moment about that body's centre.

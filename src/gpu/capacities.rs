@@ -2,7 +2,7 @@
 
 use super::{
     buffers::Buffers,
-    source::{LARGE_WORKGROUP, MANIFOLD_BLOCK},
+    link::MANIFOLD_BLOCK, source::LARGE_WORKGROUP,
 };
 use crate::{Error, Result, layout::*, scene::limits};
 

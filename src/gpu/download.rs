@@ -7,7 +7,7 @@ use glam::UVec4;
 
 use super::{
     Simulation,
-    source::{MANIFOLD_BLOCK, MANIFOLD_ROWS},
+    link::{MANIFOLD_BLOCK, MANIFOLD_ROWS},
 };
 use crate::{Result, backend::State, layout::*};
 

@@ -40,7 +40,7 @@ const SHAPES: u32 = HAS_ROUND_SHAPES | HAS_HULLS;
 const SWEEP: u32 = HAS_JOINTS | HAS_RESTITUTION | HAS_ROLLING_FRICTION;
 
 macro_rules! kernels {
-    ($($files:tt { $($name:ident = $function:ident over $domain:ident $(by $features:expr)?,)* })*) => {
+    ($($file:literal { $($name:ident = $function:ident over $domain:ident $(by $features:expr)?,)* })*) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
         pub enum Kernel { $($($name,)*)* }
 
@@ -48,8 +48,9 @@ macro_rules! kernels {
             #[cfg(test)]
             pub const ALL: &[Self] = &[$($(Self::$name,)*)*];
 
-            pub fn files(self) -> &'static str {
-                match self { $($(Self::$name)|* => wgsl_files!$files,)* }
+            /// Its file in `shaders/`, without the extension.
+            pub fn file(self) -> &'static str {
+                match self { $($(Self::$name)|* => $file,)* }
             }
 
             pub fn function(self) -> &'static str {
@@ -68,23 +69,8 @@ macro_rules! kernels {
     };
 }
 
-macro_rules! wgsl_files {
-    ($($file:literal),*) => { hack(&[$($file),*], concat!($(include_str!(concat!("../../shaders/", $file, ".wgsl"))),*)) };
-}
-
-fn hack(names: &[&str], text: &'static str) -> &'static str {
-    match std::env::var("SHADER_DIR") {
-        Ok(dir) => names
-            .iter()
-            .map(|name| std::fs::read_to_string(format!("{dir}/{name}.wgsl")).unwrap())
-            .collect::<String>()
-            .leak(),
-        _ => text,
-    }
-}
-
 kernels! {
-    ["plan"] {
+    "plan" {
         OpenStep = open_step over Own,
         PlanGrid = plan_grid over Own,
         PlanPairs = plan_pairs over Own,
@@ -95,155 +81,157 @@ kernels! {
         PlanParticles = plan_particles over Own,
         PlanBodyContacts = plan_body_contacts over Own,
     }
-    ["scan"] {
+    "scan" {
         SumBlocks = sum_blocks over Own,
         ScanBlocks = scan_blocks over Own,
     }
-    ["common/math", "common/motion", "edits"] {
+    "edits" {
         EditSome = edit_some over Items,
         EditAll = edit_all over Slots,
     }
-    ["common/math", "common/motion", "spawn"] {
+    "spawn" {
         PlaceBodies = place_bodies over Items,
         WriteGeometry = write_geometry over Items,
     }
-    ["common/math", "common/motion", "common/grid", "common/tree", "collide/piece", "collide/gap", "collide/round",
-        "collide/boxes", "collide/polytopes", "collide/cast", "probes/march", "probes", "particles/common",
-        "particles/traffic"] {
+    "particles/traffic" {
         FindRubble = find_rubble over Slots,
         FindJams = find_jams over OldParticles,
+    }
+    "probes" {
         FindSpan = find_span over Entries,
         FindHits = find_hits over Items,
         FindOutOfBounds = find_out_of_bounds over Slots,
     }
-    ["common/math", "common/motion", "common/target", "steer"] {
+    "steer" {
         TakeAim = take_aim over Slots,
+    }
+    "follow_aim" {
         FollowAim = follow_aim over Slots,
     }
-    ["common/math", "common/motion", "common/grid", "common/tree", "aabbs"] {
+    "aabbs" {
         ClearBuckets = clear_buckets over Buckets,
         FindAabbs = find_aabbs over Slots,
         FillGrid = fill_grid over Slots,
     }
-    ["common/math", "common/motion", "common/grid", "common/tree", "collide/piece", "broadphase"] {
+    "broadphase" {
         SearchMoving = search_moving over Entries by HAS_HULLS,
         SearchFixed = search_fixed over Slots by HAS_HULLS,
         KeepSleeping = keep_sleeping over OldPairs,
         PairJoints = pair_joints over Joints,
     }
-    ["common/math", "sort_pairs"] {
+    "sort_pairs" {
         GroupPairs = group_pairs over Pairs,
         RankPairs = rank_pairs over Pairs,
     }
-    ["common/math", "common/motion", "collide/piece", "collide/gap", "collide/round", "collide/boxes",
-     "collide/polytopes", "common/context", "narrowphase"] {
+    "narrowphase" {
         FindAxes = find_axes over Pairs by SHAPES,
     }
-    ["common/math", "common/motion", "collide/piece", "common/context", "seams"] {
+    "seams" {
         JudgeSeams = judge_seams over Pairs,
         MendSeams = mend_seams over Pairs,
     }
-    ["common/math", "common/motion", "wake"] {
+    "wake" {
         WakeUnsupported = wake_unsupported over OldPairs,
         MarkNeighbours = mark_neighbours over Pairs,
         SpreadWaking = spread_waking over Pairs,
     }
-    ["common/math", "common/motion", "collide/piece", "forces/flow", "forces/submerged", "forces/water",
-        "forces/zones", "forces"] {
+    "forces" {
         FindLoads = find_loads over Slots by HAS_ZONES,
     }
-    ["common/math", "common/grid", "colours"] {
+    "colours" {
         KeepColours = keep_colours over Pairs,
         BidForColours = bid_for_colours over Queue,
         PlaceContacts = place_contacts over Own,
     }
-    ["common/adjacency", "list_contacts"] {
+    "list_contacts" {
         ListContacts = list_contacts over Pairs,
     }
-    ["common/math", "common/motion", "collide/piece", "collide/clip", "common/context", "manifolds"] {
+    "manifolds" {
         FindManifolds = find_manifolds over Contacts by SHAPES,
         RecallManifolds = recall_manifolds over Contacts,
     }
-    ["common/math", "common/motion", "common/grid", "solve/state", "solve/bodies"] {
+    "solve/bodies" {
         Prepare = prepare over SolverBodies,
         Kick = kick over SolverBodies,
         Drift = drift over SolverBodies,
         Finish = finish over Slots,
     }
-    ["common/math", "common/adjacency", "common/joint", "solve/state", "solve/constraint", "solve/bounce",
-        "solve/joint", "solve", "solve/overflow", "solve/warm"] {
+    "solve/warm" {
         Warm = warm over SolverBodies by HAS_JOINTS | HAS_ROLLING_FRICTION,
+        WarmOverflow = warm_overflow over Overflow,
+    }
+    "solve" {
         Push = push over Colour by SWEEP,
         Relax = relax over Colour by SWEEP,
-        WarmOverflow = warm_overflow over Overflow,
+    }
+    "solve/overflow" {
         PushOverflow = push_overflow over Overflow by HAS_JOINTS,
         RelaxOverflow = relax_overflow over Overflow by HAS_JOINTS,
         GatherSplitBodies = gather_split_bodies over SplitBodies,
     }
-    ["common/math", "common/motion", "common/joint", "joints"] {
+    "joints" {
         EditJoints = edit_joints over Items,
         PrepareJoints = prepare_joints over Joints,
     }
-    ["draw"] {
+    "draw" {
         ClearInstances = clear_instances over Own,
         ListInstances = list_instances over Slots,
     }
-    ["common/math", "common/motion", "common/target", "rebound"] {
+    "rebound" {
         ClaimRebounds = claim_rebounds over Pairs,
         Rebound = rebound over Slots,
     }
-    ["common/math", "common/motion", "common/tree", "collide/piece", "guard", "advance"] {
+    "guard" {
         GuardBodies = guard_bodies over Slots,
+    }
+    "advance" {
         Advance = advance over Slots,
     }
-    ["common/math", "common/motion", "events"] {
+    "events" {
         ReportPairs = report_pairs over Pairs,
         ReportLost = report_lost over OldPairs,
     }
-    ["common/math", "common/motion", "particles/common", "particles/spawn"] {
+    "particles/spawn" {
         SpawnParticles = spawn_particles over Items,
         SpawnAgents = spawn_agents over Items,
         EditParticles = edit_particles over OldParticles,
         PoseParticles = pose_particles over OldParticles,
         CountPoses = count_poses over Own,
     }
-    ["common/math", "common/motion", "particles/common", "particles/sort"] {
+    "particles/sort" {
         ClearCells = clear_cells over Cells,
         CountParticles = count_particles over OldParticles,
         GroupParticles = group_particles over OldParticles,
         RankParticles = rank_particles over Particles,
     }
-    ["common/math", "common/motion", "particles/common", "particles/rows", "particles/neighbours"] {
+    "particles/neighbours" {
         FindNeighbours = find_neighbours over Particles,
     }
-    ["common/math", "common/motion", "particles/common", "particles/rows", "particles/steer"] {
+    "particles/steer" {
         SteerAgents = steer_agents over Particles,
         MarkArrivals = mark_arrivals over Particles,
         ReportArrivals = report_arrivals over Particles,
     }
-    ["common/math", "common/motion", "particles/common", "common/grid", "common/tree", "particles/near_bodies"] {
+    "particles/near_bodies" {
         ListBodyContacts = list_body_contacts over Particles,
     }
-    ["common/math", "common/motion", "particles/common", "collide/piece", "collide/gap", "collide/round",
-        "collide/boxes", "collide/polytopes", "collide/cast", "particles/body_contacts"] {
+    "particles/body_contacts" {
         ClearShares = clear_shares over Slots,
         FindPlanes = find_planes over BodyContacts,
         SettleBodyContacts = settle_body_contacts over BodyContacts,
     }
-    ["common/math", "common/motion", "particles/common", "common/tree", "collide/piece", "collide/gap",
-        "collide/round", "collide/boxes", "collide/polytopes", "forces/flow",
-        "forces/submerged", "forces/water", "forces/zones", "particles/external_forces"] {
+    "particles/external_forces" {
         FindExternalForces = find_external_forces over Particles,
     }
-    ["common/math", "common/motion", "particles/common", "particles/solve_pairs"] {
+    "particles/solve_pairs" {
         SolvePairs = solve_pairs over Particles,
         CopyParticles = copy_particles over Particles,
     }
-    ["common/math", "common/motion", "solve/state", "particles/common", "particles/solve_body_contacts"] {
+    "particles/solve_body_contacts" {
         SolveBodyContacts = solve_body_contacts over BodyContacts,
         GatherImpulseSums = gather_impulse_sums over Slots,
     }
-    ["common/math", "common/motion", "particles/common", "common/tree", "collide/piece", "guard", "particles/scatter"] {
+    "particles/scatter" {
         Scatter = scatter over Particles,
     }
 }

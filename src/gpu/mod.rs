@@ -16,6 +16,7 @@ mod download;
 mod draw;
 mod jobs;
 mod kernel;
+mod link;
 #[cfg(test)]
 mod locality;
 mod pipelines;

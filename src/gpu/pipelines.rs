@@ -49,8 +49,9 @@ pub fn globals_of(kernel: Kernel, source: &str) -> Result<Vec<naga::GlobalVariab
 }
 
 fn compile(device: &wgpu::Device, (kernel, features): Variant) -> Pipeline {
-    let (label, source) = (Some(kernel.function()), kernel.source());
-    let globals = globals_of(kernel, &source).unwrap_or_else(|error| panic!("a test validates every kernel: {error}"));
+    let linked = kernel.source().and_then(|source| Ok((globals_of(kernel, &source)?, source)));
+    let (globals, source) = linked.unwrap_or_else(|error| panic!("a test validates every kernel: {error}"));
+    let label = Some(kernel.function());
     let source = wgpu::ShaderSource::Wgsl(source.into());
     let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label,

@@ -4,7 +4,7 @@ use glam::UVec4;
 
 use super::{
     Gpu, Simulation,
-    source::{MANIFOLD_BLOCK, MANIFOLD_ROWS},
+    link::{MANIFOLD_BLOCK, MANIFOLD_ROWS},
 };
 use crate::{Result, backend::State, layout::*};
 

@@ -1,11 +1,11 @@
-//! A kernel's whole WGSL: its own files, with the shared records, the uniforms and an entry point.
+//! A kernel's entry point, which calls its function for each index of its domain.
 
-use super::kernel::{Domain, Kernel};
+use super::{
+    kernel::{Domain, Kernel},
+    link::link,
+};
 use crate::layout::*;
 
-/// Contacts are stored in blocks of this many, row by row, so that neighbouring threads read neighbouring bytes.
-pub const MANIFOLD_BLOCK: usize = 32;
-pub const MANIFOLD_ROWS: usize = size_of::<Manifold>() / 16;
 /// The threads of a workgroup that may take several colours, or rounds of bidding, with a barrier between.
 pub const LARGE_WORKGROUP: u32 = 256;
 
@@ -25,14 +25,8 @@ impl Kernel {
         chosen.map(|&(name, bit)| (name, f64::from(features & bit != 0))).collect()
     }
 
-    pub fn source(self) -> String {
-        let files = self.files();
-        let mut source = wgsl::declarations() + include_str!("../../shaders/common/uniforms.wgsl") + files;
-        source.extend(FEATURES.iter().map(|(name, _)| format!("override {name}: bool = true;\n")));
-        if files.contains("> geometry:") {
-            source += &wgsl::geometry_loaders();
-        }
-        source + &manifold_accessors(files) + &self.main()
+    pub fn source(self) -> Result<String, String> {
+        link(self.file(), &self.main(), self.entry_point())
     }
 
     /// Each thread strides on, so the host's guess at a count changes the speed and never the result.
@@ -84,36 +78,13 @@ impl Kernel {
             ),
             Domain::Own => return String::new(),
         };
+        let file = self.file().replace('/', "::");
         format!(
-            "@compute @workgroup_size({workgroup})
+            "import package::{{core::buffers::counters, {file}::{function}}};
+            @compute @workgroup_size({workgroup})
             fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {{
                 {body}
             }}"
         )
     }
-}
-
-/// Functions that read and write whichever of `manifolds` and `old_manifolds` the files declare.
-fn manifold_accessors(files: &str) -> String {
-    let record = wgsl::record("Manifold");
-    let place = |buffer: &'static str| {
-        move |row: usize| {
-            let (block, first) = (MANIFOLD_BLOCK, row * MANIFOLD_BLOCK);
-            format!("{buffer}[at / {block}u * {}u + {first}u + at % {block}u]", block * MANIFOLD_ROWS)
-        }
-    };
-    let mut code = String::new();
-    if files.contains("> old_manifolds:") {
-        code += &record.loader("load_old_manifold", place("old_manifolds"));
-    }
-    if files.contains("> manifolds:") {
-        code += &record.loader("load_manifold", place("manifolds"));
-    }
-    if files.contains("read_write> manifolds:") {
-        let (impulses, rolling) = (std::mem::offset_of!(Manifold, impulses) / 16, MANIFOLD_ROWS - 1);
-        code += &record.storer("store_manifold", 0..MANIFOLD_ROWS, place("manifolds"));
-        code += &record.storer("store_impulses", impulses..rolling, place("manifolds"));
-        code += &record.storer("store_rolling", rolling..MANIFOLD_ROWS, place("manifolds"));
-    }
-    code
 }

@@ -1,6 +1,6 @@
 //! The buffers that overlays are drawn from.
 
-use super::{Simulation, empty_list, source::MANIFOLD_BLOCK};
+use super::{Simulation, empty_list, link::MANIFOLD_BLOCK};
 use crate::{Result, layout::Params};
 
 impl Simulation {

@@ -2,6 +2,7 @@
 
 use std::{cell::OnceCell, collections::HashMap};
 
+use include_dir::{Dir, include_dir};
 use wgpu::{BindingType, BufferBindingType, CompareFunction, Face, PrimitiveTopology, ShaderStages};
 
 use super::{
@@ -12,19 +13,8 @@ use super::{
 };
 use crate::layout::{ParticlePose, RenderPose};
 
-const SHADERS: &[&str] = &[
-    include_str!("../../shaders/render/common.wgsl"),
-    include_str!("../../shaders/render/light.wgsl"),
-    include_str!("../../shaders/render/sky.wgsl"),
-    include_str!("../../shaders/render/solid.wgsl"),
-    include_str!("../../shaders/render/ball.wgsl"),
-    include_str!("../../shaders/render/particle.wgsl"),
-    include_str!("../../shaders/render/plane.wgsl"),
-    include_str!("../../shaders/render/water.wgsl"),
-    include_str!("../../shaders/render/zone.wgsl"),
-    include_str!("../../shaders/render/line.wgsl"),
-    include_str!("../../shaders/render/probe.wgsl"),
-];
+/// They make one module, since a pipeline takes its entry points from several of them.
+static SHADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders/render");
 
 type Buffers = &'static [Option<wgpu::VertexBufferLayout<'static>>];
 
@@ -158,7 +148,7 @@ pub fn source() -> String {
     let constants = format!(
         "const ALIVE = {alive}u; const AWAKE = {awake}u; const SAMPLES = {SAMPLES}; const WAVE_CELLS = {WAVE_CELLS}.0;"
     );
-    constants + &probe::constants() + &SHADERS.concat()
+    constants + &probe::constants() + &SHADERS.files().filter_map(|file| file.contents_utf8()).collect::<String>()
 }
 
 impl Pipelines {

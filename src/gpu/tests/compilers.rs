@@ -58,7 +58,7 @@ fn translate(name: &str, source: &str, (stage, entry): (ShaderStage, &str), cons
 #[test]
 fn every_variant_of_every_kernel_translates() {
     Kernel::ALL.par_iter().for_each(|&kernel| {
-        let source = kernel.source();
+        let source = kernel.source().unwrap();
         for features in (0..=kernel.features()).filter(|features| features & !kernel.features() == 0) {
             let (name, constants) = (format!("{}-{features}", kernel.function()), kernel.constants(features));
             translate(&name, &source, (ShaderStage::Compute, kernel.entry_point()), &constants);
@@ -84,7 +84,7 @@ fn every_drawing_shader_translates() {
 #[test]
 fn every_kernel_is_within_the_default_limits() {
     for &kernel in Kernel::ALL {
-        let globals = globals_of(kernel, &kernel.source()).unwrap_or_else(|error| panic!("{kernel:?}: {error}"));
+        let globals = globals_of(kernel, &kernel.source().unwrap()).unwrap_or_else(|error| panic!("{kernel:?}: {error}"));
         let storage = globals.iter().filter(|global| matches!(global.space, naga::AddressSpace::Storage { .. }));
         let count = storage.count() as u32;
         assert!(count <= wgpu::Limits::default().max_storage_buffers_per_shader_stage, "{kernel:?} binds {count}");

@@ -161,7 +161,7 @@ impl<'a> Walk<'a> {
 fn no_kernel_shares_a_word_without_a_reason() {
     let mut unexplained = Vec::new();
     for &kernel in Kernel::ALL {
-        let (module, info) = parse(&kernel.source()).unwrap();
+        let (module, info) = parse(&kernel.source().unwrap()).unwrap();
         let found = Walk::of(&module, &info, kernel.function()).shared_buffers();
         let listed = SHARED.iter().filter(|(kernels, ..)| kernels.contains(&kernel));
         let listed: BTreeSet<_> = listed.flat_map(|(_, buffers, _)| buffers.iter().map(ToString::to_string)).collect();
@@ -192,7 +192,7 @@ fn a_read_of_what_a_neighbour_writes_is_found() {
 #[test]
 fn what_fills_a_counted_list_only_reads_stored_decisions() {
     let has_float_arithmetic = |kernel: Kernel| {
-        let (module, info) = parse(&kernel.source()).unwrap();
+        let (module, info) = parse(&kernel.source().unwrap()).unwrap();
         Walk::of(&module, &info, kernel.function()).has_float_arithmetic
     };
     assert!(has_float_arithmetic(FindAabbs));

@@ -1,5 +1,10 @@
 // Where a piece at the origin, moved along a line, first touches another.
 
+import package::collide::boxes::wider;
+import package::collide::gap::{Query, find_gap};
+import package::collide::piece::{Piece, facet_of, facet_toward, moved, side_of};
+import package::core::math::{UP, ZERO};
+
 struct Touch {
     // Minus the depth if they overlap at the start, and HUGE for a miss.
     distance: f32,

@@ -1,6 +1,8 @@
 // The hashed grid. Each level's cells are twice as wide as the last's, and a body is in the one cell that holds its
 // centre, on the finest level whose cells are as wide as its bounds. The top level is a single endless cell.
 
+import package::core::math::hash;
+
 const TOP_LEVEL = 31u;
 // Set beside the slot in an entry's `index`.
 const ENTRY_ASLEEP = 0x80000000u;

@@ -1,5 +1,9 @@
 // What a steering body aims at.
 
+import package::core::buffers::bodies;
+import package::core::motion::relative_to;
+import package::generated::geometry::load_steering;
+
 fn steering_of(body: Body) -> Steering {
     return load_steering(params.steering_table + body.steering * STEERING_ROWS);
 }

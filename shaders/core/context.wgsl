@@ -1,5 +1,10 @@
 // A pair, with what the narrowphase needs to know of its bodies.
 
+import package::collide::piece::{Piece, part_row, piece_of};
+import package::core::buffers::{bodies, motions};
+import package::core::math::tangents;
+import package::core::motion::{pair_size, relative_to, slack_of, swing_of, travel_of};
+
 struct PairContext {
     pair: Pair,
     a: Body,
@@ -64,4 +69,3 @@ fn followed(context: PairContext, old: Manifold) -> Manifold {
     manifold.drift += length(shift) + (length(a.delta_rotation) + length(b.delta_rotation)) * extent;
     return manifold;
 }
-

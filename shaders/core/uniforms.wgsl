@@ -1,4 +1,5 @@
-// What every kernel may read. A stage's own bindings start at 4.
+// What every shader may use without importing it, beside the records, constants and features of `src/layout`.
+// A stage's own bindings start at 4.
 //
 // Beware of an `if` on these alone. Mesa 22's software driver then compiles some kernels again for every dispatch, and
 // leaks each copy, which `cargo bench --bench soak -- gpu` shows.

@@ -1,5 +1,8 @@
 // Searches a tree of boxes in the geometry buffer.
 
+import package::core::math::{axes_of, turned_box};
+import package::generated::geometry::{load_node, load_polytope};
+
 struct TreeSearch {
     row: u32,
     end: u32,
@@ -42,4 +45,3 @@ fn next_item(search: ptr<function, TreeSearch>) -> u32 {
     }
     return item;
 }
-

@@ -1,5 +1,7 @@
 // Where a body is, and what it will do in a step as far as is known before contacts are solved.
 
+import package::core::math::{IDENTITY, ZERO, axes_of, free_axes, inverse, is_finite, reciprocal, shortened, symmetric};
+
 // From the world's origin; less precise the farther away it is.
 fn position_of(body: Body) -> vec3f {
     return vec3f(body.tile) + body.offset;
@@ -80,4 +82,3 @@ fn placed_pose(body: Body, motion: BodyMotion) -> RenderPose {
     let flags = flag(has(body.flags, ALIVE), POSE_ALIVE) | flag(awake, POSE_AWAKE);
     return RenderPose(position_of(body), flags, body.rotation, position_of(body), length(motion.linear), body.rotation);
 }
-

@@ -1,5 +1,8 @@
 // What the kernels of particles share.
 
+import package::core::math::{PI, ZERO, hash, is_finite, shortened, with_y};
+import package::generated::geometry::load_family;
+
 // From b's centre to a's.
 fn between(a: Particle, b: Particle) -> vec3f {
     return vec3f(a.position - b.position) / TICKS;

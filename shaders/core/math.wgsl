@@ -174,7 +174,6 @@ fn precedes(first: vec2u, second: vec2u) -> bool {
     return first.x < second.x || (first.x == second.x && first.y < second.y);
 }
 
-
 // A vector in two-word fixed point, since integer sums do not depend on order.
 struct Words {
     high: vec3i,

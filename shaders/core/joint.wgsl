@@ -1,5 +1,7 @@
 // What a joint's impulses come to in world axes. `frame` is its axes on `b`, and `gap` goes from b's anchor to a's.
 
+import package::core::math::{UP, unit_or};
+
 // The direction along which a distance joint, or a broken bond, acts.
 fn joint_line(own: Joint, frame: mat3x3f, gap: vec3f) -> vec3f {
     return select(frame[2], unit_or(gap, UP), own.kind == JOINT_DISTANCE);
