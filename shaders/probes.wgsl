@@ -63,38 +63,43 @@ fn find_hits(index: u32) {
     var statics = search_tree(params.fixed_tree, ZERO, ZERO);
     var best = RawHit();
     best.distance = HUGE;
+    // One loop takes bodies and parts alike, since FXC needs minutes for deeply nested ones.
+    var slot = NONE;
+    var parts = TreeSearch();
     loop {
-        var slot = next_on_path(path, &statics);
-        if slot == NONE {
-            slot = next_moving(path);
+        var part = NONE;
+        if parts.row < parts.end {
+            let position = relative_to(bodies[slot], shape);
+            part = next_on_path(path_of(piece, transpose(axes_of(bodies[slot].rotation)), -position, probe.direction), &parts);
+        } else {
+            slot = next_on_path(path, &statics);
+            if slot == NONE {
+                slot = next_moving(path);
+            }
+            if slot == NONE {
+                break;
+            }
+            if slot != probe.ignore && has(bodies[slot].layers, probe.mask) {
+                parts = search_tree(parts_of(bodies[slot]), ZERO, ZERO);
+                part = select(NONE, 0u, parts.end == 0u);
+            }
         }
-        if slot == NONE {
-            break;
-        }
-        if slot == probe.ignore || !has(bodies[slot].layers, probe.mask) {
+        if part == NONE {
             continue;
         }
         let body = bodies[slot];
         let position = relative_to(body, shape);
         let tolerance = ROUNDING * (length(position) + shape.outer + body.outer);
-        let within = path_of(piece, transpose(axes_of(body.rotation)), -position, probe.direction);
-        var parts = search_tree(parts_of(body), ZERO, ZERO);
-        var part = 0u;
-        if parts.end != 0u {
-            part = next_on_path(within, &parts);
+        let touch = cast_piece(piece, piece_of(body, part, position), probe.direction, probe.reach, tolerance);
+        if touch.distance > probe.reach {
+            continue;
         }
-        for (; part != NONE; part = next_on_path(within, &parts)) {
-            let touch = cast_piece(piece, piece_of(body, part, position), probe.direction, probe.reach, tolerance);
-            if touch.distance > probe.reach {
-                continue;
-            }
-            let hit = RawHit(touch.point, touch.distance, touch.normal, index, position, slot, body.rotation, motions[slot].linear, part);
-            if probe.mode == PROBE_EVERY {
-                report_hit(hit);
-            } else if hit.distance < best.distance || (hit.distance == best.distance && precedes(vec2u(slot, part), vec2u(best.slot, best.part))) {
-                best = hit;
-                reach = max(hit.distance, 0.0);
-            }
+        let hit = RawHit(touch.point, touch.distance, touch.normal, index, position, slot, body.rotation, motions[slot].linear, part);
+        if probe.mode == PROBE_EVERY {
+            report_hit(hit);
+        } else if hit.distance < best.distance || (hit.distance == best.distance && precedes(vec2u(slot, part), vec2u(best.slot, best.part))) {
+            best = hit;
+            reach = max(hit.distance, 0.0);
         }
     }
     if best.distance < HUGE {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use bytemuck::Pod;
 use wgpu::BufferUsages as Usage;
 
-use super::{Gpu, capacities, kernel::Kernel, record::SCAN_WORKGROUPS, link::MANIFOLD_BLOCK};
+use super::{Gpu, capacities, kernel::Kernel, link::MANIFOLD_BLOCK, record::SCAN_WORKGROUPS};
 use crate::{Error, Result, layout::*};
 
 /// The values of the `pass_index` uniform, and the bytes from one to the next.

@@ -1,9 +1,6 @@
 //! How much room the GPU's lists get. They grow ahead of need, so that a step rarely has to be done again.
 
-use super::{
-    buffers::Buffers,
-    link::MANIFOLD_BLOCK, source::LARGE_WORKGROUP,
-};
+use super::{buffers::Buffers, link::MANIFOLD_BLOCK, source::LARGE_WORKGROUP};
 use crate::{Error, Result, layout::*, scene::limits};
 
 /// Pairs and contacts are numbered within this many bits, in bids and in segments.

@@ -84,7 +84,8 @@ fn every_drawing_shader_translates() {
 #[test]
 fn every_kernel_is_within_the_default_limits() {
     for &kernel in Kernel::ALL {
-        let globals = globals_of(kernel, &kernel.source().unwrap()).unwrap_or_else(|error| panic!("{kernel:?}: {error}"));
+        let globals =
+            globals_of(kernel, &kernel.source().unwrap()).unwrap_or_else(|error| panic!("{kernel:?}: {error}"));
         let storage = globals.iter().filter(|global| matches!(global.space, naga::AddressSpace::Storage { .. }));
         let count = storage.count() as u32;
         assert!(count <= wgpu::Limits::default().max_storage_buffers_per_shader_stage, "{kernel:?} binds {count}");
