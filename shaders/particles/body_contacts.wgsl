@@ -1,4 +1,4 @@
-// Turns what `near.wgsl` listed into planes.
+// Turns what `near_bodies.wgsl` listed into planes.
 
 import package::collide::casts::under_foot;
 import package::collide::gap::{Query, sweep};

@@ -103,6 +103,12 @@ impl Engine {
         }
     }
 
+    /// What the GPU's solver touched of its bodies in the last step.
+    #[cfg(feature = "cli")]
+    pub fn locality(&self) -> Result<Option<crate::gpu::locality::Locality>> {
+        if let Self::Gpu(simulation) = self { simulation.locality().map(Some) } else { Ok(None) }
+    }
+
     pub fn usage(&self) -> Usage {
         match self {
             Self::Cpu(state, _) => Usage {

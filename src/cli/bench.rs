@@ -44,6 +44,11 @@ impl Bench {
         let ms_per_step = self.time_steps(&mut world)?;
         let mut summary = run::summary(&mut world, &self.scene, self.steps.get(), ms_per_step)?;
         let (stats, overlap) = (world.stats()?, world.overlap()?);
+        let locality = world.engine.locality()?.map(|found| {
+            let [spatial_order, slot_order] = [found.spatial_order, found.slot_order]
+                .map(|touched| json!({ "sectors": touched.sectors, "lines": touched.lines }));
+            json!({ "spatial_order": spatial_order, "slot_order": slot_order })
+        });
         let stages = time_stages(&mut world, self.steps.get().min(PROFILED_STEPS))?;
 
         if self.json {
@@ -53,6 +58,7 @@ impl Bench {
             summary["contacts"] = json!(stats.contacts);
             summary["dispatches_per_step"] = json!(stats.dispatches);
             summary["gpu_bytes"] = json!(stats.bytes);
+            summary["solver_memory"] = json!(locality);
             summary["overlap"] = json!({ "p99": overlap.p99, "largest": overlap.largest });
             return console::say(summary);
         }

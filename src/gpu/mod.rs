@@ -17,8 +17,8 @@ mod draw;
 mod jobs;
 mod kernel;
 mod link;
-#[cfg(test)]
-mod locality;
+#[cfg(any(test, feature = "cli"))]
+pub mod locality;
 mod pipelines;
 mod readback;
 mod record;

@@ -60,7 +60,7 @@ records! {
         was: u32,
     }
 
-    /// A neighbour. Both particles keep the same neighbour, and work out the same force from it.
+    /// An entry of a particle's list of neighbours. Both particles keep the same memory, and so find the same force.
     struct Neighbour {
         other: u32,
         /// Four signed 16-bit shares: the x, y and z of the grip of the one with the lower index, of half the

@@ -1,4 +1,4 @@
-//! What zones do to each particle: the same as to a sphere. With no zones there are no external forces.
+//! What zones do to each particle: the same as to a sphere. With no zones the list is empty.
 
 use rayon::prelude::*;
 

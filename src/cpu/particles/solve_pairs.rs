@@ -28,7 +28,7 @@ pub fn solve_pairs(state: &mut State, substep: u32, params: &Params) {
         let family = &families[own.family as usize];
         let (mut impulse, mut twist, mut rolling, mut touches) = (Vec3A::ZERO, Vec3A::ZERO, Vec4::ZERO, 0);
         for place in tag.neighbour_range() {
-            // SAFETY: each neighbour belongs to one particle.
+            // SAFETY: each entry of `neighbours` belongs to one particle.
             let neighbour = unsafe { neighbours.get_mut(place) };
             let (low, high) = (neighbour.other.min(index as u32), neighbour.other.max(index as u32));
             let pair = Pairing { a: &before[low as usize], b: &before[high as usize], families, params };
