@@ -35,6 +35,13 @@ fn find_gap(a: Piece, b: Piece, query: Query) -> Gap {
     if is_round(a) && is_round(b) {
         return two_round(a, b, query.seed);
     }
+    // A particle is round, so its kernels are spared the rest.
+    @if(FOR_PARTICLES) return round_and_polytope(a, b, query);
+    @if(!FOR_PARTICLES) return gap_with_polytope(a, b, query);
+}
+
+// At least one of them is a polytope.
+fn gap_with_polytope(a: Piece, b: Piece, query: Query) -> Gap {
     if is_round(a) || is_round(b) {
         // One call serves both orders, since each call is compiled as a copy.
         var rounded = a;
