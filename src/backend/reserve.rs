@@ -1,14 +1,15 @@
 //! The host memory that the CPU backend needs, checked before it is needed.
 
 use super::State;
-use crate::{Result, dynamics::SolverBody, layout::*, memory, scene::limits};
+use crate::{Result, dynamics::SolverBody, layout::*, memory};
 
 /// Bytes that a slot and a particle take between steps.
 const SLOT: usize = size_of::<(Body, BodyMotion, RenderPose, u32)>();
 const PARTICLE: usize = size_of::<(Particle, Tag)>();
-/// Bytes that a step adds for each: for a slot its own records, its share of a tree, and a few pairs.
+/// Bytes that a step adds: for a slot, its own records, its share of a tree, and a few pairs.
 const SLOT_IN_STEP: usize = size_of::<(SolverBody, Aabb, Marks, Load, [Node; 4], [(Pair, Pair, Axis); 3])>();
-const PARTICLE_IN_STEP: usize = limits::PARTICLE_BYTES as usize - PARTICLE;
+/// For a particle, its sorted copy and a dozen neighbours, in this step's list and the last's. All grow by doubling.
+const PARTICLE_IN_STEP: usize = 2 * (PARTICLE + 2 * 12 * size_of::<Neighbour>());
 
 impl State {
     /// Makes room for at least this many slots and particles in all, if a step of them would fit too.
@@ -38,7 +39,9 @@ impl State {
 
     /// Checks that the contacts that a step has just counted will fit. It has changed no body's pose by then.
     pub fn check_room_for_contacts(&self) -> Result<()> {
-        let more = growth(&self.manifolds, self.segments[DORMANT as usize].end);
+        // The next step needs the other list to hold as many.
+        let count = self.segments[DORMANT as usize].end;
+        let more = growth(&self.manifolds, count) + count.saturating_sub(self.old_manifolds.capacity());
         memory::ensure("the world's contacts", more as u64 * size_of::<(Manifold, usize)>() as u64)
     }
 }
