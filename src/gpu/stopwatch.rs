@@ -26,7 +26,7 @@ impl Stopwatch {
             wgpu::QuerySetDescriptor { label: Some("stopwatch"), ty: wgpu::QueryType::Timestamp, count: 2 };
         let size = size_of::<[u64; 2]>() as u64;
         Ok(Some(Self {
-            queries: gpu.device().create_query_set(&descriptor),
+            queries: gpu.allocate("stopwatch", size, |device| device.create_query_set(&descriptor))?,
             resolved: gpu.buffer("timestamps", size, Usage::QUERY_RESOLVE | Usage::COPY_SRC)?,
             staging: buffers.staging(size)?,
         }))

@@ -68,9 +68,9 @@ struct Walk<'a> {
     has_float_arithmetic: bool,
 }
 
-fn flattened(block: &naga::Block) -> Vec<&Statement> {
-    let within = |statement| match statement {
-        &Statement::Block(ref block) => flattened(block),
+fn flattened<'a>(block: &'a naga::Block) -> Vec<&'a Statement> {
+    let within = |statement: &'a Statement| match statement {
+        Statement::Block(block) => flattened(block),
         Statement::If { accept, reject, .. } => [flattened(accept), flattened(reject)].concat(),
         Statement::Loop { body, continuing, .. } => [flattened(body), flattened(continuing)].concat(),
         Statement::Switch { cases, .. } => cases.iter().flat_map(|case| flattened(&case.body)).collect(),

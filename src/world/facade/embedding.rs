@@ -32,8 +32,9 @@ impl World {
 
     /// Takes in the events and hits that have come back from the GPU, without waiting. Each step does so too.
     pub fn poll(&mut self) -> Result<()> {
-        self.engine.poll()?;
+        let polled = self.engine.poll();
         self.take_replies();
+        polled?;
         self.engine.dispatch()
     }
 

@@ -46,7 +46,7 @@ impl World {
     pub fn stats(&mut self) -> Result<Stats> {
         self.wait()?;
         let awake = self.bodies.moving_where(&self.engine, |body| !body.is(ASLEEP))?.len();
-        let Counts { pairs, contacts, particles: particles, .. } = self.engine.counts();
+        let Counts { pairs, contacts, particles, .. } = self.engine.counts();
         let Usage { dispatches, bytes, crowded } = self.engine.usage();
         let agents = self.particle_states(true)?.len();
         let particles = if self.crowd.is_some() { self.particles()?.len() } else { particles };

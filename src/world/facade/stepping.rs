@@ -25,7 +25,7 @@ impl World {
         self.prepare_step()?;
         for round in 0..self.pace().rounds {
             let params = Params { round, ..self.step_params() };
-            run(&mut self.engine, params)?;
+            run(&mut self.engine, params).inspect_err(|_| self.take_replies())?;
             (self.bodies.edited, self.events.refiltered) = (false, false);
         }
         self.context.steps += 1;
@@ -39,10 +39,10 @@ impl World {
 
     /// Waits until the backend has done every step and edit so far.
     pub fn wait(&mut self) -> Result<()> {
-        self.send()?;
-        self.engine.wait()?;
+        // Events that came back before a device failed are still the user's.
+        let waited = self.send().and_then(|()| self.engine.wait());
         self.take_replies();
-        Ok(())
+        waited
     }
 
     /// Takes as many steps as fit in `seconds` of real time and what earlier calls left over, and returns how many.
