@@ -99,6 +99,11 @@ impl Error {
         Self::TooManyParticles { count, needed: count.saturating_mul(crate::scene::limits::PARTICLE_BYTES), fit }
     }
 
+    /// Names the file that bad input came from.
+    pub(crate) fn in_file(self, path: &std::path::Path) -> Self {
+        if self.is_bad_input() { Self::File(format!("{}: {self}", path.display())) } else { self }
+    }
+
     /// Whether the input is at fault, and not the machine.
     pub fn is_bad_input(&self) -> bool {
         use Error::*;

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::{check::Check, limits};
-use crate::Result;
+use crate::{Result, memory};
 
 /// A triangle whose height is under this share of its longest side has no usable normal.
 const THINNEST: f32 = 1e-6;
@@ -25,6 +25,8 @@ impl Mesh {
         if let Some(index) = indices.iter().flatten().find(|&&index| index as usize >= vertices.len()) {
             return Err(check.fault("triangles", format!("use vertex {index}, and there are {}", vertices.len())));
         }
+        // The list of triangles grows by doubling.
+        memory::ensure("a mesh", 2 * size_of::<[Vec3; 3]>() as u64 * indices.len() as u64)?;
         let (low, high) = extent(indices.iter().flatten().map(|&index| vertices[index as usize]));
         // A mesh around its own origin keeps it: a kinematic mesh turns about its centre.
         let middle = (low + high) / 2.0;

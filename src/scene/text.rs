@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 /// Bytes in one file. It also ends the reading of a stream that has no end.
 const LONGEST: u64 = 1 << 31;
@@ -19,6 +19,8 @@ pub fn bytes(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let listed = file.metadata().map_or(0, |metadata| metadata.len());
     if listed <= LONGEST {
+        memory::ensure("a file", listed)?;
+        bytes.reserve_exact(listed as usize);
         file.take(LONGEST + 1).read_to_end(&mut bytes).map_err(|error| unreadable(&error))?;
     }
     if listed.max(bytes.len() as u64) > LONGEST {

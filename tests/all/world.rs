@@ -137,10 +137,12 @@ fn too_little_host_memory_is_an_error_that_gives_the_bytes() {
         [[crowd.goal]]\nname = 'exit'\narea = 'POLYGON ((0 0, 2 0, 2 2, 0 2, 0 0))'\n\
         [[crowd.group]]\ncount = 1\ngoal = 'exit'\narea = 'POLYGON ((5 5, 9 5, 9 9, 5 9, 5 5))'";
     let lab = crate::cli::Lab::new();
+    lab.write("large.obj", &format!("v 0 0 0\nv 1 0 0\nv 0 0 1\n{}", "f 1 2 3\n".repeat(5_000_000)));
     for (what, scene) in [
         ("bodies", format!("[[body]]\nshape = {{ type = 'sphere', radius = 0.1 }}\n{grid}")),
         ("particles", format!("[[particles]]\nradius = 0.1\n{grid}")),
         ("floor", crowd.into()),
+        ("mesh", "[[static]]\nshape = { type = 'mesh', file = 'large.obj' }".into()),
     ] {
         lab.write("large.toml", &scene);
         let mut command = std::process::Command::new("sh");

@@ -121,7 +121,7 @@ fn made_once<R: PartialEq, T: Clone>(
     if let Some((_, thing)) = made.iter().find(|(known, _)| *known == recipe) {
         return Ok(thing.clone());
     }
-    let thing = make().map_err(|error| Error::File(format!("{}: {error}", path.display())))?;
+    let thing = make().map_err(|error| error.in_file(path))?;
     made.push((recipe, thing.clone()));
     Ok(thing)
 }

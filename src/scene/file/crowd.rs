@@ -38,10 +38,9 @@ pub fn crowd(item: &Item, assets: &Assets) -> Result<Crowd> {
 fn area(item: &Item, assets: &Assets) -> Result<Area> {
     let text: Arc<str> = item.read()?;
     let (text, source) = match text.trim().to_ascii_lowercase().ends_with(".wkt") {
-        true => (
-            assets.text(text.trim()).map_err(|error| item.fault(format!("cannot be used: {error}")))?.into(),
-            format!("names {text}, which "),
-        ),
+        true => {
+            (assets.text(text.trim()).map_err(|error| item.unusable(error))?.into(), format!("names {text}, which "))
+        }
         false => (text, String::new()),
     };
     Area::wkt(&text).map_err(|error| match error {

@@ -17,21 +17,25 @@ pub enum Place {
     Override(usize),
 }
 
-pub struct Fault {
-    place: Place,
-    problem: String,
+pub enum Fault {
+    Mistake(Place, String),
+    /// The file is sound, and the machine could not load it.
+    Machine(Error),
 }
 
 impl Place {
     pub fn fault(self, problem: impl Into<String>) -> Fault {
-        Fault { place: self, problem: problem.into() }
+        Fault::Mistake(self, problem.into())
     }
 }
 
 impl Fault {
     pub fn explain(self, file: &SceneFile) -> Error {
-        let (name, problem) = (&file.name, self.problem);
-        Error::File(match self.place {
+        let (name, place, problem) = match self {
+            Self::Mistake(place, problem) => (&file.name, place, problem),
+            Self::Machine(error) => return error,
+        };
+        Error::File(match place {
             Place::Text(offset) => {
                 let (line, excerpt) = line_at(&file.text, offset);
                 format!("{name}:{line}: {problem}\n{line:>5} | {excerpt}")

@@ -29,6 +29,11 @@ impl<'a> Item<'a> {
         self.node.place.fault(format!("`{}` {problem}", self.path))
     }
 
+    /// For a value that is well formed, but names or describes something that failed to load.
+    pub fn unusable(&self, error: Error) -> Fault {
+        if error.is_bad_input() { self.fault(format!("cannot be used: {error}")) } else { Fault::Machine(error) }
+    }
+
     pub fn expected(&self, what: &str) -> Fault {
         self.fault(format!("must be {what}, not {}", self.node.describe()))
     }
@@ -39,7 +44,7 @@ impl<'a> Item<'a> {
         if let Error::Invalid { key, .. } | Error::UnknownName { key, .. } = &error {
             node = key.split('.').fold(node, |node, step| node.get(step).unwrap_or(node));
         }
-        node.place.fault(error.to_string())
+        if error.is_bad_input() { node.place.fault(error.to_string()) } else { Fault::Machine(error) }
     }
 
     pub fn list(&self) -> Option<impl ExactSizeIterator<Item = Self> + use<'a, '_>> {

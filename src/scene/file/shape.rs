@@ -52,9 +52,7 @@ fn shape_keys(item: &Item, table: &mut Table, assets: &mut Assets) -> Result<Sha
         Type::Box => Shape::cuboid(table.required("size")?.read::<Vec3>()?),
         Type::Capsule => Shape::capsule(table.required("radius")?.read()?, table.required("height")?.read()?),
         Type::Plane => Shape::plane(),
-        Type::Compound => {
-            Shape::compound(parts(table, assets)?).map_err(|error| item.fault(format!("cannot be used: {error}")))?
-        }
+        Type::Compound => Shape::compound(parts(table, assets)?).map_err(|error| item.unusable(error))?,
         Type::Modelled(kind) => kind.read(item, table, assets)?,
     })
 }
@@ -89,7 +87,7 @@ fn objects(file: &Item, table: &mut Table, assets: &mut Assets) -> Result<Vec<(A
     assets
         .objects(&file.read::<Arc<str>>()?, axes(table)?)
         .map(|objects| objects.to_vec())
-        .map_err(|error| file.fault(format!("cannot be used: {error}")))
+        .map_err(|error| file.unusable(error))
 }
 
 /// The keys `scale` and `up`.
@@ -113,7 +111,7 @@ impl Modelled {
         match table.either("file", if self == Self::Hull { "points" } else { "vertices" })? {
             Either::First(file) => {
                 let name: Arc<str> = file.read()?;
-                assets.shape(&name, self, axes).map_err(|error| file.fault(format!("cannot be used: {error}")))
+                assets.shape(&name, self, axes).map_err(|error| file.unusable(error))
             }
             Either::Second(points) => {
                 let triangles = if self == Self::Mesh { table.required("triangles")?.read()? } else { Vec::new() };

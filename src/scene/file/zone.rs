@@ -77,7 +77,7 @@ fn field(item: &Item, assets: &mut Assets) -> Result<VectorField> {
             Either::First(vectors) => vectors.read::<Vec<_>>()?.into(),
             Either::Second(file) => {
                 let name: Arc<str> = file.read()?;
-                assets.vectors(&name).map_err(|error| file.fault(format!("cannot be used: {error}")))?
+                assets.vectors(&name).map_err(|error| file.unusable(error))?
             }
         };
         Ok(VectorField { count, spacing, origin, vectors })

@@ -12,7 +12,10 @@ use std::{
 use glam::DVec3;
 
 use super::{Shape, model::Axes, model::Model, text};
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
+
+/// Memory that reading takes for each line of an OBJ file, and each triangle of another, in lists that grow by doubling.
+const ELEMENT_BYTES: u64 = 240;
 
 /// What the crate exports.
 pub mod api {
@@ -69,8 +72,7 @@ impl MeshFile {
 
     fn load<T>(&self, make: fn(&Model, Axes) -> Result<T>) -> Result<T> {
         let model = parse(&self.path, &text::bytes)?;
-        make(&model, Axes { scale: self.scale, z_up: self.z_up })
-            .map_err(|error| Error::File(format!("{}: {error}", self.path.display())))
+        make(&model, Axes { scale: self.scale, z_up: self.z_up }).map_err(|error| error.in_file(&self.path))
     }
 }
 
@@ -101,16 +103,36 @@ type Parsed<T> = std::result::Result<T, String>;
 /// Understands a file by the format that its name gives. `read` is called only if that format is known.
 pub(super) fn parse(path: &Path, read: Read) -> Result<Model> {
     let model = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("obj") => obj::parse(&text::decode(&read(path)?)),
-        Some("stl") => stl::parse(read(path)?),
+        Some("obj") => {
+            let bytes = read(path)?;
+            ensure_memory(3 * bytes.len(), bytes.split(|&byte| byte == b'\n').count())?;
+            obj::parse(&text::decode(&bytes))
+        }
+        Some("stl") => {
+            let bytes = read(path)?;
+            ensure_memory(2 * bytes.len(), bytes.len() / stl::TRIANGLE_BYTES as usize)?;
+            stl::parse(bytes)
+        }
         Some("gltf" | "glb") => {
-            gltf::parse(&read(path)?, &|name| read_buffer(&path.with_file_name("").join(name), read))
+            let read_beside = |name: &Path| read_buffer(&path.with_file_name("").join(name), read);
+            let (bytes, mut memory) = (read(path)?, Ok(()));
+            ensure_memory(3 * bytes.len(), 0)?;
+            let model = gltf::parse(&bytes, &read_beside, &mut |triangles| {
+                memory = ensure_memory(0, triangles);
+                memory.is_ok()
+            });
+            memory.map(|()| model)?
         }
         _ => Err("unknown mesh format; the name must end in .obj, .stl, .gltf or .glb".into()),
     };
     model
         .and_then(|model| if model.vertices.is_empty() { Err("it holds no vertices".into()) } else { Ok(model) })
         .map_err(|problem| Error::File(format!("{}: {problem}", path.display())))
+}
+
+/// Checks that `bytes` of copies of a file will fit, and what is made of its `elements`.
+fn ensure_memory(bytes: usize, elements: usize) -> Result<()> {
+    memory::ensure("a mesh", bytes as u64 + elements as u64 * ELEMENT_BYTES)
 }
 
 /// The model names it, not the user, so it must not be a pipe or device, which may never end.

@@ -9,7 +9,7 @@ use crate::scene::{model::Model, text};
 
 /// Bytes of free text that open a binary file, before its count of triangles.
 const HEADER: usize = 80;
-const TRIANGLE_BYTES: u64 = 50;
+pub const TRIANGLE_BYTES: u64 = 50;
 
 pub fn parse(mut bytes: Vec<u8>) -> Parsed<Model> {
     let count = bytes.get(HEADER..).and_then(|rest| rest.first_chunk()).map(|count| u32::from_le_bytes(*count));

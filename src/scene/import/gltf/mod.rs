@@ -26,8 +26,8 @@ use crate::scene::{limits, model::Model, text};
 /// Bytes in a GLB file's header: its magic word, version and length.
 const GLB_HEADER: usize = 12;
 
-/// `read` takes a path relative to the file.
-pub fn parse(bytes: &[u8], read: Read) -> Parsed<Model> {
+/// `read` takes a path relative to the file. `fits` says whether there is memory for a count of triangles.
+pub fn parse(bytes: &[u8], read: Read, fits: &mut dyn FnMut(usize) -> bool) -> Parsed<Model> {
     let glb = bytes.starts_with(b"glTF").then(|| container(bytes)).transpose()?;
     let text = text::decode(glb.as_ref().map_or(bytes, |glb| &glb.json));
     let document = Document::parse(text.trim_end_matches('\0'))?;
@@ -48,6 +48,9 @@ pub fn parse(bytes: &[u8], read: Read) -> Parsed<Model> {
         if total > limits::TRIANGLES {
             return Err(format!("it holds more than {} triangles", limits::TRIANGLES));
         }
+    }
+    if !fits(total) {
+        return Err("it does not fit in memory".into());
     }
 
     let mut model = Model::default();
