@@ -1,5 +1,7 @@
 // Gives each homing body the velocity that `steer.wgsl` chose for it.
 
+import package::core::math::ZERO;
+
 @group(0) @binding(4) var<storage, read> scratch: array<vec3f>;
 @group(0) @binding(5) var<storage, read_write> bodies: array<Body>;
 @group(0) @binding(6) var<storage, read_write> motions: array<BodyMotion>;

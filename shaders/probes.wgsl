@@ -5,7 +5,7 @@ import package::collide::piece::piece_of;
 import package::core::buffers::{bodies, counters, grid, motions};
 import package::core::math::{IDENTITY, ZERO, axes_of, most3, precedes};
 import package::core::motion::{position_of, relative_to};
-import package::core::tree::{parts_of, search_tree};
+import package::core::tree::{TreeSearch, parts_of, search_tree};
 import package::probes::march::{begin_march, next_moving, next_on_path, path_of, reach};
 
 @group(0) @binding(4) var<storage, read> probes: array<Probe>;

@@ -15,7 +15,7 @@ import package::solve::state::{
 @group(0) @binding(7) var<storage, read_write> impulse_sums: array<AtomicImpulseSum>;
 
 // A body, as a body contact sees it.
-struct Side {
+struct BodySide {
     arm: vec3f,
     is_dynamic: bool,
     shares: f32,
@@ -73,7 +73,7 @@ fn push_direction(body_contact: BodyContact) -> vec3f {
 }
 
 // The speed of the body's share at the contact, per unit of impulse along `direction`.
-fn mobility_of(side: Side, direction: vec3f) -> f32 {
+fn mobility_of(side: BodySide, direction: vec3f) -> f32 {
     let lever = cross(side.arm, direction);
     return side.shares * (dot(direction, side.inverse_mass * direction) + dot(lever, side.inverse_inertia * lever));
 }
@@ -90,7 +90,7 @@ fn solve_body_contact(place: u32, first: bool) -> bool {
     if !is_finite(body.linear) || !is_finite(body.angular) {
         return false;
     }
-    let side = Side(
+    let side = BodySide(
         body_contact.arm,
         is_dynamic,
         f32(max(atomicLoad(&impulse_sums[body_contact.slot].shares), 1u)),
@@ -136,7 +136,7 @@ fn solve_body_contact(place: u32, first: bool) -> bool {
 }
 
 // Gives a body the reverse of an impulse and an angular impulse on the particle.
-fn recoil(slot: u32, side: Side, impulse: vec3f, torque: vec3f) {
+fn recoil(slot: u32, side: BodySide, impulse: vec3f, torque: vec3f) {
     if side.is_dynamic {
         add_impulse_sum(slot, 0u, -side.inverse_mass * impulse);
         add_impulse_sum(slot, 6u, -(side.inverse_inertia * (cross(side.arm, impulse) + torque)));
@@ -144,7 +144,7 @@ fn recoil(slot: u32, side: Side, impulse: vec3f, torque: vec3f) {
 }
 
 // Applies the push of an agent's legs against the ground, and returns its impulse.
-fn stride(side: Side) -> vec3f {
+fn stride(side: BodySide) -> vec3f {
     let short = with_y(wanted_velocity(held) + side.velocity - held.velocity, 0.0);
     let change = shortened(short * min(params.h / STRIDE_TIME, 1.0), STRIDE_PUSH * params.h);
     let impulse = change / (1.0 / held_mass + mobility_of(side, unit_or(change, ZERO)));
@@ -153,7 +153,7 @@ fn stride(side: Side) -> vec3f {
 }
 
 // Applies friction and rolling friction, and returns their impulse and angular impulse on the particle.
-fn rub(place: u32, side: Side, push: f32) -> mat2x3f {
+fn rub(place: u32, side: BodySide, push: f32) -> mat2x3f {
     let body_contact = body_contacts[place];
     let arm = -body_contact.normal * held.radius;
     let inertia = 0.4 * held_mass * held.radius * held.radius;
