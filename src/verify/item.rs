@@ -91,6 +91,20 @@ impl Item {
             _ => 1.0,
         }
     }
+
+    /// Whether rounding explains how the GPU's item differs from the CPU's, given the CPU's with its inputs nudged.
+    /// The nudge must change one of the whole numbers that differ, or else move the result by a good part of the error.
+    pub fn is_explained([cpu, gpu, nudged]: [Option<&Self>; 3]) -> bool {
+        match (cpu, gpu, nudged) {
+            (_, _, Some(nudged)) if !nudged.is_finite() => false,
+            (Some(cpu), Some(gpu), Some(nudged))
+                if cpu.exact != gpu.exact && [gpu, nudged].iter().all(|item| item.exact.len() == cpu.exact.len()) =>
+            {
+                (0..cpu.exact.len()).any(|at| gpu.exact[at] != cpu.exact[at] && nudged.exact[at] != cpu.exact[at])
+            }
+            _ => Self::error(cpu, nudged) >= Self::error(cpu, gpu) / 4.0,
+        }
+    }
 }
 
 impl fmt::Display for Item {

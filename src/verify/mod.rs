@@ -154,11 +154,7 @@ impl Judge<'_> {
         for seed in 0..NUDGES {
             if !suspects.is_empty() {
                 let nudged = on_cpu(Some(seed));
-                // Rounding explains an error if it moves the CPU's own result by a good part of it.
-                suspects.retain(|&(key, error)| {
-                    let now = nudged.get(key);
-                    !now.is_none_or(Item::is_finite) || Item::error(cpu.get(key), now) < error / 4.0
-                });
+                suspects.retain(|(key, _)| !Item::is_explained([&cpu, gpu, &nudged].map(|digest| digest.get(key))));
             }
         }
         report.borderline += (suspected - suspects.len()) as u64;

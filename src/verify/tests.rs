@@ -91,19 +91,18 @@ fn a_fault_in_any_stage_is_traced_to_it() {
     let names: BTreeSet<_> = every_stage.chain(clean.stages.iter().map(|stage| stage.name)).collect();
     assert_eq!(FAULTS.iter().map(|&(name, _)| name).collect::<BTreeSet<_>>(), names);
 
-    for (index, &(faulty, fault)) in FAULTS.iter().enumerate() {
+    let missed = FAULTS.iter().enumerate().filter_map(|(index, &(faulty, fault))| {
         let tamper = |stage: &str, state: &mut State, hits: &mut Vec<RawHit>| {
             if stage == faulty {
                 fault(state, hits);
             }
         };
         let found = verify_with(&everything(), testing::gpu(), 3, &tamper).unwrap().first_difference;
-        let found = found.unwrap_or_else(|| panic!("fault {index}, in {faulty}, was missed"));
-        assert_eq!(found.stage, faulty, "fault {index}: {found}");
-        if matches!(faulty, "bounds" | "forces" | "advance" | "edits") {
-            assert_eq!(found.body.to_bits(), 0, "{found}");
-        }
-    }
+        let is_in_crate = matches!(faulty, "bounds" | "forces" | "advance" | "edits");
+        let is_traced = |found: &Difference| found.stage == faulty && (!is_in_crate || found.body.to_bits() == 0);
+        (!found.as_ref().is_some_and(is_traced)).then(|| format!("fault {index}, in {faulty}, gave {found:?}"))
+    });
+    assert_eq!(missed.collect::<Vec<_>>(), [""; 0]);
 }
 
 fn judged(cpu: impl Fn(Option<u64>) -> f32, gpu: f32) -> Judge<'static> {
