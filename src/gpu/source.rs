@@ -56,10 +56,12 @@ impl Kernel {
             Domain::Joints => below("params.joints"),
             Domain::Items => below("capacities.items"),
             // A dispatch of one workgroup takes all the rounds from `pass_index` on.
+            // FXC refuses the barrier if the inner loop reads the outer one's counter.
             Domain::Queue => format!(
-                "for (var bidding = pass_index;; bidding++) {{
+                "for (var taken = 0u;; taken++) {{
+                    let bidding = pass_index + taken;
                     {}
-                    if bidding >= flag(groups.x == 1u, COLOUR_ROUNDS) {{ break; }}
+                    if taken >= flag(groups.x == 1u, COLOUR_ROUNDS - pass_index) {{ break; }}
                     storageBarrier();
                 }}",
                 each("0u", "atomicLoad(&counters.queued)", ", bidding")
