@@ -37,9 +37,6 @@ impl Resolver for Files<'_> {
             "generated/old_manifolds" => manifolds(41, "read", "old_manifolds", "load_old_manifold").into(),
             "generated/manifolds" => manifolds(42, "read", "manifolds", "load_manifold").into(),
             "generated/writable_manifolds" => writable_manifolds().into(),
-            name if let Ok(dir) = std::env::var("SHADER_DIR") => {
-                std::fs::read_to_string(format!("{dir}/{name}.wgsl")).unwrap().into()
-            } // HACK
             name => {
                 let text = SHADERS.get_file(format!("{name}.wgsl")).and_then(|file| file.contents_utf8());
                 text.ok_or_else(|| ResolveError::ModuleNotFound(path.clone(), "not in shaders/".into()))?.into()
