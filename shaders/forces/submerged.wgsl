@@ -3,7 +3,7 @@
 import package::collide::piece::{
     Piece, facet_of, moved, part_count, part_row, piece_of, place, reach_along, segment_of,
 };
-import package::core::math::{PI, ZERO, angle_of, unit_or};
+import package::core::math::{PI, UP, ZERO, angle_of, unit_or};
 import package::forces::zones::Subject;
 import package::generated::geometry::{load_part, load_side};
 
@@ -25,11 +25,21 @@ fn plus(total: Submerged, part: Submerged, weight: f32) -> Submerged {
     return Submerged(total.volume + part.volume * weight, total.moment + part.moment * weight, total.waterplane + part.waterplane * weight);
 }
 
-// The part of a body where up · point < level.
-fn under(subject: Subject, up: vec3f, level: f32) -> Submerged {
-    let count = part_count(subject.body);
-    var total = Submerged();
-    for (var own = min(count, 1u); own <= count; own++) {
+// The part of a body under a water's surface, and the volume of it that is also under the water's bed.
+struct Immersion {
+    wet: Submerged,
+    under_bed: f32,
+}
+
+// The surface is at up · point = level, and the bed at y = bed.
+fn immerse(subject: Subject, surface_up: vec3f, surface_level: f32, bed: f32) -> Immersion {
+    @if(FOR_PARTICLES) let count = 0u;
+    @if(!FOR_PARTICLES) let count = part_count(subject.body);
+    var total = Immersion();
+    // One loop takes each part against both planes, since each call is compiled as a copy.
+    for (var i = 2u * min(count, 1u); i < 2u * count + 2u; i++) {
+        let own = i / 2u;
+        let is_bed = i % 2u == 1u;
         var piece = subject.piece;
         var volume = subject.body.volume;
         if own > 0u {
@@ -37,10 +47,16 @@ fn under(subject: Subject, up: vec3f, level: f32) -> Submerged {
             volume = load_part(part_row(subject.body, own)).volume;
         }
         let at = piece.position;
-        let wet = wet_convex(volume, moved(piece, -at), up, level - dot(up, at));
-        // Takes g about the part's centre to g about the body's.
-        let carry = mat3x3f(1.0, 0.0, 0.0, -at.z, 1.0, at.x, 0.0, 0.0, 1.0);
-        total = plus(total, Submerged(wet.volume, wet.moment + at * wet.volume, carry * wet.waterplane * transpose(carry)), 1.0);
+        let up = select(surface_up, UP, is_bed);
+        let wet = wet_convex(volume, moved(piece, -at), up, select(surface_level, bed, is_bed) - dot(up, at));
+        if is_bed {
+            total.under_bed += wet.volume;
+        } else {
+            // Takes g about the part's centre to g about the body's.
+            let carry = mat3x3f(1.0, 0.0, 0.0, -at.z, 1.0, at.x, 0.0, 0.0, 1.0);
+            let waterplane = carry * wet.waterplane * transpose(carry);
+            total.wet = plus(total.wet, Submerged(wet.volume, wet.moment + at * wet.volume, waterplane), 1.0);
+        }
     }
     return total;
 }
@@ -55,10 +71,10 @@ fn wet_convex(volume: f32, piece: Piece, up: vec3f, level: f32) -> Submerged {
     if piece.kind == SPHERE {
         return wet_ball(ZERO, piece.radius, up, level);
     }
-    if piece.kind == CAPSULE {
-        return wet_capsule(piece, up, level);
+    @if(!FOR_PARTICLES) if piece.kind != CAPSULE {
+        return wet_polytope(piece, up, level);
     }
-    return wet_polytope(piece, up, level);
+    return wet_capsule(piece, up, level);
 }
 
 fn wet_ball(centre: vec3f, radius: f32, up: vec3f, level: f32) -> Submerged {

@@ -4,7 +4,7 @@ import package::collide::piece::reach_along;
 import package::core::math::{IDENTITY, PI, UP, free_axes, gain_under_drag, inverse, reciprocal, rotate, with_y};
 import package::core::motion::{inverse_inertia_of, relative_to};
 import package::forces::flow::{field_at, wave};
-import package::forces::submerged::{Submerged, under};
+import package::forces::submerged::{Submerged, immerse};
 import package::forces::zones::{Subject, look_ahead, pull, unaided};
 
 // All the waters around one body. They do not add up: the one that wets the most gives the geometry.
@@ -45,9 +45,10 @@ fn add_water(subject: Subject, zone: Body, effects: Effects) {
     // Measured where it is heading, so that the step in which it enters already slows it.
     let falling = select(0.0, -params.gravity.y * params.dt, depth * up.y <= -reach_along(piece, -up));
     let sunk = clamp((falling - subject.velocity.y) * params.dt, 0.0, max(piece.inner, -depth));
-    let wet = under(subject, up, (depth + sunk) * up.y);
+    let immersion = immerse(subject, up, (depth + sunk) * up.y, -zone.half.y - at.y);
+    let wet = immersion.wet;
     let sides = within_sides(subject, zone, vec3f(1.0, 0.0, 0.0)) * within_sides(subject, zone, vec3f(0.0, 0.0, 1.0));
-    let volume = max(wet.volume - under(subject, UP, -zone.half.y - at.y).volume, 0.0) * sides;
+    let volume = max(wet.volume - immersion.under_bed, 0.0) * sides;
     if volume <= 0.0 {
         return;
     }

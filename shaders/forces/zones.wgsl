@@ -44,35 +44,44 @@ fn effects_of(near: Near) -> Effects {
     return load_effects(params.effects_table + bodies[near.slot].effects * EFFECTS_ROWS);
 }
 
+// Each phase goes through all the zones, and uses the sums of the one before.
+const FIELDS = 0u;
+const WATERS = 1u;
+const WINDS = 2u;
+
 fn feel_zones(subject: Subject) {
     let body = subject.body;
-    let first = zone_from(subject, 0u);
     var drag = -1.0;
-    for (var near = first; near.slot != NONE; near = zone_from(subject, near.next)) {
-        if near.inside {
-            let effects = effects_of(near);
+    var phase = FIELDS;
+    var cursor = 0u;
+    flood = Flood();
+    // One loop takes all the phases, since each call of `zone_from` is compiled as a copy.
+    while phase <= WINDS {
+        let near = zone_from(subject, cursor);
+        if near.slot == NONE {
+            // With no zone near, the later phases have nothing to do.
+            phase = select(phase + 1u, WINDS + 1u, cursor == 0u);
+            cursor = 0u;
+            continue;
+        }
+        cursor = near.next;
+        let effects = effects_of(near);
+        let zone = bodies[near.slot];
+        if phase == FIELDS && near.inside {
             let toward = unit_or(effects.attract_point - vec3f(body.tile) - body.offset, ZERO);
             pull.acceleration += effects.acceleration + effects.force / body.mass + toward * effects.attraction;
             drag = max(drag, effects.drag);
+            pull.drag = select(body.drag, drag, drag >= 0.0);
         }
-    }
-    pull.drag = select(body.drag, drag, drag >= 0.0);
-    flood = Flood();
-    for (var near = first; near.slot != NONE; near = zone_from(subject, near.next)) {
-        let effects = effects_of(near);
-        if effects.lift > 0.0 && near.inside {
-            lift(subject, bodies[near.slot], effects.lift / body.mass);
+        if phase == WATERS && effects.lift > 0.0 && near.inside {
+            lift(subject, zone, effects.lift / body.mass);
         }
         // Water acts from just before a body enters it, so it takes every zone that is near.
-        if effects.water_density > 0.0 {
-            add_water(subject, bodies[near.slot], effects);
+        if phase == WATERS && effects.water_density > 0.0 {
+            add_water(subject, zone, effects);
         }
-    }
-    let dry = 1.0 - min(min(flood.volume, flood.deepest.volume) / body.volume, 1.0);
-    for (var near = first; near.slot != NONE; near = zone_from(subject, near.next)) {
-        let effects = effects_of(near);
-        if effects.air_density > 0.0 && near.inside {
-            blow(subject, bodies[near.slot], effects, dry);
+        if phase == WINDS && effects.air_density > 0.0 && near.inside {
+            blow(subject, zone, effects, 1.0 - min(min(flood.volume, flood.deepest.volume) / body.volume, 1.0));
         }
     }
     if flood.volume > 0.0 {
