@@ -1,6 +1,6 @@
 // Rays, casts and overlap tests.
 
-import package::collide::casts::cast_piece;
+import package::collide::casts::{Cast, NEW_CAST, advance_cast};
 import package::collide::piece::piece_of;
 import package::core::buffers::{bodies, counters, grid, motions};
 import package::core::math::{IDENTITY, ZERO, axes_of, most3, precedes};
@@ -63,35 +63,41 @@ fn find_hits(index: u32) {
     var statics = search_tree(params.fixed_tree, ZERO, ZERO);
     var best = RawHit();
     best.distance = HUGE;
-    // One loop takes bodies and parts alike, since FXC needs minutes for deeply nested ones.
+    // One loop takes bodies, their parts and the steps of each cast, since FXC needs minutes for deeply nested ones.
     var slot = NONE;
     var parts = TreeSearch();
+    var part = NONE;
+    var casting = Cast();
     loop {
-        var part = NONE;
-        if parts.row < parts.end {
-            let position = relative_to(bodies[slot], shape);
-            part = next_on_path(path_of(piece, transpose(axes_of(bodies[slot].rotation)), -position, probe.direction), &parts);
-        } else {
-            slot = next_on_path(path, &statics);
-            if slot == NONE {
-                slot = next_moving(path);
+        if casting.steps_left == 0u {
+            part = NONE;
+            if parts.row < parts.end {
+                let position = relative_to(bodies[slot], shape);
+                part = next_on_path(path_of(piece, transpose(axes_of(bodies[slot].rotation)), -position, probe.direction), &parts);
+            } else {
+                slot = next_on_path(path, &statics);
+                if slot == NONE {
+                    slot = next_moving(path);
+                }
+                if slot == NONE {
+                    break;
+                }
+                if slot != probe.ignore && has(bodies[slot].layers, probe.mask) {
+                    parts = search_tree(parts_of(bodies[slot]), ZERO, ZERO);
+                    part = select(NONE, 0u, parts.end == 0u);
+                }
             }
-            if slot == NONE {
-                break;
+            if part == NONE {
+                continue;
             }
-            if slot != probe.ignore && has(bodies[slot].layers, probe.mask) {
-                parts = search_tree(parts_of(bodies[slot]), ZERO, ZERO);
-                part = select(NONE, 0u, parts.end == 0u);
-            }
-        }
-        if part == NONE {
-            continue;
+            casting = NEW_CAST;
         }
         let body = bodies[slot];
         let position = relative_to(body, shape);
         let tolerance = ROUNDING * (length(position) + shape.outer + body.outer);
-        let touch = cast_piece(piece, piece_of(body, part, position), probe.direction, probe.reach, tolerance);
-        if touch.distance > probe.reach {
+        casting = advance_cast(casting, piece, piece_of(body, part, position), probe.direction, probe.reach, tolerance);
+        let touch = casting.touch;
+        if casting.steps_left > 0u || touch.distance > probe.reach {
             continue;
         }
         let hit = RawHit(touch.point, touch.distance, touch.normal, index, position, slot, body.rotation, motions[slot].linear, part);

@@ -16,16 +16,30 @@ struct Touch {
 
 const MISS = Touch(HUGE, ZERO, ZERO);
 
-// Lengths within `tolerance` count as zero. What touches at the start is hit only by going further in.
-fn cast_piece(a: Piece, b: Piece, direction: vec3f, reach: f32, tolerance: f32) -> Touch {
+// How far a cast has come. Once no steps are left, `touch` is its result.
+struct Cast {
+    touch: Touch,
+    flown: f32,
+    steps_left: u32,
+}
+
+const NEW_CAST = Cast(MISS, 0.0, CAST_STEPS);
+
+// Takes one step of a cast. Lengths within `tolerance` count as zero. What touches at the start is hit only by going
+// further in.
+fn advance_cast(so_far: Cast, a: Piece, b: Piece, direction: vec3f, reach: f32, tolerance: f32) -> Cast {
     let is_ray = a.kind == SPHERE && a.radius == 0.0;
     if is_ray && b.kind == TRIANGLE {
-        return ray_and_triangle(b, direction, tolerance);
+        return ended(ray_and_triangle(b, direction, tolerance));
     }
     if is_ray && (b.kind == BOX || b.kind == HULL) {
-        return ray_and_polytope(b, direction, tolerance);
+        return ended(ray_and_polytope(b, direction, tolerance));
     }
-    return close_in(a, b, direction, reach, tolerance);
+    return close_in(so_far, a, b, direction, reach, tolerance);
+}
+
+fn ended(touch: Touch) -> Cast {
+    return Cast(touch, 0.0, 0u);
 }
 
 // Where a ray straight down from the origin meets a plane or a polytope from outside.
@@ -82,23 +96,21 @@ fn ray_and_polytope(b: Piece, direction: vec3f, tolerance: f32) -> Touch {
     return Touch(select(HUGE, flown, entry.w >= -tolerance && flown <= leaves), entry.xyz, direction * flown);
 }
 
-// Moves up to the plane that parts them, again and again: Newton's method on a convex distance.
-fn close_in(a: Piece, b: Piece, direction: vec3f, reach: f32, tolerance: f32) -> Touch {
-    var flown = 0.0;
-    for (var i = 0u; i < CAST_STEPS && flown <= reach; i++) {
-        let gap = find_gap(a, moved(b, -direction * flown), Query(HUGE, tolerance, 0u));
-        let point = gap.point + direction * flown;
-        if i == 0u && gap.separation < -tolerance {
-            return Touch(gap.separation, gap.normal, point);
-        }
-        let closing = -dot(direction, gap.normal);
-        if closing <= 1e-6 || reach == 0.0 {
-            break;
-        }
-        if gap.separation <= tolerance + ROUNDING * flown {
-            return Touch(max(flown + gap.separation / max(closing, 0.1), 0.0), gap.normal, point);
-        }
-        flown += gap.separation / closing;
+// Moves up to the plane that parts them: a step of Newton's method on a convex distance.
+fn close_in(so_far: Cast, a: Piece, b: Piece, direction: vec3f, reach: f32, tolerance: f32) -> Cast {
+    let flown = so_far.flown;
+    let gap = find_gap(a, moved(b, -direction * flown), Query(HUGE, tolerance, 0u));
+    let point = gap.point + direction * flown;
+    if so_far.steps_left == CAST_STEPS && gap.separation < -tolerance {
+        return ended(Touch(gap.separation, gap.normal, point));
     }
-    return MISS;
+    let closing = -dot(direction, gap.normal);
+    if closing <= 1e-6 || reach == 0.0 {
+        return ended(MISS);
+    }
+    if gap.separation <= tolerance + ROUNDING * flown {
+        return ended(Touch(max(flown + gap.separation / max(closing, 0.1), 0.0), gap.normal, point));
+    }
+    let next = flown + gap.separation / closing;
+    return Cast(MISS, next, flag(next <= reach, so_far.steps_left - 1u));
 }
