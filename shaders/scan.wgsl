@@ -63,12 +63,13 @@ fn scan_blocks(
     @builtin(num_workgroups) groups: vec3u,
     @builtin(local_invocation_index) thread: u32,
 ) {
+    // Found first, since FXC takes `group` to vary by thread once the next loop has read it.
+    let stretch = stretch_of(group.x, groups.x);
     var earlier = 0u;
     for (var i = thread; i < group.x; i += THREADS) {
         earlier += sums[i];
     }
     var carried = prefix_sum(thread, earlier).y;
-    let stretch = stretch_of(group.x, groups.x);
     for (var block = stretch.x; block < stretch.y; block += SCAN_BLOCK) {
         let first = block + thread * EACH;
         let end = min(first + EACH, stretch.y);
