@@ -1,19 +1,22 @@
 // Moves each body by what the solver found, and puts those that have been still to sleep.
 
-import package::core::math::{
-    ZERO, compose, inverse, is_finite, reciprocal, rotate, rotation_by, shortened, symmetric, unrotate,
-};
-import package::core::motion::{placed_pose, position_of, sleep_speed, surface_speed};
+import package::core::math::{ZERO, compose, is_finite, rotate, rotation_by, shortened, unrotate};
+import package::core::motion::{placed_pose, position_of, rotation_of, sleep_speed, surface_speed};
+import package::core::tumbling::{inertia_of, is_uneven, restoring, tumble};
 
 @group(0) @binding(4) var<storage, read> marks: array<Marks>;
 @group(0) @binding(5) var<storage, read_write> bodies: array<Body>;
 @group(0) @binding(6) var<storage, read_write> motions: array<BodyMotion>;
 @group(0) @binding(7) var<storage, read_write> poses: array<RenderPose>;
+@group(0) @binding(8) var<storage, read> loads: array<Load>;
+// The shift that the guard allows each slot.
+@group(0) @binding(9) var<storage, read> scratch: array<vec3f>;
 
 fn advance(slot: u32) {
     let before = bodies[slot];
     var body = before;
     var motion = motions[slot];
+    motion.shift = scratch[slot] * (1.0 - f32(marks[slot].flags >> MARK_HELD_SHIFT) / MARK_HELD_WHOLE);
     body.flags &= ~DISTURBED;
     if has(motion.flags, NON_FINITE) || !is_finite(motion.linear) || !is_finite(motion.angular) {
         body.flags |= NON_FINITE;
@@ -23,9 +26,13 @@ fn advance(slot: u32) {
     if has(motion.flags, DYNAMIC) {
         let told = marks[slot].flags;
         motion.linear = shortened(motion.linear, body.max_speed);
-        body.still_time = select(0.0, body.still_time + params.dt, is_still(body, motion, told));
-        body.flags = (body.flags & ~ASLEEP & ((1u << CARRIED_SHIFT) - 1u)) | (marks[slot].carried << CARRIED_SHIFT);
-        if has(params.flags, WITH_SLEEP) && body.still_time >= SLEEP_TIME && !has(told, MARK_RESTLESS) {
+        let still = is_still(body, motion, told);
+        body.still_time = select(0.0, body.still_time + params.dt, still);
+        body.flags = (body.flags & ~(ASLEEP | ACCELERATING) & ((1u << CARRIED_SHIFT) - 1u)) | (marks[slot].carried << CARRIED_SHIFT);
+        let may_sleep = has(params.flags, WITH_SLEEP) && still;
+        if may_sleep && is_accelerating(body, motion, loads[slot]) {
+            body.flags |= ACCELERATING;
+        } else if may_sleep && body.still_time >= SLEEP_TIME && !has(told, MARK_RESTLESS) {
             body.flags |= ASLEEP;
             // It does not take this step's motion, so its contacts stay true to its pose.
             motion = BodyMotion();
@@ -67,30 +74,21 @@ fn is_still(body: Body, motion: BodyMotion, told: u32) -> bool {
     return speed < limit && !driven && !has(body.flags, ASLEEP);
 }
 
-// The new rotation. A free body's spin also wanders by Euler's equations: in the body's axes, momentum turns
-// about the spin at the middle of each part of the step, which keeps both energy and angular momentum.
+// A body that is only passing a turning point is still too, but accelerates steadily.
+fn is_accelerating(body: Body, motion: BodyMotion, load: Load) -> bool {
+    let rate = surface_speed(body, motion.linear - load.start, motion.angular - load.start_spin) / (params.dt * sleep_speed(body));
+    return rate > BALANCED && rate * body.still_time < JITTER;
+}
+
+// The new rotation. Unless the solver has turned it in each substep, it tumbles here for the whole step.
 fn turned(body: Body, motion: ptr<function, BodyMotion>) -> vec4f {
-    let is_even = all(body.inertia_diagonal == body.inertia_diagonal.yzx) && all(body.inertia_products == ZERO);
-    if has((*motion).flags, KINEMATIC | (LOCKS & ~7u)) || is_even {
-        return compose(rotation_by((*motion).delta_rotation), body.rotation);
+    if has((*motion).flags, TURNED) || !is_uneven(body) {
+        return compose(rotation_of(*motion), body.rotation);
     }
-    let inertia = symmetric(body.inertia_diagonal, body.inertia_products) * (1.0 / (body.outer * body.outer));
-    let inverse_inertia = inverse(inertia);
-    var spin = unrotate(body.rotation, (*motion).angular);
-    let energy = dot(spin, inertia * spin);
-    let parts = clamp(ceil(length(spin) * params.dt / TUMBLE_ANGLE), 1.0, 16.0);
-    var rotation = compose(rotation_by((*motion).delta_rotation - (*motion).angular * params.dt), body.rotation);
-    for (var part = 0u; part < u32(parts); part++) {
-        let start = spin;
-        var halfway = vec4f();
-        for (var i = 0u; i < 4u; i++) {
-            halfway = rotation_by((start + spin) * (0.5 * params.dt / parts));
-            spin = inverse_inertia * unrotate(halfway, inertia * start);
-        }
-        rotation = compose(rotation, halfway);
-    }
-    // At spins too fast for the iteration to settle, this still holds the energy.
-    let reached = dot(spin, inertia * spin);
-    (*motion).angular = rotate(normalize(rotation), spin) * select(1.0, sqrt(energy * reciprocal(reached)), reached > 1e-20);
+    let inertia = inertia_of(body);
+    let before = unrotate(body.rotation, (*motion).angular);
+    let after = tumble(inertia, before, params.dt);
+    let rotation = compose(compose(rotation_by((*motion).delta_rotation - (*motion).angular * params.dt), body.rotation), after.turn);
+    (*motion).angular = rotate(normalize(rotation), after.spin) * restoring(inertia, before, after.spin);
     return rotation;
 }

@@ -91,10 +91,15 @@ fn moves(slot: u32) -> bool {
     return has(flags, DYNAMIC) && (!has(flags, ASLEEP) || atomicLoad(&marks[slot].wake) > 0u);
 }
 
-fn count_overflow_contact(slot: u32) {
-    if moves(slot) && atomicAdd(&marks[slot].overflow_contacts, 1u) == 0u {
+// An idle contact takes no share of the body's mass, but may later.
+fn count_overflow_contact(slot: u32, is_idle: bool) {
+    if !moves(slot) {
+        return;
+    }
+    atomicAdd(&marks[slot].overflow_contacts, u32(!is_idle));
+    if atomicMax(&marks[slot].split_body, 1u) == 0u {
         let split_body = atomicAdd(&counters.split_bodies, 1u);
-        atomicStore(&marks[slot].split_body, split_body);
+        atomicMax(&marks[slot].split_body, split_body + 1u);
         if split_body < capacities.split_bodies {
             split_bodies[split_body].body = solver_indices[slot];
         }
@@ -114,9 +119,9 @@ fn rank_contact(index: u32) {
         pairs[index].flags = (pair.flags & ~PAIR_COLOUR) | OVERFLOW_COLOUR;
     }
     if segment == OVERFLOW_COLOUR {
-        count_overflow_contact(pair.a);
+        count_overflow_contact(pair.a, has(pair.flags, PAIR_IDLE));
         if pair.b != pair.a {
-            count_overflow_contact(pair.b);
+            count_overflow_contact(pair.b, has(pair.flags, PAIR_IDLE));
         }
     }
 }

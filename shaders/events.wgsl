@@ -1,9 +1,8 @@
-// Compares this step's pairs with the last step's, and reports what began and what ended.
+// Compares this step's pairs with the last step's, and reports what began, what ended and what struck.
 // It may be run again on the same step if the events did not fit.
 
 import package::core::buffers::{bodies, counters};
-import package::core::math::ZERO;
-import package::core::motion::{pair_size, position_of};
+import package::core::motion::{pair_size, position_of, sleep_speed};
 import package::generated::manifolds::load_manifold;
 
 @group(0) @binding(4) var<storage, read> axes: array<Axis>;
@@ -20,17 +19,40 @@ fn report(event: RawEvent) {
     }
 }
 
+fn event_of(pair: Pair, kind: u32) -> RawEvent {
+    var event = RawEvent();
+    event.kind = kind;
+    event.a = pair.a;
+    event.b = pair.b;
+    event.part = pair.part;
+    event.own = pair.flags >> OWN_SHIFT;
+    return event;
+}
+
 fn ending(pair: Pair) -> RawEvent {
-    return RawEvent(ZERO, 0.0, ZERO, select(EVENT_END, EVENT_EXIT, has(pair.flags, PAIR_ZONE)), pair.a, pair.b, pair.part, pair.flags >> OWN_SHIFT);
+    return event_of(pair, select(EVENT_END, EVENT_EXIT, has(pair.flags, PAIR_ZONE)));
 }
 
 fn beginning(pair: Pair) -> RawEvent {
     if has(pair.flags, PAIR_ZONE) {
-        return RawEvent(ZERO, 0.0, ZERO, EVENT_ENTER, pair.a, pair.b, pair.part, 0u);
+        return event_of(pair, EVENT_ENTER);
     }
     let manifold = load_manifold(pair.manifold);
-    let point = position_of(bodies[pair.b]) + manifold.anchor_b;
-    return RawEvent(point, manifold.total_impulse, manifold.normal, EVENT_BEGIN, pair.a, pair.b, pair.part, pair.flags >> OWN_SHIFT);
+    var event = event_of(pair, EVENT_BEGIN);
+    event.point = position_of(bodies[pair.b]) + manifold.anchor_b;
+    event.impulse = manifold.total_impulse;
+    event.normal = manifold.normal;
+    return event;
+}
+
+fn report_impact(pair: Pair) {
+    let speed = load_manifold(pair.manifold).impact_speed;
+    if speed > IMPACT_SPEED * sleep_speed(bodies[pair.a]) + 2.0 * length(params.gravity) * params.h && is_hard_enough(pair) {
+        var event = beginning(pair);
+        event.kind = EVENT_IMPACT;
+        event.speed = speed;
+        report(event);
+    }
 }
 
 fn impulse_of(index: u32) -> f32 {
@@ -62,8 +84,8 @@ fn report_pairs(index: u32) {
     if pair.part >= JOINT_PART {
         let watched = has(params.flags, WITH_LOSS_EVENTS) && has(bodies[pair.a].layers | bodies[pair.b].layers, params.event_layers);
         // Only a joint that held at the start of the step has a pair.
-        if watched && has(joints[pair.part & JOINT_INDEX].flags, JOINT_BROKEN) {
-            report(RawEvent(ZERO, 0.0, ZERO, EVENT_BREAK, pair.a, pair.b, pair.part, 0u));
+        if has(joints[pair.part & JOINT_INDEX].flags, JOINT_BROKEN) {
+            report(event_of(pair, select(EVENT_UNWATCHED_BREAK, EVENT_BREAK, watched)));
         }
         return;
     }
@@ -82,6 +104,10 @@ fn report_pairs(index: u32) {
     }
     if (was_open && !open) || crossed {
         report(ending(pair));
+    }
+    let is_solved = has(pair.flags, PAIR_CONTACT) && pair.manifold < plan.segments[DORMANT].x;
+    if is_solved && has(params.flags, WITH_IMPACT_EVENTS) && has(bodies[pair.a].layers | bodies[pair.b].layers, params.event_layers) {
+        report_impact(pair);
     }
     if open {
         pairs[index].flags = pair.flags | PAIR_OPEN;

@@ -33,9 +33,11 @@ fn find_loads(slot: u32) {
         decay_under_drag(pull.drag, params.h),
         pull.angular_acceleration * gain_under_drag(pull.angular_drag, params.h),
         decay_under_drag(pull.angular_drag, params.h),
-        select(pull.acceleration, ZERO, has(marks[slot].flags, MARK_SUPPORTED)),
+        pull.acceleration - params.up * select(0.0, dot(params.up, pull.acceleration), has(marks[slot].flags, MARK_SUPPORTED)),
         0u,
         start_velocity(body, motions[slot]),
+        0u,
+        start_spin(body, motions[slot]),
         0u,
     );
 }

@@ -1,72 +1,79 @@
-// The last defence against tunnelling: no centre crosses a fixed face, however it was deflected or squeezed.
+// The last defence against tunnelling: cuts short the shifts of the dynamic bodies that need it.
 
-import package::collide::piece::{Facet, Piece, facet_of, is_round, piece_of, side_of};
-import package::core::buffers::bodies;
-import package::core::math::ZERO;
-import package::core::motion::{may_collide, position_of, relative_to};
-import package::core::tree::{TreeSearch, next_item, parts_of, search_mesh, search_tree};
+import package::collide::piece::{part_row, piece_of};
+import package::core::buffers::{bodies, grid, motions};
+import package::core::grid::ENTRY_ASLEEP;
+import package::core::grid_search::{next_entry, search_grid};
+import package::core::math::{ZERO, chord, closest_points};
+import package::core::motion::{may_collide, relative_to, rotation_of, slack_of};
+import package::core::paths::{Path, box_around, share_before_ball, stop_path};
+import package::core::tree::parts_of;
+import package::generated::geometry::load_node;
 
-@group(0) @binding(4) var<storage, read> marks: array<Marks>;
-@group(0) @binding(5) var<storage, read_write> motions: array<BodyMotion>;
+@group(0) @binding(4) var<storage, read_write> marks: array<AtomicMarks>;
+@group(0) @binding(5) var<storage, read> loads: array<Load>;
+// The shift that each slot may take. The guard reads other bodies' motions, so it leaves them alone.
+@group(0) @binding(6) var<storage, read_write> scratch: array<vec3f>;
 
-// The guard reads other bodies, so it runs before `advance` writes any.
 fn guard_bodies(slot: u32) {
-    let shift = motions[slot].shift;
-    let at_risk = length(shift) >= 0.25 * bodies[slot].inner || has(marks[slot].flags, MARK_DEEP);
-    if at_risk && has(motions[slot].flags, DYNAMIC) && !has(bodies[slot].flags, COMPOUND) {
-        motions[slot].shift = shift * allowed_share(bodies[slot], shift);
+    let motion = motions[slot];
+    let told = atomicLoad(&marks[slot].flags);
+    let swing = select(0.0, length(motion.delta_rotation) * bodies[slot].outer, has(bodies[slot].flags, COMPOUND));
+    let is_slow = length(motion.shift) + swing < GUARDED_SHIFT * bodies[slot].inner;
+    var shift = motion.shift;
+    if has(motion.flags, DYNAMIC) && (!is_slow || has(told, MARK_DEEP | MARK_NEAR_MOVER)) {
+        let expected = loads[slot].start * params.dt;
+        // One that was only slowed, and went less than its size, has passed nothing.
+        let nearest = select(closest_points(shift, ZERO, ZERO, expected)[1], expected, length(shift) > bodies[slot].inner);
+        let allowed = STRUCK * bodies[slot].inner + slack_of(bodies[slot], BodyMotion());
+        let is_struck = distance(shift, nearest) > allowed && may_be_held(bodies[slot].flags, told);
+        shift = guarded_shift(slot, select(KINEMATIC, MOVING, is_struck));
     }
+    scratch[slot] = shift;
 }
 
-// The share of `shift` that a body may take.
-fn allowed_share(body: Body, shift: vec3f) -> f32 {
-    let skin = GUARD * body.inner;
-    let pad = skin + ROUNDING * abs(position_of(body));
-    let low = min(shift, ZERO) - pad;
-    let high = max(shift, ZERO) + pad;
-    var share = 1.0;
-    var statics = search_tree(params.fixed_tree, position_of(body) + low, position_of(body) + high);
-    for (var near = next_item(&statics); near != NONE; near = next_item(&statics)) {
+// Whether it can be stopped for the sake of another dynamic body. That would tear joints, and could leave it behind a
+// wall that moves, or a part of a compound inside any.
+fn may_be_held(flags: u32, told: u32) -> bool {
+    return (flags & (DYNAMIC | COMPOUND)) == DYNAMIC && !has(told, MARK_JOINTED | MARK_NEAR_MOVER);
+}
+
+fn guarded_shift(slot: u32, obstacles: u32) -> vec3f {
+    let body = bodies[slot];
+    var parts = 0u;
+    if has(body.flags, COMPOUND) {
+        parts = (load_node(parts_of(body)).span + 1u) / 2u;
+    }
+    var shift = motions[slot].shift;
+    var is_blocked = false;
+    // Stopping one part moves the others, so they all meet the fixed faces once more.
+    for (var own = min(parts, 1u); own <= 2u * parts; own++) {
+        let piece = piece_of(body, part_row(body, own - flag(own > parts, parts)), ZERO);
+        let path = Path(piece.position, piece.position + chord(rotation_of(motions[slot]), piece.position) + shift, piece.inner);
+        let stop = stop_path(body, slot, path, flag(own <= parts, obstacles));
+        shift += select(stop.end - path.end, ZERO, stop.end == path.end);
+        is_blocked = is_blocked || (stop.slot != NONE && has(bodies[flag(stop.slot != NONE, stop.slot)].flags, DYNAMIC));
+    }
+    if is_blocked {
+        hold_strikers(slot, shift);
+    }
+    return shift;
+}
+
+// What struck a body that has been stopped would run on through it. A far larger one is left to.
+fn hold_strikers(slot: u32, shift: vec3f) {
+    let body = bodies[slot];
+    let around = box_around(body, Path(ZERO, shift, body.inner));
+    var moving = search_grid(around[0], around[1]);
+    for (var entry = next_entry(&moving); entry != NONE; entry = next_entry(&moving)) {
+        let near = grid[entry].index & ~ENTRY_ASLEEP;
         let other = bodies[near];
-        if other.kind < BOX || !may_collide(body, other) {
-            continue;
-        }
-        let position = relative_to(other, body);
-        var triangles = TreeSearch();
-        var part = 0u;
-        if parts_of(other) != NONE {
-            triangles = search_mesh(other, low - position, high - position);
-            part = next_item(&triangles);
-        }
-        for (; part != NONE; part = next_item(&triangles)) {
-            share = min(share, share_before(piece_of(other, part, position), shift, skin));
+        let told = atomicLoad(&marks[near].flags) & ((1u << MARK_HELD_SHIFT) - 1u);
+        let start = relative_to(other, body);
+        let share = share_before_ball(shift, body.inner, Path(start, start + motions[near].shift, other.inner));
+        let is_loose = may_be_held(other.flags, told) && may_collide(body, other);
+        if near != slot && is_loose && other.outer < 2.0 * body.outer && share < 1.0 {
+            atomicMax(&marks[near].flags, (u32((1.0 - share) * MARK_HELD_WHOLE) << MARK_HELD_SHIFT) | told);
         }
     }
-    return share;
-}
-
-// How much of the path from the origin along `shift` stays `skin` outside the faces of a piece.
-fn share_before(piece: Piece, shift: vec3f, skin: f32) -> f32 {
-    var share = 1.0;
-    for (var i = 0u; i < select(flag(!is_round(piece), piece.polytope.face_count), 1u, piece.kind == PLANE); i++) {
-        var facet = Facet(piece.map[1], piece.position, 0u, 0u);
-        if piece.kind != PLANE {
-            facet = facet_of(piece, i);
-        }
-        let height = -dot(facet.normal, facet.corner);
-        let descent = -dot(facet.normal, shift);
-        let allowed = max(height - skin, 0.0);
-        if height < 0.0 || descent <= allowed {
-            continue;
-        }
-        // Where the path meets the face's plane, or ends.
-        let point = shift * min(height / descent, 1.0);
-        var within = true;
-        for (var j = 0u; j < facet.side_count; j++) {
-            let side = side_of(piece, facet, j);
-            within = within && dot(normalize(cross(facet.normal, side[1])), point - side[0]) > -0.1 * skin;
-        }
-        share = select(share, min(share, allowed / descent), within);
-    }
-    return share;
 }

@@ -1,7 +1,7 @@
 // Fixes new joints to their bodies, and turns each to the world's axes before a solve.
 
 import package::core::buffers::bodies;
-import package::core::joint::joint_total;
+import package::core::joint::{joint_load, joint_total};
 import package::core::math::{ZERO, axes_of, compose, rotate, undone, unrotate};
 import package::core::motion::relative_to;
 
@@ -47,6 +47,7 @@ fn fastened(loose: Joint) -> Joint {
 
 // Also finds the impulses that the warm start gives its bodies.
 fn prepare_joints(index: u32) {
+    joints[index].in_tree = 0u;
     var joint = joints[index];
     if (joint.flags & (JOINT_ALIVE | JOINT_BROKEN)) != JOINT_ALIVE {
         return;
@@ -60,6 +61,8 @@ fn prepare_joints(index: u32) {
     joint.axes_a = compose(a.rotation, joint.frame_a);
     joint.axes_b = select(compose(b.rotation, joint.frame_b), joint.frame_b, to_world);
     let whole = joint_total(joint, axes_of(joint.axes_b), joint.between + (joint.world_anchor_a - joint.world_anchor_b));
+    joint.tension = joint_load(joint).x;
+    joint.bending = joint_load(joint).y;
     joint.given = whole[0];
     joint.given_a = cross(joint.world_anchor_a, whole[0]) + whole[1];
     joint.given_b = cross(joint.world_anchor_b, whole[0]) + whole[1];

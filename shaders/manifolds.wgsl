@@ -1,19 +1,22 @@
 // The second half of the narrowphase: each contact's points, with the impulses that it had in the last step.
 
 import package::collide::clip::{add_point, clip, found, found_points, least_gap, reduce_points};
-import package::collide::piece::Piece;
-import package::core::context::{PairContext, context_of, followed, piece_a, piece_b, reach_of, tolerance_of};
-import package::core::math::{reciprocal, sum4, tangents};
+import package::collide::piece::{Piece, facet_of, piece_of};
+import package::core::buffers::motions;
+import package::core::context::{PairContext, carries, context_of, followed, piece_a, piece_b, reach_of, tolerance_of};
+import package::core::manifold::{moved_by, warmed};
+import package::core::math::{ZERO, reciprocal, sum4, tangents, unit_or};
 import package::core::motion::relative_to;
+import package::generated::fresh_manifolds::store_fresh_manifold;
 import package::generated::old_manifolds::load_old_manifold;
 import package::generated::writable_manifolds::{load_manifold, store_manifold};
 
 @group(0) @binding(4) var<storage, read> axes: array<Axis>;
-@group(0) @binding(5) var<storage, read> loads: array<Load>;
 @group(0) @binding(6) var<storage, read> pairs: array<Pair>;
 @group(0) @binding(7) var<storage, read> contact_entries: array<ContactEntry>;
 
-// Writes the points of a contact that is not reused, or for a joint, a contact with none.
+// Writes the points of a contact that is not reused, or for a joint, a contact with none. Within a solve, it is run
+// again on the tracked ones.
 fn find_manifolds(at: u32) {
     let index = contact_entries[at].pair;
     let pair = pairs[index];
@@ -22,9 +25,9 @@ fn find_manifolds(at: u32) {
         manifold.a = pair.a;
         manifold.b = pair.b;
         manifold.separations = vec4f(UNUSED);
-        store_manifold(at, manifold);
+        store_fresh_manifold(at, manifold);
     } else if !has(pair.flags, PAIR_REUSED) {
-        store_manifold(at, fresh_manifold(context_of(pair), axes[index]));
+        store_fresh_manifold(at, fresh_manifold(context_of(pair, false), axes[index]));
     }
 }
 
@@ -34,7 +37,7 @@ fn recall_manifolds(at: u32) {
     if pair.part >= JOINT_PART {
         return;
     }
-    let context = context_of(pair);
+    let context = context_of(pair, false);
     var manifold = Manifold();
     if pair.previous != NONE {
         manifold = followed(context, load_old_manifold(pair.previous));
@@ -43,7 +46,7 @@ fn recall_manifolds(at: u32) {
         manifold = warmed(load_manifold(at), manifold);
     }
     if at < plan.segments[DORMANT].x {
-        manifold.closing_acceleration = dot(manifold.normal, loads[pair.b].fall - loads[pair.a].fall);
+        manifold.impact_speed = 0.0;
         manifold.total_impulse = 0.0;
         manifold.age += params.dt;
         manifold.rest_offset = clamp(next_rest_offset(manifold), 0.0, MAX_REST_OFFSET * context.size);
@@ -65,12 +68,15 @@ fn next_rest_offset(manifold: Manifold) -> f32 {
 }
 
 fn find_points(context: PairContext, axis: Axis, a: Piece, b: Piece) {
-    let closed = -axis.time * dot(context.travel, axis.normal);
+    let closed = -axis.time * dot(context.own.travel, axis.normal);
     let least = axis.separation - closed;
     found.count = 0u;
     found.normal = axis.normal;
-    found.reach = max(reach_of(context, axis.normal) - closed, least + MARGIN * context.size);
+    found.reach = max(reach_of(context, context.own, axis.normal) - closed, least + MARGIN * context.size);
     found.size = context.size;
+    if has(context.pair.flags, PAIR_IDLE) {
+        return;
+    }
     if !HAS_ROUND_SHAPES || (a.kind != SPHERE && b.kind != SPHERE) {
         let is_plane = context.b.kind == PLANE || has(context.pair.flags, PAIR_WHOLE_PLANE);
         clip(a, b, is_plane, axis.point);
@@ -99,8 +105,11 @@ fn fresh_manifold(context: PairContext, axis: Axis) -> Manifold {
 
     let a = context.a;
     let b = context.b;
-    let advanced = context.travel * axis.time;
+    let advanced = context.own.travel * axis.time;
     let round_radius = select(max(ours.radius, theirs.radius), min(ours.radius, theirs.radius), ours.radius > 0.0 && theirs.radius > 0.0);
+    // What rides on a turning face follows an arc. The face's velocity half way along it points along the chord.
+    let rides = carries(context) && theirs.radius == 0.0 && has(context.pair.flags, PAIR_LOADED);
+    let ridden = select(ZERO, context.step.travel * select(0.5, 0.5 * params.h / params.dt, has(context.pair.flags, PAIR_TRACKED)), rides);
     var manifold = Manifold();
     manifold.a = context.pair.a;
     manifold.b = context.pair.b;
@@ -109,10 +118,14 @@ fn fresh_manifold(context: PairContext, axis: Axis) -> Manifold {
     manifold.restitution = select(max(a.restitution, b.restitution), 1.0, bouncy);
     manifold.normal = axis.normal;
     manifold.anchor_a = centre.xyz + axis.normal * centre.w - advanced;
-    manifold.anchor_b = centre.xyz - relative_to(b, a);
-    manifold.rolling_arm = max(a.rolling_friction, b.rolling_friction) * round_radius;
-    // With no points it is not worth keeping.
-    manifold.drift = select(UNUSED, 0.0, total > 0.0);
+    manifold.anchor_b = centre.xyz - relative_to(b, a) + ridden;
+    let rolling_friction = max(a.rolling_friction, b.rolling_friction);
+    manifold.rolling_arm = rolling_friction * round_radius;
+    if HAS_ROLLING_FRICTION && rolling_friction > 0.0 && round_radius == 0.0 {
+        manifold.rolling_arm = rolling_friction * rolling_radius(context);
+    }
+    // One with no points, or that lasts only a substep, is not worth keeping.
+    manifold.drift = select(UNUSED, 0.0, total > 0.0 && !has(context.pair.flags, PAIR_TRACKED));
 
     let across = tangents(axis.normal);
     let points = mat4x4f(found_points[0] - centre, found_points[1] - centre, found_points[2] - centre, found_points[3] - centre);
@@ -121,30 +134,19 @@ fn fresh_manifold(context: PairContext, axis: Axis) -> Manifold {
     manifold.u = select(vec4f(), vec4f(across[0], 0.0) * points, used);
     manifold.v = select(vec4f(), vec4f(across[1], 0.0) * points, used);
     manifold.separations = select(vec4f(UNUSED), gaps - dot(advanced, axis.normal), used);
+    manifold.separations -= moved_by(manifold, mat2x3f(ZERO, context.lead), mat2x3f()).opened;
     return manifold;
 }
 
-// Each old point hands its impulse to the nearest new one, so that the load is kept whole.
-fn warmed(fresh: Manifold, old: Manifold) -> Manifold {
-    let used = fresh.separations < vec4f(UNUSED / 2.0);
-    if dot(old.normal, fresh.normal) <= ALIKE || !used.x {
-        return fresh;
+// The inner radius of a's section across the axis that it rolls about; of a wheel, that is not half its width.
+fn rolling_radius(context: PairContext) -> f32 {
+    let axis = unit_or(motions[context.pair.a].angular - motions[context.pair.b].angular, ZERO);
+    let whole = piece_of(context.a, 0u, ZERO);
+    var least = HUGE;
+    for (var i = 0u; i < whole.polytope.face_count; i++) {
+        let facet = facet_of(whole, i);
+        let along = dot(facet.normal, axis);
+        least = min(least, dot(facet.normal, facet.corner) * inverseSqrt(max(1.0 - along * along, 1e-6)));
     }
-    var manifold = fresh;
-    let across = tangents(fresh.normal);
-    let old_across = tangents(old.normal);
-    for (var i = 0u; i < 4u; i++) {
-        let was = (old.anchor_a + old_across * vec2f(old.u[i], old.v[i]) - fresh.anchor_a) * across;
-        let apart = select(vec4f(HUGE), (fresh.u - was.x) * (fresh.u - was.x) + (fresh.v - was.y) * (fresh.v - was.y), used);
-        let low = select(vec2u(0u, 2u), vec2u(1u, 3u), apart.yw < apart.xz);
-        let nearest = select(low.x, low.y, min(apart.z, apart.w) < min(apart.x, apart.y));
-        manifold.impulses += select(vec4f(), vec4f(old.impulses[i]), vec4u(0u, 1u, 2u, 3u) == vec4u(nearest));
-    }
-    manifold.friction_impulse = vec3f((old_across * old.friction_impulse.xy) * across, old.friction_impulse.z);
-    manifold.grip = vec3f((old_across * old.grip.xy) * across, old.grip.z);
-    manifold.rolling_impulse = old.rolling_impulse;
-    manifold.rest_offset = old.rest_offset;
-    manifold.age = old.age;
-    manifold.total_impulse = old.total_impulse;
-    return manifold;
+    return least;
 }

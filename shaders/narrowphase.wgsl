@@ -1,4 +1,5 @@
-// The first half of the narrowphase: which pairs need a contact, and along what normal.
+// The first half of the narrowphase: which pairs need a contact, and along what normal. Within a solve, it is run
+// again on the tracked pairs.
 
 import package::collide::gap::{Query, sweep};
 import package::collide::piece::{facet_toward, lies_under, moved};
@@ -29,49 +30,53 @@ fn is_tied_apart(index: u32) -> bool {
 
 fn find_axes(index: u32) {
     let is_joint = pairs[index].part >= JOINT_PART;
-    if is_joint || is_tied_apart(index) {
+    let is_again = has(pairs[index].flags, PAIR_TRACKED);
+    if !is_again && (is_joint || is_tied_apart(index)) {
         pairs[index].flags = (pairs[index].flags & ~PAIR_FACING) | flag(is_joint, PAIR_CONTACT | PAIR_CLOSE | PAIR_LOADED);
         axes[index] = Axis();
         return;
     }
-    let context = context_of(pairs[index]);
-    let pair = context.pair;
+    let pair = pairs[index];
+    let context = context_of(pair, !has(pair.flags, PAIR_ZONE));
     let disturbed = has(context.a.flags | context.b.flags, DISTURBED);
     let resting = has(context.a.flags, ASLEEP) && has(context.b.flags, ASLEEP | FIXED | ZONE) && !disturbed;
     var finding = Finding();
-    var settled = resting && !has(pair.flags, PAIR_ZONE);
+    var settled = resting && !is_again && !has(pair.flags, PAIR_ZONE);
     var touched = false;
     var loaded = false;
 
-    if pair.previous != NONE {
+    if pair.previous != NONE && !is_again {
         let old = load_old_manifold(pair.previous);
         let now = followed(context, old);
         touched = least4(old.separations) < TOUCH * context.size;
         loaded = old.total_impulse > 0.0;
-        settled = !disturbed && now.drift + length(context.travel) + context.swing < REUSE * context.size;
+        settled = !disturbed && now.drift + length(context.step.travel) + context.step.swing < REUSE * context.size;
         let axis = Axis(old.normal, least4(now.separations), ZERO, 0.0);
         finding = Finding(PAIR_CONTACT | PAIR_REUSED | (pair.flags & PAIR_FACING) | close_flag(context, axis), axis);
-    } else if context.b.kind == EVERYWHERE || (resting && has(pair.flags, PAIR_WAS_INSIDE)) {
+    } else if context.b.kind == EVERYWHERE || (resting && has(pair.flags, PAIR_ZONE) && has(pair.flags, PAIR_WAS_INSIDE)) {
         finding.flags = PAIR_INSIDE;
         settled = true;
     }
     if !settled {
         finding = look_afresh(context, disturbed);
+        finding.flags |= select(flag(is_again, PAIR_IDLE), context.pair.flags & PAIR_TRACKED, finding.flags != 0u);
     }
 
     let parted = touched && (!has(finding.flags, PAIR_CONTACT) || finding.axis.separation >= TOUCH * context.size);
-    pairs[index].flags = (pair.flags & ~PAIR_FACING) | finding.flags | flag(parted, PAIR_PARTED) | flag(loaded, PAIR_LOADED);
+    pairs[index].flags = (pair.flags & ~select(PAIR_FACING, PAIR_OF_SUBSTEP, is_again)) | finding.flags | flag(parted, PAIR_PARTED) | flag(loaded, PAIR_LOADED);
     axes[index] = finding.axis;
 }
 
-// A zone is swept back over the last step, and anything else forward over this one.
+// A zone is swept back over the last step, and anything else forward. A tracked pair that may meet later in the step,
+// though not in this substep, is idle.
 fn look_afresh(context: PairContext, disturbed: bool) -> Finding {
     let pair = context.pair;
     let is_zone = has(pair.flags, PAIR_ZONE);
-    let path = select(context.travel, -motions[pair.a].shift, is_zone);
-    let limit = select(context.margin, 0.0, is_zone) + length(path);
+    let path = select(context.own.travel, -motions[pair.a].shift, is_zone);
+    let limit = select(context.step.margin + length(context.step.travel), length(path), is_zone);
+    let none = Finding(0u, Axis(ZERO, UNUSED, ZERO, 0.0));
     if context.b.kind < PLANE && length(relative_to(context.b, context.a)) > context.a.outer + context.b.outer + limit {
-        return Finding();
+        return none;
     }
     let a = piece_a(context, 0.0);
     let b = piece_b(context);
@@ -84,8 +89,12 @@ fn look_afresh(context: PairContext, disturbed: bool) -> Finding {
         return Finding(select(flag(may_cross && met, PAIR_CROSSED), PAIR_INSIDE, swept.first.separation < 0.0), Axis());
     }
     // A path that misses needs no contact, unless turning could still close the gap.
-    if swept.first.separation >= select(reach_of(context, swept.first.normal), context.swing, swept.missed) {
-        return Finding();
+    let first = Axis(swept.first.normal, swept.first.separation, swept.first.point, 0.0);
+    if first.separation >= select(reach_of(context, context.own, first.normal), context.own.swing, swept.missed) {
+        if has(pair.flags, PAIR_TRACKED) && first.separation < reach_of(context, context.step, first.normal) {
+            return Finding(PAIR_CONTACT | PAIR_IDLE | close_flag(context, first), first);
+        }
+        return none;
     }
     var gap = swept.gap;
     if swept.missed {

@@ -39,6 +39,7 @@ fn plan_contacts() {
     var end = 0u;
     var busy = 0u;
     var fits = counters.split_bodies <= capacities.split_bodies && (counters.segments[OVERFLOW_COLOUR] == 0u || capacities.overflow != 0u);
+    fits = fits && (counters.tracked == 0u || capacities.tracking != 0u);
     for (var segment = 0u; segment <= DORMANT; segment++) {
         let count = counters.segments[segment];
         next_plan.segments[segment] = vec4u(end, end + count, 0u, 0u);
@@ -47,6 +48,7 @@ fn plan_contacts() {
         fits = fits && (count <= LONGEST_NARROW_COLOUR || segment < capacities.wide_colours || segment >= COLOURS);
     }
     next_plan.split_bodies = counters.split_bodies;
+    next_plan.tracked = counters.tracked;
     next_plan.busy_colours = busy;
     next_plan.failed = flag(!fits || end > capacities.manifolds, FAILED_STEP);
 }

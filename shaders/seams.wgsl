@@ -23,7 +23,7 @@ const KEEP = 0u;
 const DROP = 1u;
 
 fn is_anchored_contact(index: u32) -> bool {
-    return has(pairs[index].flags, PAIR_ANCHORED) && has(pairs[index].flags, PAIR_CONTACT) && pairs[index].part < JOINT_PART;
+    return (pairs[index].flags & (PAIR_ANCHORED | PAIR_CONTACT | PAIR_IDLE)) == (PAIR_ANCHORED | PAIR_CONTACT) && pairs[index].part < JOINT_PART;
 }
 
 // Faces come before edges, then the nearer: so two contacts never hide each other. Any comes before NONE.
@@ -49,7 +49,7 @@ fn judge(index: u32) -> Verdict {
         return Verdict();
     }
     let axis = axes[index];
-    let context = context_of(pair);
+    let context = context_of(pair, false);
     let a = piece_a(context, 0.0);
     let b = piece_b(context);
     let tolerance = tolerance_of(context, SEAM);
@@ -61,7 +61,9 @@ fn judge(index: u32) -> Verdict {
         let other_faces = has(pairs[other].flags, PAIR_FACING);
         let likeness = dot(plane.normal, axis.normal);
         let keeps = select(likeness > SAME && !other_faces, likeness > ALIKE, facing);
-        if keeps || ((pairs[other].flags ^ pair.flags) >> OWN_SHIFT) != 0u || !is_anchored_contact(other) || !outranks(other, index) {
+        // Within a solve, only the tracked pairs are up to date.
+        let is_sibling = !has(pairs[other].flags ^ pair.flags, ~((1u << OWN_SHIFT) - 1u) | flag(pass_index > 0u, PAIR_TRACKED));
+        if keeps || !is_sibling || !is_anchored_contact(other) || !outranks(other, index) {
             continue;
         }
         if outranks(other, hider) && separation_along(a, b, plane.normal) >= plane.separation - tolerance {
@@ -72,12 +74,12 @@ fn judge(index: u32) -> Verdict {
         }
     }
     if hider != NONE {
-        return level_face(a, b, axes[hider].normal, context.travel, tolerance);
+        return level_face(a, b, axes[hider].normal, context.own.travel, tolerance);
     }
     if ground == NONE || facing || !has(pair.flags, PAIR_CLOSE) || is_round(b) {
         return Verdict();
     }
-    return ramp_face(moved(a, context.travel * axis.time), b, axis.normal, axes[ground], tolerance);
+    return ramp_face(moved(a, context.own.travel * axis.time), b, axis.normal, axes[ground], tolerance);
 }
 
 // A hidden piece still bears its share if it has a face level with the plane and under the body.
@@ -100,13 +102,15 @@ fn ramp_face(a: Piece, b: Piece, normal: vec3f, ground: Axis, tolerance: f32) ->
 
 fn mend_seams(index: u32) {
     let verdict = scratch[index];
-    if verdict.kind == DROP {
+    if verdict.kind == DROP && has(pairs[index].flags, PAIR_TRACKED) {
+        pairs[index].flags = (pairs[index].flags & ~PAIR_FACING) | PAIR_IDLE;
+    } else if verdict.kind == DROP {
         pairs[index].flags &= ~(PAIR_CONTACT | PAIR_CLOSE | PAIR_FACING);
     } else if verdict.kind != KEEP {
-        let context = context_of(pairs[index]);
+        let context = context_of(pairs[index], false);
         let time = axes[index].time;
         let gap = over_face(piece_a(context, time), verdict.normal, support(piece_b(context), verdict.normal));
-        let axis = Axis(gap.normal, gap.separation - time * dot(context.travel, gap.normal), gap.point, time);
+        let axis = Axis(gap.normal, gap.separation - time * dot(context.own.travel, gap.normal), gap.point, time);
         pairs[index].flags = (context.pair.flags & ~PAIR_CLOSE) | verdict.kind | close_flag(context, axis);
         axes[index] = axis;
     }

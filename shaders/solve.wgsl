@@ -22,9 +22,8 @@ fn solve_coloured(at: u32, sweep: u32) {
 // mass.
 fn solve_entry(at: u32, entry: ContactEntry, sweep: u32, shares: vec2f) -> bool {
     bounce_delay = -1.0;
-    if HAS_JOINTS && entry.joint != NONE {
-        solve_joint(entry, sweep, shares);
-        return true;
+    if HAS_SOFT_JOINTS && entry.joint != NONE {
+        return solve_joint(entry, sweep, shares);
     }
     return solve_contact(at, entry, sweep, shares);
 }

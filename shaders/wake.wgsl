@@ -34,6 +34,9 @@ fn mark_neighbours(index: u32) {
         mark(pair, pair.a, pair.b, rise);
         mark(pair, pair.b, pair.a, -rise);
     }
+    if has(pair.flags, PAIR_TRACKED) {
+        atomicAdd(&counters.tracked, 1u);
+    }
     if has(pair.flags, PAIR_ANCHORED) && axes[index].separation < -0.5 * bodies[pair.a].inner {
         atomicOr(&marks[pair.a].flags, MARK_DEEP);
     }
@@ -44,7 +47,9 @@ fn mark(pair: Pair, slot: u32, other_slot: u32, rise: f32) {
     if !has(bodies[slot].flags, DYNAMIC) {
         return;
     }
-    var flags = flag(has(pair.flags, PAIR_LOADED), MARK_SUPPORTED);
+    var flags = flag(has(pair.flags, PAIR_LOADED), MARK_SUPPORTED) | flag(has(pair.flags, PAIR_TRACKED), MARK_TRACKED);
+    let is_carried = has(pair.flags, PAIR_TRACKED) && bodies[other_slot].outer > 2.0 * bodies[slot].outer;
+    flags |= flag(has(bodies[other_slot].flags, KINEMATIC | flag(is_carried, DYNAMIC)), MARK_NEAR_MOVER) | flag(pair.part >= JOINT_PART, MARK_JOINTED);
     if has(params.flags, WITH_SLEEP) {
         var depth = max(flag(has(pair.flags, PAIR_PARTED), 2u), flag(upsets(other_slot, pair), WAKE_DEPTH));
         let other = bodies[other_slot];
@@ -59,7 +64,8 @@ fn mark(pair: Pair, slot: u32, other_slot: u32, rise: f32) {
             // The harder the knock, the deeper it wakes; a neighbour that only stirs wakes nobody.
             let knock = u32(min(0.5 * speed / sleep_speed(bodies[slot]), f32(WAKE_DEPTH)));
             let sinks = rise > 0.5 && -dot(motion.linear, params.up) > 2.0 * sleep_speed(bodies[slot]);
-            let stirs = has(other.flags, DYNAMIC) && other.still_time < SLEEP_TIME / 2.0;
+            let swings = pair.part >= JOINT_PART && has(other.flags, ACCELERATING);
+            let stirs = (has(other.flags, DYNAMIC) && other.still_time < SLEEP_TIME / 2.0) || swings;
             // A sleeper would hold up whatever is jointed to it, so they wake together.
             depth = max(depth, select(knock, WAKE_DEPTH, carried || sinks || (stirs && pair.part >= JOINT_PART)));
             flags |= flag(carried || stirs, MARK_RESTLESS);

@@ -74,10 +74,12 @@ fn sweep(a: Piece, b: Piece, travel: vec3f, query: Query) -> Sweep {
         let closing = -dot(travel, found.gap.normal);
         let apart = found.gap.separation > query.slop;
         found.missed = i > 0u && apart && closing <= 0.0;
-        if i == SWEEP_STEPS || !apart || closing * (1.0 - found.time) <= found.gap.separation + query.slop {
+        // A plane that is only just out of reach would stop a body that speeds up, though nothing is there.
+        let is_clear = closing * (1.0 + SWEEP_SPARE - found.time) <= found.gap.separation + query.slop;
+        if i == SWEEP_STEPS || !apart || is_clear || found.time == 1.0 {
             break;
         }
-        found.time += (found.gap.separation - query.slop / 2.0) / closing;
+        found.time = min(found.time + (found.gap.separation - query.slop / 2.0) / closing, 1.0);
     }
     return found;
 }

@@ -7,3 +7,4 @@
 @group(0) @binding(33) var<storage, read> buckets: array<u32>;
 @group(0) @binding(34) var<storage, read> cells: array<u32>;
 @group(0) @binding(35) var<storage, read_write> counters: AtomicCounters;
+@group(0) @binding(36) var<storage, read> tracked: array<Tracked>;

@@ -3,6 +3,7 @@
 const PI = 3.14159265;
 const ZERO = vec3f(0.0);
 const UP = vec3f(0.0, 1.0, 0.0);
+const NO_TURN = vec4f(0.0, 0.0, 0.0, 1.0);
 const IDENTITY = mat3x3f(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0);
 
 fn square(v: vec3f) -> f32 {
@@ -48,6 +49,10 @@ fn symmetric(d: vec3f, p: vec3f) -> mat3x3f {
     return mat3x3f(d.x, p.x, p.y, p.x, d.y, p.z, p.y, p.z, d.z);
 }
 
+fn diagonal_of(m: mat3x3f) -> vec3f {
+    return vec3f(m[0].x, m[1].y, m[2].z);
+}
+
 fn absolute(m: mat3x3f) -> mat3x3f {
     return mat3x3f(abs(m[0]), abs(m[1]), abs(m[2]));
 }
@@ -87,8 +92,13 @@ fn axes_of(q: vec4f) -> mat3x3f {
     );
 }
 
+// How far a rotation moves the end of v. It loses nothing to rounding when the rotation is small.
+fn chord(q: vec4f, v: vec3f) -> vec3f {
+    return 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
+}
+
 fn rotate(q: vec4f, v: vec3f) -> vec3f {
-    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
+    return v + chord(q, v);
 }
 
 fn undone(q: vec4f) -> vec4f {

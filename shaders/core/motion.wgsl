@@ -1,6 +1,6 @@
 // Where a body is, and what it will do in a step as far as is known before contacts are solved.
 
-import package::core::math::{IDENTITY, ZERO, axes_of, free_axes, inverse, is_finite, reciprocal, shortened, symmetric};
+import package::core::math::{IDENTITY, ZERO, axes_of, free_axes, inverse, is_finite, reciprocal, rotation_by, shortened, symmetric};
 
 // From the world's origin; less precise the farther away it is.
 fn position_of(body: Body) -> vec3f {
@@ -30,16 +30,25 @@ fn travel_of(body: Body, motion: BodyMotion) -> vec3f {
     return start_velocity(body, motion) * params.dt;
 }
 
-// How far turning may move the surface outward in a step.
-fn swing_of(body: Body, motion: BodyMotion) -> f32 {
-    return min(length(motion.angular) * params.dt, 1.0) * (body.outer - body.radius);
+// How far turning may move the surface in `time`.
+fn swing_of(body: Body, motion: BodyMotion, time: f32) -> f32 {
+    return min(length(motion.angular) * time, 2.0) * (body.outer - body.radius);
 }
 
 // How far turning and acceleration may take the surface beyond its straight path in a step.
 fn slack_of(body: Body, motion: BodyMotion) -> f32 {
+    return slack_in(body, motion, params.dt);
+}
+
+fn slack_in(body: Body, motion: BodyMotion, time: f32) -> f32 {
     let pull = params.gravity + body.force * reciprocal(body.mass);
     let acceleration = length(select(ZERO, pull, has(body.flags, DYNAMIC) && is_finite(pull)));
-    return swing_of(body, motion) + 0.65 * acceleration * params.dt * params.dt;
+    return swing_of(body, motion, time) + 0.65 * acceleration * time * time;
+}
+
+// How the last solve turned a body, in world axes.
+fn rotation_of(motion: BodyMotion) -> vec4f {
+    return select(rotation_by(motion.delta_rotation), motion.turn, has(motion.flags, TURNED));
 }
 
 // How far any point of its surface may move in a step.

@@ -39,7 +39,7 @@ fn find_planes(place: u32) {
     let b = piece_of(body, body_contact.part, centre);
     let limit = body_contact.gap + max_displacement(body, motion);
     let travel = particle.velocity * params.dt - travel_of(body, motion);
-    let swing = swing_of(body, motion);
+    let swing = swing_of(body, motion, params.dt);
     // To scenery, an agent is a capsule from the knees up, on a leg that feels for the ground.
     let on_legs = walks(family) && !has(body.flags, DYNAMIC) && !is_round(b);
     var a = piece_of(own, 0u, ZERO);
@@ -52,6 +52,7 @@ fn find_planes(place: u32) {
         if touch.distance < HUGE {
             body_contact.normal = touch.normal;
             body_contact.arm = touch.point - centre;
+            body_contact.offset = -touch.point;
             body_contact.gap = (touch.distance - own.outer) * touch.normal.y;
             body_contact.flags = flag(body_contact.gap < limit, BODY_CONTACT_USED | BODY_CONTACT_ON_FACE);
             body_contacts[place] = body_contact;
@@ -67,9 +68,12 @@ fn find_planes(place: u32) {
     }
     body_contact.normal = gap.normal;
     body_contact.arm = gap.point - centre;
+    body_contact.offset = -gap.point;
     body_contact.gap = gap.separation - select(swept.time, 0.0, swept.missed) * dot(travel, gap.normal);
     let close = body_contact.gap < PARTICLE_TOUCH * particle.radius + max(-dot(travel, gap.normal), 0.0) + swing;
     body_contact.flags = BODY_CONTACT_USED | flag(gap.on_face, BODY_CONTACT_ON_FACE) | flag(close, BODY_CONTACT_CLOSE);
+    let turns = !is_round(b) && length(motion.angular) * params.dt > select(0.0, BODY_CONTACT_TURN, has(body.flags, DYNAMIC));
+    body_contact.flags |= flag(turns, BODY_CONTACT_TURNS);
     body_contact.friction = family.friction_root * sqrt(body.friction);
     body_contact.restitution = max(family.restitution, body.restitution);
     body_contact.rolling_arm = max(family.rolling_friction, body.rolling_friction) * select(particle.radius, min(particle.radius, b.radius), b.radius > 0.0);

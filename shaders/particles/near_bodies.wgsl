@@ -1,10 +1,11 @@
 // Lists the bodies and parts that each particle may meet in this step.
 
-import package::core::buffers::{bodies, buckets, counters, grid};
-import package::core::grid::{ENTRY_ASLEEP, bucket_of, cell_at, cells_per_metre, key_of};
+import package::core::buffers::{bodies, counters, grid};
+import package::core::grid::ENTRY_ASLEEP;
+import package::core::grid_search::{next_entry, search_grid};
 import package::core::math::{ZERO, axes_of, most3, turned_box, unrotate};
 import package::core::motion::{may_collide, position_of, relative_to};
-import package::core::tree::{boxes_overlap, next_item, parts_of, search_mesh, search_tree};
+import package::core::tree::{next_item, parts_of, search_mesh, search_tree};
 import package::generated::geometry::load_node;
 import package::particles::particle::{family_of, particle_body};
 
@@ -23,6 +24,8 @@ struct Listing {
     count: u32,
     // How many of them are of fixed bodies, which come first.
     still: u32,
+    // How far it can go with no need of the guard.
+    clearance: f32,
 }
 
 var<private> listing: Listing;
@@ -36,6 +39,7 @@ fn list_body_contacts(index: u32) {
     listing.own = particle_body(particle, tag, family_of(particle));
     listing.blank.particle = index;
     listing.blank.gap = BODY_CONTACT_MARGIN * particle.radius + stir + length(params.gravity) * params.dt * params.dt;
+    listing.clearance = listing.blank.gap;
     listing.extent = listing.blank.gap + particle.radius + listing.own.half + ROUNDING * abs(position_of(listing.own));
     // The last search decides. A compiler may copy it and round each copy in its own way, so none trusts another's
     // count.
@@ -55,6 +59,8 @@ fn list_body_contacts(index: u32) {
         }
     }
     tags[index].body_contacts = select(NONE, listing.first, listing.count > 0u);
+    tags[index].start = particle.position;
+    tags[index].clearance = listing.clearance;
 }
 
 fn search_bodies() {
@@ -66,24 +72,9 @@ fn search_bodies() {
         consider(slot, ZERO);
     }
     listing.still = listing.count;
-    for (var levels = plan.levels; levels != 0u; levels &= levels - 1u) {
-        let level = firstTrailingBit(levels);
-        let first = cell_at(low * cells_per_metre(level) - 0.5);
-        let span = vec3u(cell_at(high * cells_per_metre(level) + 0.5) - first + 1);
-        // With fewer bodies than cells to look at, it looks at them all.
-        let whole = f32(span.x) * f32(span.y) * f32(span.z) > f32(buckets[capacities.buckets]);
-        for (var n = 0u; n < select(span.x * span.y * span.z, 1u, whole); n++) {
-            let cell = first + vec3i(vec3u(n % span.x, n / span.x % span.y, n / max(span.x * span.y, 1u)));
-            let bucket = bucket_of(cell, level);
-            let end = buckets[select(bucket + 1u, capacities.buckets, whole)];
-            for (var i = select(buckets[bucket], 0u, whole); i < end; i++) {
-                let near = grid[i];
-                let is_here = select(near.key == key_of(cell, level), (near.key >> 27u) == level, whole);
-                if is_here && boxes_overlap(low, high, near.low, near.high) {
-                    consider(near.index & ~ENTRY_ASLEEP, near.high - near.low);
-                }
-            }
-        }
+    var moving = search_grid(low, high);
+    for (var entry = next_entry(&moving); entry != NONE; entry = next_entry(&moving)) {
+        consider(grid[entry].index & ~ENTRY_ASLEEP, grid[entry].high - grid[entry].low);
     }
 }
 
@@ -115,6 +106,8 @@ fn consider(slot: u32, across: vec3f) {
 
 // The grid's order varies from run to run, so body contacts of moving bodies are kept sorted by slot.
 fn add_body_contact(slot: u32, part: u32) {
+    let clearance = select(GUARDED_SHIFT * listing.own.radius, -1.0, has(bodies[slot].flags, KINEMATIC));
+    listing.clearance = min(listing.clearance, select(clearance, HUGE, has(bodies[slot].flags, DYNAMIC)));
     if listing.count < listing.reserved {
         var place = listing.count;
         for (; place > listing.still && body_contacts[listing.first + place - 1u].slot > slot; place--) {

@@ -60,7 +60,7 @@ fn find_neighbours(index: u32) {
 fn search_around(index: u32, first: u32, reserved: u32) -> u32 {
     fastest = 0.0;
     let particle = particles[index];
-    let centre = midway(particle, Tag(tags[index].anchor, 0u, 0u, 0u, 0u, 0u));
+    let centre = midway(particle, Tag(tags[index].anchor, 0u, 0u, 0u, 0u, 0u, vec3i(), 0.0));
     let own = skinned(particle);
     var count = 0u;
     let kin = select((1u << AGENTS) - 1u, 1u << AGENTS, level_of(particle) == AGENTS);

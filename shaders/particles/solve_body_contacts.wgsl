@@ -1,7 +1,9 @@
 // A substep of the contacts between particles and bodies. `src/cpu/particles/solve_body_contacts.rs` gives the
 // reasoning.
 
-import package::core::math::{UP, Words, ZERO, free_axes, from_words, is_finite, shortened, to_words, unit_or, with_y};
+import package::core::math::{
+    UP, Words, ZERO, chord, free_axes, from_words, is_finite, rotate, rotation_by, shortened, to_words, unit_or, with_y,
+};
 import package::particles::particle::{
     between, family_of, finished, in_ticks, least_bounce, mass_of, touches_of, walks, wanted_velocity, with_touches,
 };
@@ -17,6 +19,7 @@ import package::solve::state::{
 // A body, as a body contact sees it.
 struct BodySide {
     arm: vec3f,
+    normal: vec3f,
     is_dynamic: bool,
     shares: f32,
     inverse_mass: vec3f,
@@ -24,6 +27,13 @@ struct BodySide {
     // At the contact.
     velocity: vec3f,
     spin: vec3f,
+}
+
+// A body contact's plane as it is now.
+struct Plane {
+    arm: vec3f,
+    normal: vec3f,
+    gap: f32,
 }
 
 var<private> held: Particle;
@@ -46,7 +56,9 @@ fn solve_body_contacts(first: u32) {
     var used = 0u;
     for (; end < plan.body_contacts && body_contacts[end].particle == index; end++) {
         used += u32(body_contacts[end].flags != 0u);
-        held.velocity += push_direction(body_contacts[end]) * (body_contacts[end].normal_impulse / held_mass);
+        if body_contacts[end].normal_impulse != 0.0 {
+            held.velocity += push_direction(plane_now(body_contacts[end]).normal) * (body_contacts[end].normal_impulse / held_mass);
+        }
     }
     var touches = 0u;
     for (var n = 0u; n < min(used, 2u) * (end - first); n++) {
@@ -62,14 +74,34 @@ fn solve_body_contacts(first: u32) {
             body_contacts[place].flags &= ~BODY_CONTACT_BOUNCED;
             body_contacts[place].normal_impulse = 0.0;
         }
-        body_contacts[place].gap += dot(body_contacts[place].normal, between(particle, particles_before[index]));
+        let moved = between(particle, particles_before[index]);
+        body_contacts[place].gap += dot(body_contacts[place].normal, moved);
+        body_contacts[place].offset += moved;
     }
     particles_after[index] = particle;
 }
 
 // The ground bears an agent straight up, so that it does not slide down a slope.
-fn push_direction(body_contact: BodyContact) -> vec3f {
-    return select(body_contact.normal, UP, held_walks && body_contact.normal.y > GROUND);
+fn push_direction(normal: vec3f) -> vec3f {
+    return select(normal, UP, held_walks && normal.y > GROUND);
+}
+
+fn plane_now(body_contact: BodyContact) -> Plane {
+    let body = solver_indices[body_contact.slot];
+    let shift = solver_poses[body].shift;
+    let turning = solver_poses[body].delta_rotation;
+    if !has(body_contact.flags, BODY_CONTACT_TURNS) {
+        let risen = dot(body_contact.normal, shift + cross(turning, body_contact.arm));
+        return Plane(body_contact.arm, body_contact.normal, body_contact.gap - risen);
+    }
+    let turn = rotation_by(turning);
+    let to_particle = body_contact.offset - shift - chord(turn, body_contact.arm);
+    let normal = rotate(turn, body_contact.normal);
+    let height = dot(normal, to_particle);
+    // Half way through the substep, the face's velocity points along the chord of the arc that it takes.
+    let ahead = (particles_before[body_contact.particle].velocity - solver_velocities[body].linear) * (params.h / 2.0);
+    let arm = rotate(turn, body_contact.arm) + (to_particle - normal * height) + ahead;
+    return Plane(arm, normal, body_contact.gap + (height - dot(body_contact.normal, body_contact.offset)));
 }
 
 // The speed of the body's share at the contact, per unit of impulse along `direction`.
@@ -90,24 +122,26 @@ fn solve_body_contact(place: u32, first: bool) -> bool {
     if !is_finite(body.linear) || !is_finite(body.angular) {
         return false;
     }
+    let plane = plane_now(body_contact);
     let side = BodySide(
-        body_contact.arm,
+        plane.arm,
+        plane.normal,
         is_dynamic,
         f32(max(atomicLoad(&impulse_sums[body_contact.slot].shares), 1u)),
         free_axes(body.flags) * body.inverse_mass,
         world_inverse_inertia(pose),
-        body.linear + cross(body.angular, body_contact.arm),
+        body.linear + cross(body.angular, plane.arm),
         body.angular,
     );
-    let gap = body_contact.gap - dot(body_contact.normal, pose.shift + cross(pose.delta_rotation, body_contact.arm));
-    if held_walks && body_contact.normal.y > GROUND && gap < FOOTING && !has_strode {
+    let gap = plane.gap;
+    if held_walks && side.normal.y > GROUND && gap < FOOTING && !has_strode {
         has_strode = true;
         recoil(body_contact.slot, side, stride(side), ZERO);
     }
-    let along = push_direction(body_contact);
-    let own = dot(body_contact.normal, along) / held_mass;
+    let along = push_direction(plane.normal);
+    let own = dot(side.normal, along) / held_mass;
     // As it would be without this body contact.
-    let closing = dot(body_contact.normal, side.velocity - held.velocity) + body_contact.normal_impulse * own;
+    let closing = dot(side.normal, side.velocity - held.velocity) + body_contact.normal_impulse * own;
     let near = first && gap < PARTICLE_TOUCH * held.radius + 2.0 * max(closing, 0.0) * params.h;
     if near && is_dynamic {
         atomicAdd(&impulse_sums[body_contact.slot].next_shares, 1u);
@@ -125,7 +159,7 @@ fn solve_body_contact(place: u32, first: bool) -> bool {
     }
     if bounces {
         body_contacts[place].flags |= BODY_CONTACT_BOUNCED;
-        held.position += in_ticks(body_contact.normal * (-(1.0 + body_contact.restitution) * max(gap, 0.0)));
+        held.position += in_ticks(side.normal * (-(1.0 + body_contact.restitution) * max(gap, 0.0)));
     }
     var rubbed = mat2x3f();
     if first && !held_walks {
@@ -155,11 +189,11 @@ fn stride(side: BodySide) -> vec3f {
 // Applies friction and rolling friction, and returns their impulse and angular impulse on the particle.
 fn rub(place: u32, side: BodySide, push: f32) -> mat2x3f {
     let body_contact = body_contacts[place];
-    let arm = -body_contact.normal * held.radius;
+    let arm = -side.normal * held.radius;
     let inertia = 0.4 * held_mass * held.radius * held.radius;
     let limit = body_contact.friction * push;
-    let sliding = held.velocity - side.velocity - body_contact.normal * dot(body_contact.normal, held.velocity - side.velocity);
-    let grip = body_contact.grip - body_contact.normal * dot(body_contact.normal, body_contact.grip);
+    let sliding = held.velocity - side.velocity - side.normal * dot(side.normal, held.velocity - side.velocity);
+    let grip = body_contact.grip - side.normal * dot(side.normal, body_contact.grip);
     let pull = grip * (PUSH / params.h);
 
     let stop = shortened(-held_mass * (sliding + cross(side.spin, arm) + pull), limit);

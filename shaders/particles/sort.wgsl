@@ -88,5 +88,5 @@ fn rank_particles(listed: u32) {
     }
     let anchor = tag.anchor + ((particle.position - (tag.anchor << vec3u(24u))) >> vec3u(24u));
     particles[index] = particle;
-    tags[index] = Tag(clamp(anchor, vec3i(-FARTHEST_TILE), vec3i(FARTHEST_TILE)), tag.serial, 0u, 0u, NONE, was);
+    tags[index] = Tag(clamp(anchor, vec3i(-FARTHEST_TILE), vec3i(FARTHEST_TILE)), tag.serial, 0u, 0u, NONE, was, particle.position, 0.0);
 }

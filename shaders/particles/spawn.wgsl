@@ -25,14 +25,14 @@ fn spawn_particles(index: u32) {
     let position = (anchor << vec3u(24u)) + in_ticks(at - floor(at));
     let velocity = particle_spawn.velocity + in_cube(seed + 3u) * particle_spawn.velocity_jitter;
     old_particles[plan.old_particles + index] = Particle(position, bin.y + (bin.z - bin.y) * chance(seed + 2u), velocity, 0u, ZERO, particle_spawn.family);
-    old_tags[plan.old_particles + index] = Tag(anchor, serial, 0u, 0u, NONE, 0u);
+    old_tags[plan.old_particles + index] = Tag(anchor, serial, 0u, 0u, NONE, 0u, vec3i(), 0.0);
 }
 
 fn spawn_agents(index: u32) {
     let born = agent_spawns[index];
     let position = (born.anchor << vec3u(24u)) + in_ticks(born.offset);
     old_particles[plan.old_particles + index] = Particle(position, born.radius, ZERO, 0u, born.spin, born.family);
-    old_tags[plan.old_particles + index] = Tag(born.anchor, born.serial, 0u, 0u, NONE, 0u);
+    old_tags[plan.old_particles + index] = Tag(born.anchor, born.serial, 0u, 0u, NONE, 0u, vec3i(), 0.0);
 }
 
 fn edit_particles(index: u32) {

@@ -97,7 +97,7 @@ fn report_arrivals(index: u32) {
     if has(particles[index].state, ARRIVED) {
         let place = atomicAdd(&counters.events, 1u);
         if place < capacities.events {
-            events[place] = RawEvent(ZERO, 0.0, ZERO, EVENT_ARRIVE, tags[index].serial, particles[index].family, reached_goal(index), 0u);
+            events[place] = RawEvent(ZERO, 0.0, ZERO, EVENT_ARRIVE, tags[index].serial, particles[index].family, reached_goal(index), 0u, 0.0, 0u, 0u, 0u);
         }
     }
 }

@@ -2,9 +2,11 @@
 
 import package::core::buffers::{bodies, grid};
 import package::core::grid::ENTRY_ASLEEP;
-import package::core::math::{ZERO, free_axes, is_finite, shortened};
-import package::core::motion::{inverse_inertia_of, is_active, start_spin, start_velocity};
-import package::solve::state::{free_velocities, solver_indices, solver_poses, solver_velocities};
+import package::core::math::{NO_TURN, ZERO, free_axes, is_finite, shortened};
+import package::core::motion::{is_active, start_spin, start_velocity};
+import package::solve::state::{solver_indices, solver_poses, solver_states, solver_velocities};
+import package::solve::sums::take_renewal;
+import package::solve::turning::{free_turn, turn_by, with_inertia};
 
 @group(0) @binding(5) var<storage, read> marks: array<Marks>;
 @group(0) @binding(6) var<storage, read> loads: array<Load>;
@@ -24,15 +26,15 @@ fn prepare(index: u32) {
         if has(body.flags, NON_FINITE) || !is_finite(load.kick) || !is_finite(load.angular_kick) {
             velocity = SolverVelocity(ZERO, 0.0, ZERO, NON_FINITE);
         } else {
-            let inverted = inverse_inertia_of(body);
-            pose = SolverPose(ZERO, inverted[0].y, ZERO, inverted[0].z, vec3f(inverted[0].x, inverted[1].y, inverted[2].z), inverted[1].z);
+            pose = with_inertia(pose, body);
+            velocity.flags |= flag(has(marks[slot].flags, MARK_TRACKED), TURNED);
             velocity = kicked(velocity, load, body.max_speed);
             velocity.inverse_mass = 1.0 / body.mass;
         }
     }
     solver_velocities[index] = velocity;
     solver_poses[index] = pose;
-    free_velocities[index] = FreeVelocity(velocity.linear, slot, velocity.angular, body.max_speed);
+    solver_states[index] = SolverState(velocity.linear, slot, velocity.angular, body.max_speed, NO_TURN, loads[slot].fall, 0u);
 }
 
 fn kicked(velocity: SolverVelocity, load: Load, max_speed: f32) -> SolverVelocity {
@@ -49,12 +51,17 @@ fn plus_change(base: vec3f, now: vec3f, was: vec3f) -> vec3f {
 fn kick(index: u32) {
     let velocity = solver_velocities[index];
     if has(velocity.flags, DYNAMIC) {
-        let free = free_velocities[index];
-        let next = kicked(velocity, loads[free.slot], free.max_speed);
-        let linear = plus_change(next.linear, velocity.linear, free.linear);
-        let angular = plus_change(next.angular, velocity.angular, free.angular);
+        let state = solver_states[index];
+        let next = kicked(velocity, loads[state.slot], state.max_speed);
+        var linear = plus_change(next.linear, velocity.linear, state.free_linear);
+        var angular = plus_change(next.angular, velocity.angular, state.free_angular);
+        if has(velocity.flags, TURNED) && has(marks[state.slot].flags, MARK_TRACKED) {
+            linear += take_renewal(index, 0u);
+            angular += take_renewal(index, 6u);
+        }
         solver_velocities[index] = SolverVelocity(linear, velocity.inverse_mass, angular, velocity.flags);
-        free_velocities[index] = FreeVelocity(next.linear, free.slot, next.angular, free.max_speed);
+        solver_states[index].free_linear = next.linear;
+        solver_states[index].free_angular = next.angular;
     }
 }
 
@@ -64,11 +71,21 @@ fn drift(index: u32) {
         solver_poses[index].shift += velocity.linear * params.h;
         solver_poses[index].delta_rotation += velocity.angular * params.h;
     }
+    if (velocity.flags & (TURNED | IN_TREE)) == TURNED {
+        turn_by(index, free_turn(index, velocity.angular));
+    }
 }
 
-// Takes the results back to slot order.
+// Takes the results back to slot order. Within a solve, which is when `pass_index` is not zero, it takes only what
+// tracked pairs need.
 fn finish(slot: u32) {
-    let velocity = solver_velocities[solver_indices[slot]];
-    let pose = solver_poses[solver_indices[slot]];
-    motions[slot] = BodyMotion(velocity.linear, velocity.flags, velocity.angular, 0u, pose.shift, 0u, pose.delta_rotation, 0u);
+    let index = solver_indices[slot];
+    let velocity = solver_velocities[index];
+    if pass_index == 0u || has(marks[slot].flags, MARK_TRACKED) || !has(velocity.flags, DYNAMIC) {
+        let pose = solver_poses[index];
+        motions[slot] = BodyMotion(velocity.linear, velocity.flags, velocity.angular, 0u, pose.shift, 0u, pose.delta_rotation, 0u, NO_TURN);
+        if has(velocity.flags, TURNED) {
+            motions[slot].turn = solver_states[index].turn;
+        }
+    }
 }

@@ -1,9 +1,9 @@
 // Solves one contact. `src/cpu/solve/constraint.rs` describes the three numbers that stand for its points.
 
-import package::core::math::{ZERO, absolute, free_axes, most3, ratio, reciprocal, shortened, sum4, tangents};
+import package::core::math::{ZERO, absolute, free_axes, least4, most3, ratio, reciprocal, shortened, sum4, tangents};
 import package::generated::writable_manifolds::{load_manifold, store_impulses, store_rolling};
 import package::solve::bounce::bounce;
-import package::solve::state::{solver_poses, solver_velocities, world_inverse_inertia};
+import package::solve::state::{solver_poses, solver_states, solver_velocities, world_inverse_inertia};
 
 const PUSHING = 0u;
 const RELAXING = 1u;
@@ -74,6 +74,14 @@ fn parting() -> vec3f {
     return reduced(relative_velocity(), relative_spin());
 }
 
+// As `parting`, without the impulses that contacts carry from substep to substep.
+fn free_parting(entry: ContactEntry) -> vec3f {
+    let spin_a = solver_states[entry.a].free_angular;
+    let spin_b = solver_states[entry.b].free_angular;
+    let linear = solver_states[entry.a].free_linear - solver_states[entry.b].free_linear;
+    return reduced(linear + cross(spin_a, end_a.arm) - cross(spin_b, end_b.arm), spin_a - spin_b);
+}
+
 fn at_points(of_contact: vec3f) -> vec4f {
     return of_contact.x + manifold.u * of_contact.y + manifold.v * of_contact.z;
 }
@@ -138,7 +146,7 @@ fn settle(mobility: mat3x3f, start: vec4f, least: vec4f, sweeps: u32) -> vec4f {
     return impulses;
 }
 
-fn solve_points(sweep: u32) {
+fn solve_points(entry: ContactEntry, sweep: u32) {
     let moved = reduced(end_a.shift - end_b.shift, end_a.turning - end_b.turning);
     let gaps = manifold.separations + at_points(moved) - manifold.rest_offset;
     let old = manifold.impulses;
@@ -157,12 +165,20 @@ fn solve_points(sweep: u32) {
     }
     let mobility = find_mobility();
     if sweep == PUSHING {
-        if may_bounce && bounce(mobility, gaps) {
+        if may_bounce && bounce(entry, mobility, gaps) {
             return;
         }
         least = min(least - YIELD * old * own_mobilities(mobility), vec4f(MAX_PUSH_SPEED));
     }
     manifold.impulses = settle(mobility, old, least, POINT_SWEEPS);
+    if HAS_IMPACTS {
+        let landed = (old == vec4f()) & (manifold.impulses > vec4f());
+        if any(landed) {
+            // What only other contacts' warm starts drive at it is pressure, and no blow.
+            let opening = max(at_points(parting()), at_points(free_parting(entry)));
+            manifold.impact_speed = max(manifold.impact_speed, -least4(select(vec4f(), opening, landed)));
+        }
+    }
     apply_push(push_of(manifold.impulses - old));
 }
 
@@ -222,7 +238,7 @@ fn solve_contact(at: u32, entry: ContactEntry, sweep: u32, shares: vec2f) -> boo
     end_a = end_of(entry.a, manifold.anchor_a, shares.x);
     end_b = end_of(entry.b, manifold.anchor_b, shares.y);
     across = tangents(manifold.normal);
-    solve_points(sweep);
+    solve_points(entry, sweep);
     if was_loaded || any(manifold.impulses != vec4f()) {
         solve_friction(sweep, was_loaded);
     } else if bounce_delay < 0.0 {

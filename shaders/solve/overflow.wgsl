@@ -29,7 +29,7 @@ fn slots_of(at: u32) -> vec2u {
 }
 
 fn shares_of(slots: vec2u) -> vec2f {
-    return vec2f(vec2u(marks[slots.x].overflow_contacts, marks[slots.y].overflow_contacts));
+    return vec2f(max(vec2u(marks[slots.x].overflow_contacts, marks[slots.y].overflow_contacts), vec2u(1u)));
 }
 
 fn solve_overflow(at: u32, sweep: u32) {
@@ -45,13 +45,13 @@ fn add_to_split_body(slot: u32, body: u32, end: End) {
     if !has(end.flags, DYNAMIC) {
         return;
     }
-    let split_body = marks[slot].split_body;
+    let split_body = marks[slot].split_body - 1u;
     if !is_finite_end(end) {
         atomicOr(&split_bodies[split_body].flags, NON_FINITE);
         return;
     }
-    let linear = (end.linear - solver_velocities[body].linear) / f32(marks[slot].overflow_contacts);
-    let angular = (end.angular - solver_velocities[body].angular) / f32(marks[slot].overflow_contacts);
+    let linear = (end.linear - solver_velocities[body].linear) / f32(max(marks[slot].overflow_contacts, 1u));
+    let angular = (end.angular - solver_velocities[body].angular) / f32(max(marks[slot].overflow_contacts, 1u));
     let bounced = HAS_RESTITUTION && bounce_delay >= 0.0;
     add_to_sum(split_body, select(LINEAR, BOUNCE_LINEAR, bounced), linear);
     add_to_sum(split_body, select(ANGULAR, BOUNCE_ANGULAR, bounced), angular);

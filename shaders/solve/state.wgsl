@@ -1,10 +1,10 @@
 // The solver's bodies, by solver index. `src/layout/solver.rs` describes their order.
 
-import package::core::math::symmetric;
+import package::core::math::{rotation_by, symmetric};
 
 @group(0) @binding(20) var<storage, read_write> solver_velocities: array<SolverVelocity>;
 @group(0) @binding(21) var<storage, read_write> solver_poses: array<SolverPose>;
-@group(0) @binding(22) var<storage, read_write> free_velocities: array<FreeVelocity>;
+@group(0) @binding(22) var<storage, read_write> solver_states: array<SolverState>;
 // By slot.
 @group(0) @binding(23) var<storage, read> solver_indices: array<u32>;
 
@@ -12,8 +12,16 @@ fn world_inverse_inertia(pose: SolverPose) -> mat3x3f {
     return symmetric(pose.inverse_diagonal, vec3f(pose.inverse_xy, pose.inverse_xz, pose.inverse_yz));
 }
 
+// How a body has turned in this step, in world axes.
+fn solver_rotation(body: u32) -> vec4f {
+    if has(solver_velocities[body].flags, TURNED) {
+        return solver_states[body].turn;
+    }
+    return rotation_by(solver_poses[body].delta_rotation);
+}
+
 // Changes a body's velocity by an impulse that is not carried to the next substep.
 fn change_free_velocity(body: u32, linear: vec3f, angular: vec3f) {
-    free_velocities[body].linear += linear;
-    free_velocities[body].angular += angular;
+    solver_states[body].free_linear += linear;
+    solver_states[body].free_angular += angular;
 }

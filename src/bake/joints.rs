@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// No load reaches it, and its product with any load is finite.
-const UNBREAKABLE: f32 = 1e18;
+pub const UNBREAKABLE: f32 = 1e18;
 
 /// With no slots or index.
 pub fn joint(definition: &scene::Joint, origin: DVec3) -> Joint {

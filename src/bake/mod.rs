@@ -4,6 +4,7 @@ pub mod body;
 mod compound;
 mod effects;
 mod holes;
+pub mod joint_trees;
 pub mod joints;
 pub mod particles;
 pub mod polytope;
@@ -33,6 +34,7 @@ pub fn split(position: DVec3) -> (IVec3, Vec3) {
 pub enum Section {
     FixedTree,
     Chart,
+    JointTrees,
     Effects,
     ZoneTree,
     Steerings,
@@ -43,6 +45,7 @@ pub enum Section {
 pub trait Contents {
     fn fixed_leaves(&self) -> Vec<Leaf>;
     fn zone_leaves(&self) -> Vec<Leaf>;
+    fn joint_trees(&self) -> &joint_trees::JointTrees;
     /// By index in the table of effects.
     fn effects(&self) -> Vec<Option<&Zone>>;
     fn steerings(&self) -> &[Steering];
@@ -55,7 +58,7 @@ pub trait Contents {
 pub struct Baker {
     pub geometry: Arc<Geometry>,
     shapes: shapes::Shapes,
-    starts: [u32; 6],
+    starts: [u32; 7],
     stale: Option<Section>,
     /// The backend has yet to see the rows from this one on, and these stretches before it.
     unsent: u32,
@@ -66,7 +69,7 @@ impl Baker {
     pub fn new() -> Self {
         let geometry = polytope::templates();
         Self {
-            starts: [geometry.end(); 6],
+            starts: [geometry.end(); 7],
             geometry: Arc::new(geometry),
             shapes: Default::default(),
             patches: Vec::new(),
@@ -111,6 +114,10 @@ impl Baker {
         if first <= Section::Chart {
             params.chart = geometry.end();
             contents.push_chart(geometry);
+            starts[Section::JointTrees as usize] = geometry.end();
+        }
+        if first <= Section::JointTrees {
+            contents.joint_trees().push(geometry, params);
             starts[Section::Effects as usize] = geometry.end();
         }
         if first <= Section::Effects {

@@ -66,7 +66,7 @@ fn place(state: &mut State) {
             // It bids again in the next step. Few contacts then have high colours, and those can share a dispatch.
             pair.flags = pair.flags & !PAIR_COLOUR | OVERFLOW_COLOUR;
         }
-        for slot in dynamic_bodies(pair).filter(|_| segment == OVERFLOW_COLOUR) {
+        for slot in dynamic_bodies(pair).filter(|_| segment == OVERFLOW_COLOUR && !pair.is(PAIR_IDLE)) {
             state.marks[slot].overflow_contacts +=
                 u32::from(motion::is_active(&state.bodies[slot], &state.marks[slot]));
         }

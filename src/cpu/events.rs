@@ -1,4 +1,4 @@
-//! Compares this step's pairs with the last step's, and reports what began and what ended.
+//! Compares this step's pairs with the last step's, and reports what began, what ended and what struck.
 
 use super::{find_pair, narrowphase::flag, owned};
 use crate::{backend::State, dynamics::motion, layout::*};
@@ -11,8 +11,8 @@ pub fn run(state: &mut State, params: &Params) {
         if let Some(joint) = pair.joint() {
             let watched = params.has(WITH_LOSS_EVENTS) && (a.layers | b.layers) & params.event_layers != 0;
             // Only a joint that held at the start of the step has a pair.
-            let broke = watched && !state.joints[joint as usize].holds();
-            events.extend(broke.then(|| RawEvent { kind: EVENT_BREAK, ..ending(&pair) }));
+            let kind = if watched { EVENT_BREAK } else { EVENT_UNWATCHED_BREAK };
+            events.extend((!state.joints[joint as usize].holds()).then(|| RawEvent { kind, ..ending(&pair) }));
             continue;
         }
         let was_open = pair.is(PAIR_WAS_OPEN);
@@ -28,6 +28,9 @@ pub fn run(state: &mut State, params: &Params) {
         }
         if was_open && !open || crossed {
             events.push(ending(&pair));
+        }
+        if params.has(WITH_IMPACT_EVENTS) && (a.layers | b.layers) & params.event_layers != 0 {
+            events.extend(impact(state, &pair, params));
         }
         state.pairs[index].flags |= flag(open, PAIR_OPEN);
     }
@@ -53,6 +56,18 @@ fn touches(state: &State, index: usize) -> bool {
 fn hard_enough(state: &State, pair: &Pair, params: &Params) -> bool {
     let siblings = state.pairs[owned(&state.offsets, pair.a)].iter().filter(|other| other.b == pair.b);
     params.min_impulse == 0.0 || siblings.map(|other| impulse(state, other)).sum::<f32>() >= params.min_impulse
+}
+
+fn impact(state: &State, pair: &Pair, params: &Params) -> Option<RawEvent> {
+    let is_solved = pair.is(PAIR_CONTACT) && (pair.manifold as usize) < state.segments[DORMANT as usize].start;
+    let speed = is_solved.then(|| state.manifolds[pair.manifold as usize].impact_speed)?;
+    let least =
+        IMPACT_SPEED * motion::sleep_speed(&state.bodies[pair.a as usize]) + 2.0 * params.gravity.length() * params.h;
+    (speed > least && hard_enough(state, pair, params)).then(|| RawEvent {
+        kind: EVENT_IMPACT,
+        speed,
+        ..beginning(state, pair)
+    })
 }
 
 fn beginning(state: &State, pair: &Pair) -> RawEvent {

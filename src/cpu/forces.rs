@@ -1,6 +1,5 @@
 //! Gathers gravity, forces, drag and the effects of zones into each active body's load.
 
-use glam::Vec3;
 use rayon::prelude::*;
 
 use super::{MIN_TASK, owned};
@@ -21,8 +20,9 @@ pub fn run(state: &mut State, params: &Params) {
         let (body, motion) = (&state.bodies[slot], &state.motions[slot]);
         let pull = Pull::on(body, motion, zones, &state.geometry, params);
         marks.flags |= if pull.unsteady { MARK_RESTLESS } else { 0 };
-        let fall = if marks.flags & MARK_SUPPORTED == 0 { pull.acceleration } else { Vec3::ZERO };
-        Load { fall, start: motion::start_velocity(body, motion, params), ..pull.load(params) }
+        let borne = if marks.flags & MARK_SUPPORTED == 0 { 0.0 } else { params.up.dot(pull.acceleration) };
+        let (start, start_spin) = (motion::start_velocity(body, motion, params), motion::start_spin(body, motion));
+        Load { fall: pull.acceleration - params.up * borne, start, start_spin, ..pull.load(params) }
     };
     marks.par_iter_mut().enumerate().with_min_len(MIN_TASK).map(load).collect_into_vec(&mut loads);
     (state.marks, state.loads) = (marks, loads);

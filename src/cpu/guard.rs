@@ -1,61 +1,184 @@
-//! The last defence against tunnelling: no centre crosses a fixed face, however it was deflected or squeezed.
+//! The last defence against tunnelling, for what contacts did not foresee or could not hold.
+//!
+//! No centre of a body, a compound's part or a particle crosses a fixed or kinematic face. A body that was struck in
+//! the step does not pass a dynamic one either. What is stopped keeps its velocity, and gets a contact in the next step.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Quat, Vec3};
+use rayon::prelude::*;
 
+use super::MIN_TASK;
 use crate::{
     backend::State,
-    geometry::{aabbs::turned_box, collide::Piece, tree},
+    dynamics::motion,
+    geometry::{
+        aabbs::turned_box,
+        collide::Piece,
+        math::{chord, closest_points},
+        tree::{self, Leaf},
+    },
     layout::*,
 };
 
-/// The share of its shift that the body in `slot` may take.
-pub fn allowed_share(state: &State, slot: usize, params: &Params) -> f32 {
-    let (body, motion, geometry) = (&state.bodies[slot], &state.motions[slot], &*state.geometry);
-    let shift = motion.shift;
-    // A compound's centre may lie in a hollow, and so pass through faces by right.
-    if motion.flags & DYNAMIC == 0
-        || body.is(COMPOUND)
-        || shift.length() < 0.25 * body.inner && state.marks[slot].flags & MARK_DEEP == 0
-    {
-        return 1.0;
+/// Cuts short the shifts of the dynamic bodies that need it.
+pub fn run(state: &mut State, params: &Params) {
+    let slots = (0..state.bodies.len()).into_par_iter().with_min_len(8 * MIN_TASK);
+    let at_risk: Vec<_> = slots.filter_map(|slot| Some((slot, risk(state, slot, params)?))).collect();
+    let any_struck = at_risk.iter().any(|&(_, obstacles)| obstacles & DYNAMIC != 0);
+    let guard = Guard::new(state, if any_struck { MOVING } else { KINEMATIC }, params);
+    let each = |&(slot, obstacles): &(usize, u32)| (slot, guard.body(slot, obstacles));
+    let guarded: Vec<_> = at_risk.par_iter().with_min_len(MIN_TASK).map(each).collect();
+    for (slot, (shift, strikers)) in guarded {
+        state.motions[slot].shift = shift;
+        for (striker, held) in strikers {
+            let flags = &mut state.marks[striker].flags;
+            *flags = (*flags).max(held << MARK_HELD_SHIFT | *flags & ((1 << MARK_HELD_SHIFT) - 1));
+        }
     }
-    clear_share(body, shift, &state.bodies, geometry, params)
 }
 
-/// The share of `shift` that keeps a body's centre clear of the fixed faces among `bodies`.
-pub fn clear_share(body: &Body, shift: Vec3, bodies: &[Body], geometry: &Geometry, params: &Params) -> f32 {
-    let skin = GUARD * body.inner;
-    let pad = skin + ROUNDING * body.position().abs();
-    let (low, high) = (shift.min(Vec3::ZERO) - pad, shift.max(Vec3::ZERO) + pad);
-    let mut share: f32 = 1.0;
-    for near in tree::search(geometry.tree(params.fixed_tree), body.position() + low, body.position() + high) {
-        let other = &bodies[near as usize];
-        if other.kind < BOX || body.layers & other.mask == 0 || other.layers & body.mask == 0 {
-            continue;
+/// The kinds of moving bodies to guard a body against, if it needs guarding at all.
+fn risk(state: &State, slot: usize, params: &Params) -> Option<u32> {
+    let (body, motion, marks) = (&state.bodies[slot], &state.motions[slot], state.marks[slot].flags);
+    let swing = if body.is(COMPOUND) { motion.delta_rotation.length() * body.outer } else { 0.0 };
+    let is_slow = motion.shift.length() + swing < GUARDED_SHIFT * body.inner;
+    if motion.flags & DYNAMIC == 0 || is_slow && marks & (MARK_DEEP | MARK_NEAR_MOVER) == 0 {
+        return None;
+    }
+    let (expected, shift) = (state.loads[slot].start * params.dt, motion.shift);
+    // One that was only slowed, and went less than its size, has passed nothing.
+    let nearest =
+        if shift.length() > body.inner { expected } else { closest_points(shift, Vec3::ZERO, Vec3::ZERO, expected).1 };
+    let allowed = STRUCK * body.inner + motion::slack(body, &BodyMotion::default(), params);
+    Some(if shift.distance(nearest) > allowed && may_be_held(body, marks) { MOVING } else { KINEMATIC })
+}
+
+/// Whether it can be stopped for the sake of another dynamic body. That would tear joints, and could leave it behind a
+/// wall that moves, or a part of a compound inside any.
+fn may_be_held(body: &Body, marks: u32) -> bool {
+    body.flags & (DYNAMIC | COMPOUND) == DYNAMIC && marks & (MARK_JOINTED | MARK_NEAR_MOVER) == 0
+}
+
+/// Where a centre goes in a step, from where its body's centre starts. A ball of `radius` about it is solid.
+#[derive(Clone, Copy)]
+pub struct Path {
+    pub from: Vec3,
+    pub to: Vec3,
+    pub radius: f32,
+}
+
+pub struct Guard<'a> {
+    state: &'a State,
+    params: &'a Params,
+    moving: Vec<Node>,
+}
+
+impl<'a> Guard<'a> {
+    /// It knows the moving bodies of these kinds.
+    pub fn new(state: &'a State, kinds: u32, params: &'a Params) -> Self {
+        let moving = (0..).zip(state.bodies.iter().zip(&state.aabbs)).filter(|(_, (body, _))| body.is(kinds));
+        let leaves = moving.map(|(item, (_, bounds))| Leaf { low: bounds.low, high: bounds.high, item });
+        Self { state, params, moving: tree::build(leaves.collect()) }
+    }
+
+    /// The shift that a body may take; and each body that would then pass it, with how much it must give up.
+    fn body(&self, slot: usize, obstacles: u32) -> (Vec3, Vec<(usize, u32)>) {
+        let (body, motion, geometry) = (&self.state.bodies[slot], &self.state.motions[slot], &*self.state.geometry);
+        let (mut shift, mut is_blocked) = (motion.shift, false);
+        // Stopping one part moves the others, so they all meet the fixed faces once more.
+        let again = geometry.own_parts(body).filter(|_| body.is(COMPOUND)).map(|(_, row)| (row, 0));
+        for (row, obstacles) in geometry.own_parts(body).map(|(_, row)| (row, obstacles)).chain(again) {
+            let Piece { position: from, inner: radius, .. } = Piece::new(geometry, body, row, Vec3::ZERO);
+            let turned = from + chord(motion.rotation(), from);
+            let path = Path { from, to: turned + shift, radius };
+            let (to, by_dynamic) = self.stop(body, slot as u32, path, obstacles);
+            shift += to - path.to;
+            is_blocked |= by_dynamic;
         }
-        let position = other.relative_to(body);
-        let mut stop_at =
-            |part: u32| share = share.min(share_before(&Piece::new(geometry, other, part, position), shift, skin));
-        if let parts @ [_, ..] = geometry.parts(other) {
-            let (low, high) = turned_box(Mat3::from_quat(other.rotation).transpose(), low - position, high - position);
-            tree::search(parts, low, high).for_each(stop_at);
+        (shift, if is_blocked { self.strikers(slot, shift) } else { Vec::new() })
+    }
+
+    /// What struck a body that has been stopped would run on through it. A far larger one is left to.
+    fn strikers(&self, slot: usize, shift: Vec3) -> Vec<(usize, u32)> {
+        let body = &self.state.bodies[slot];
+        let held = |near: u32| {
+            let (other, motion) = (&self.state.bodies[near as usize], &self.state.motions[near as usize]);
+            let is_loose = may_be_held(other, self.state.marks[near as usize].flags);
+            let path =
+                Path { from: other.relative_to(body), to: other.relative_to(body) + motion.shift, radius: other.inner };
+            let share = share_before_ball(shift, body.inner, path);
+            let gives_way = near as usize != slot && is_loose && other.outer < 2.0 * body.outer && share < 1.0;
+            gives_way.then(|| (near as usize, ((1.0 - share) * MARK_HELD_WHOLE) as u32))
+        };
+        let path = Path { from: Vec3::ZERO, to: shift, radius: body.inner };
+        self.near(&self.moving, body, path).filter_map(held).collect()
+    }
+
+    /// The bodies of a tree that `body` collides with, and that are near a path.
+    fn near<'b>(&'b self, nodes: &'b [Node], body: &'b Body, path: Path) -> impl Iterator<Item = u32> + 'b {
+        let pad = path.radius + ROUNDING * body.position().abs();
+        let (low, high) = (path.from.min(path.to) - pad, path.from.max(path.to) + pad);
+        tree::search(nodes, body.position() + low, body.position() + high).filter(|&near| {
+            let other = &self.state.bodies[near as usize];
+            body.layers & other.mask != 0 && other.layers & body.mask != 0
+        })
+    }
+
+    /// Where a path ends, and whether a dynamic body stopped it. Of the moving bodies of the kinds `obstacles`, the one
+    /// that it meets first counts. Fixed ones then have the last word.
+    pub fn stop(&self, body: &Body, slot: u32, mut path: Path, obstacles: u32) -> (Vec3, bool) {
+        let is_obstacle = |&near: &u32| near != slot && self.state.bodies[near as usize].is(obstacles);
+        let first = |nodes: &[Node], path: Path, wanted: &dyn Fn(&u32) -> bool| {
+            let met = self.near(nodes, body, path).filter(wanted).map(|near| (self.meet(body, path, near), near));
+            met.filter(|((share, _), _)| *share < 1.0).min_by(|a, b| a.0.0.total_cmp(&b.0.0).then(a.1.cmp(&b.1)))
+        };
+        let moving = first(&self.moving, path, &is_obstacle);
+        path.to = moving.map_or(path.to, |((_, to), _)| to);
+        let fixed = first(self.state.geometry.tree(self.params.fixed_tree), path, &|_| true);
+        let by_dynamic = moving.is_some_and(|(_, near)| self.state.bodies[near as usize].is(DYNAMIC));
+        (fixed.map_or(path.to, |((_, to), _)| to), by_dynamic)
+    }
+
+    /// The share of a path that stays clear of one body, and where it then ends. A kinematic body carries it along.
+    fn meet(&self, body: &Body, path: Path, slot: u32) -> (f32, Vec3) {
+        let (other, motion) = (&self.state.bodies[slot as usize], &self.state.motions[slot as usize]);
+        let (geometry, position) = (&*self.state.geometry, other.relative_to(body));
+        let turn = if other.kind < BOX { Quat::IDENTITY } else { motion.rotation() };
+        // The path as the other body sees it, from where that starts the step.
+        let to = path.to - motion.shift;
+        let seen = Path { to: to + chord(turn.inverse(), to - position), ..path };
+        // That is an arc, whose chord may cut through a body that turns fast.
+        let sag = seen.from.distance(seen.to) * turn.xyz().length() / 4.0;
+        if sag > path.radius || other.kind < BOX && !other.is(DYNAMIC) {
+            return (1.0, path.to);
+        }
+        let share_of = |part: u32| share_before(&Piece::new(geometry, other, part, position), seen);
+        let share = if let parts @ [_, ..] = geometry.parts(other) {
+            let (low, high) = (seen.from.min(seen.to) - position, seen.from.max(seen.to) - position);
+            let pad = path.radius + ROUNDING * position.abs();
+            let (low, high) = turned_box(Mat3::from_quat(other.rotation).transpose(), low - pad, high + pad);
+            tree::search(parts, low, high).map(share_of).fold(1.0, f32::min)
         } else {
-            stop_at(0);
-        }
+            share_of(0)
+        };
+        let stop = seen.from.lerp(seen.to, share);
+        let carried = stop + motion.shift + chord(turn, stop - position);
+        (share, if other.is(DYNAMIC) { path.from.lerp(path.to, share) } else { carried })
     }
-    share
 }
 
-/// How much of the path from the origin along `shift` stays `skin` outside the faces of a piece.
-fn share_before(piece: &Piece, shift: Vec3, skin: f32) -> f32 {
+/// If a path would take its centre into a piece, the share of it that brings its ball to touch; else one.
+fn share_before(piece: &Piece, path: Path) -> f32 {
+    let (shift, skin) = (path.to - path.from, GUARD * path.radius);
     // The share that stays outside a plane, and where the path meets the plane or ends.
     let approach = |normal: Vec3, corner: Vec3| {
-        let (height, drop) = (-normal.dot(corner), -normal.dot(shift));
-        let allowed = (height - skin).max(0.0);
-        (height >= 0.0 && drop > allowed).then(|| (allowed / drop, shift * (height / drop).min(1.0)))
+        let (height, drop) = (normal.dot(path.from - corner), -normal.dot(shift));
+        let share = || (height - path.radius).max(0.0) / drop;
+        (height >= 0.0 && drop > (height - skin).max(0.0))
+            .then(|| (share(), path.from + shift * (height / drop).min(1.0)))
     };
     if piece.is_round() {
-        return 1.0;
+        let (start, along) = piece.segment();
+        return share_before_ball(closest_points(path.from, shift, start, along).1, piece.radius, path);
     }
     if piece.kind == PLANE {
         return approach(piece.map.y_axis, piece.position).map_or(1.0, |(share, _)| share);
@@ -68,4 +191,15 @@ fn share_before(piece: &Piece, shift: Vec3, skin: f32) -> f32 {
             .then_some(share)
     });
     shares.fold(1.0, f32::min)
+}
+
+/// The same for a ball, which stops a path that would sink in by half its own radius.
+fn share_before_ball(centre: Vec3, radius: f32, path: Path) -> f32 {
+    let (shift, toward) = (path.to - path.from, centre - path.from);
+    let nearest = closest_points(centre, Vec3::ZERO, path.from, shift).1;
+    if shift.dot(toward) <= 0.0 || nearest.distance(centre) >= radius + 0.5 * path.radius {
+        return 1.0;
+    }
+    let (along, across) = (shift.normalize().dot(toward), shift.normalize().cross(toward).length_squared());
+    ((along - ((radius + path.radius).powi(2) - across).max(0.0).sqrt()) / shift.length()).clamp(0.0, 1.0)
 }

@@ -48,13 +48,18 @@ fn fastened(new: &Joint, bodies: &[Body]) -> Joint {
 }
 
 pub fn prepare(state: &mut State) {
-    state.joints.par_iter_mut().with_min_len(MIN_TASK).filter(|joint| joint.holds()).for_each(|joint| {
+    state.joints.par_iter_mut().with_min_len(MIN_TASK).for_each(|joint| {
+        joint.in_tree = 0;
+        if !joint.holds() {
+            return;
+        }
         let [a, b] = [joint.a, joint.b].map(|slot| &state.bodies[slot as usize]);
         (joint.world_anchor_a, joint.axes_a) = (a.rotation * joint.anchor_a, a.rotation * joint.frame_a);
         (joint.between, joint.world_anchor_b, joint.axes_b) = match joint.a == joint.b {
             true => ((a.tile - joint.tile).as_vec3() + (a.offset - joint.anchor_b), Vec3::ZERO, joint.frame_b),
             false => (a.relative_to(b), b.rotation * joint.anchor_b, b.rotation * joint.frame_b),
         };
+        [joint.tension, joint.bending] = joint.load().into();
         (joint.given, joint.given_a, joint.given_b) = Default::default();
     });
 }

@@ -7,7 +7,7 @@ use super::{MIN_TASK, narrowphase::PairContext};
 use crate::{
     backend::State,
     geometry::{
-        collide::{self, Patch, Piece},
+        collide::{self, Facet, Patch, Piece},
         math::tangents,
     },
     layout::*,
@@ -26,24 +26,22 @@ pub fn run(state: &mut State, params: &Params) {
             return Manifold::for_joint(&state.pairs[index]);
         }
         let dormant = state.segments[DORMANT as usize].contains(&place);
-        manifold(state, &PairContext::new(state, &state.pairs[index], params), &state.axes[index], dormant, params)
+        manifold(&PairContext::new(state, &state.pairs[index], params), &state.axes[index], dormant, params)
     };
     pair_of.par_iter().enumerate().with_min_len(MIN_TASK).map(make).collect_into_vec(&mut manifolds);
     state.manifolds = manifolds;
 }
 
-fn manifold(state: &State, context: &PairContext, axis: &Axis, dormant: bool, params: &Params) -> Manifold {
+fn manifold(context: &PairContext, axis: &Axis, dormant: bool, params: &Params) -> Manifold {
     let mut manifold = match context.old_manifold() {
         Some(old) if context.pair.is(PAIR_REUSED) => context.follow(old),
-        Some(old) if old.normal.dot(axis.normal) > ALIKE => warm(fresh(context, axis), &context.follow(old)),
-        _ => fresh(context, axis),
+        Some(old) => warm(fresh(context, axis), &context.follow(old)),
+        None => fresh(context, axis),
     };
     if dormant {
         return manifold;
     }
-    let [fall_a, fall_b] = [manifold.a, manifold.b].map(|slot| state.loads[slot as usize].fall);
-    manifold.closing_acceleration = manifold.normal.dot(fall_b - fall_a);
-    manifold.total_impulse = 0.0;
+    (manifold.total_impulse, manifold.impact_speed) = (0.0, 0.0);
     manifold.age += params.dt;
     manifold.rest_offset = rest_offset(&manifold, params).clamp(0.0, MAX_REST_OFFSET * context.size);
     manifold
@@ -68,6 +66,9 @@ fn patch(context: &PairContext, axis: &Axis) -> Patch {
     let least = axis.separation - closed;
     let mut patch =
         Patch::new(axis.normal, (context.reach(axis.normal) - closed).max(least + MARGIN * context.size), context.size);
+    if context.pair.is(PAIR_IDLE) {
+        return patch;
+    }
     if a.kind != SPHERE && b.kind != SPHERE {
         let plane = (b.kind == PLANE || context.pair.is(PAIR_WHOLE_PLANE)).then_some(axis.point);
         collide::clip(&a.moved(context.travel * axis.time), &b, plane, &mut patch);
@@ -80,7 +81,7 @@ fn patch(context: &PairContext, axis: &Axis) -> Patch {
     patch
 }
 
-fn fresh(context: &PairContext, axis: &Axis) -> Manifold {
+pub fn fresh(context: &PairContext, axis: &Axis) -> Manifold {
     let (a, b, normal) = (context.a, context.b, axis.normal);
     let (patch, moved) = (patch(context, axis), context.travel * axis.time);
     // Friction acts amid the points that are nearest to touching.
@@ -89,6 +90,12 @@ fn fresh(context: &PairContext, axis: &Axis) -> Manifold {
     let centre = patch.points().iter().map(|point| *point * weight(point) / total).sum::<Vec4>();
     let (Piece { radius: ours, .. }, Piece { radius: theirs, .. }) = context.pieces();
     let round_radius = if ours > 0.0 && theirs > 0.0 { ours.min(theirs) } else { ours.max(theirs) };
+    let rolling_friction = a.rolling_friction.max(b.rolling_friction);
+    let rolling_radius =
+        if round_radius > 0.0 || rolling_friction == 0.0 { round_radius } else { rolling_radius(context) };
+    // What rides on a turning face follows an arc. The face's velocity half way along it points along the chord.
+    let rides = context.carries() && theirs == 0.0 && context.pair.is(PAIR_LOADED);
+    let ridden = if rides { context.centre_travel() / 2.0 } else { Vec3::ZERO };
     let bouncy = a.is(BOUNCY) || b.is(BOUNCY);
     let mut manifold = Manifold {
         a: context.pair.a,
@@ -97,11 +104,11 @@ fn fresh(context: &PairContext, axis: &Axis) -> Manifold {
         restitution: if bouncy { 1.0 } else { a.restitution.max(b.restitution) },
         normal,
         anchor_a: centre.truncate() + normal * centre.w - moved,
-        anchor_b: centre.truncate() - b.relative_to(a),
-        rolling_arm: a.rolling_friction.max(b.rolling_friction) * round_radius,
+        anchor_b: centre.truncate() - b.relative_to(a) + ridden,
+        rolling_arm: rolling_friction * rolling_radius,
         separations: Vec4::splat(UNUSED),
-        // With no points it is not worth keeping.
-        drift: if total > 0.0 { 0.0 } else { UNUSED },
+        // One with no points, or that lasts only a substep, is not worth keeping.
+        drift: if total > 0.0 && !context.pair.is(PAIR_TRACKED) { 0.0 } else { UNUSED },
         ..Manifold::default()
     };
     let (first, second) = tangents(normal);
@@ -110,17 +117,27 @@ fn fresh(context: &PairContext, axis: &Axis) -> Manifold {
         (manifold.u[i], manifold.v[i]) = (first.dot(from_centre), second.dot(from_centre));
         manifold.separations[i] = point.w - moved.dot(normal);
     }
+    let led = BodyMotion { delta_rotation: context.lead(), ..BodyMotion::default() };
+    manifold.separations -= manifold.moved_by(&led, &BodyMotion::default()).1;
     manifold
 }
 
+/// The inner radius of `a`'s section across the axis that it rolls about; of a wheel, that is not half its width.
+fn rolling_radius(context: &PairContext) -> f32 {
+    let axis = (context.motion_a.angular - context.motion_b.angular).normalize_or_zero();
+    let across =
+        |facet: Facet| facet.normal.dot(facet.corner) / (1.0 - facet.normal.dot(axis).powi(2)).max(1e-6).sqrt();
+    Piece::new(&context.state.geometry, context.a, 0, Vec3::ZERO).facets().map(across).fold(HUGE, f32::min)
+}
+
 /// Each old point hands its impulse to the nearest new one, so that the load is kept whole.
-fn warm(mut manifold: Manifold, old: &Manifold) -> Manifold {
+pub fn warm(mut manifold: Manifold, old: &Manifold) -> Manifold {
     let place = |of: &Manifold, i: usize| {
         let (first, second) = tangents(of.normal);
         of.anchor_a + first * of.u[i] + second * of.v[i]
     };
     let used = (0..4).filter(|&i| manifold.separations[i] < UNUSED / 2.0).count();
-    if used == 0 {
+    if used == 0 || old.normal.dot(manifold.normal) <= ALIKE {
         return manifold;
     }
     for from in (0..4).filter(|&i| old.impulses[i] > 0.0) {

@@ -1,16 +1,13 @@
 //! The first half of the narrowphase: which pairs need a contact, and along what normal.
 
-use glam::Vec3;
+use glam::{Mat3, Quat, Vec3};
 use rayon::prelude::*;
 
 use super::MIN_TASK;
 use crate::{
     backend::State,
     dynamics::motion,
-    geometry::{
-        collide::{self, Gap, Piece, Query},
-        math::tangents,
-    },
+    geometry::collide::{self, Gap, Piece, Query},
     layout::*,
 };
 
@@ -39,8 +36,9 @@ fn tied_apart(pairs: &[Pair]) -> Vec<bool> {
 }
 
 /// A pair, with what the narrowphase needs to know of its bodies.
+#[derive(Clone, Copy)]
 pub struct PairContext<'a> {
-    state: &'a State,
+    pub state: &'a State,
     params: &'a Params,
     pub pair: Pair,
     pub a: &'a Body,
@@ -48,21 +46,79 @@ pub struct PairContext<'a> {
     pub motion_a: &'a BodyMotion,
     pub motion_b: &'a BodyMotion,
     pub size: f32,
-    /// How far `a` will move against `b` in this step if nothing stops it.
+    /// The seconds that its contact must last: a step, or if it is tracked, a substep.
+    time: f32,
+    /// How far `a` will move against `b` in that time if nothing stops it.
     pub travel: Vec3,
+    velocity: Vec3,
 }
 
 impl<'a> PairContext<'a> {
+    #[inline]
     pub fn new(state: &'a State, pair: &Pair, params: &'a Params) -> Self {
         let [a, b] = [pair.a, pair.b].map(|slot| &state.bodies[slot as usize]);
         let [motion_a, motion_b] = [pair.a, pair.b].map(|slot| &state.motions[slot as usize]);
-        let travel = motion::travel(a, motion_a, params) - motion::travel(b, motion_b, params);
-        Self { state, params, pair: *pair, a, b, motion_a, motion_b, size: motion::pair_size(a, b), travel }
+        let (size, velocity) = (
+            motion::pair_size(a, b),
+            motion::start_velocity(a, motion_a, params) - motion::start_velocity(b, motion_b, params),
+        );
+        let (time, travel) = (params.dt, velocity * params.dt);
+        let context = Self { state, params, pair: *pair, a, b, motion_a, motion_b, size, time, velocity, travel };
+        if pair.is(PAIR_TRACKED) { context.tracked() } else { context }
+    }
+
+    /// Whether `b` is so large that it carries `a` round as it turns.
+    pub fn carries(&self) -> bool {
+        self.b.is(MOVING) && self.b.kind >= BOX && self.b.outer > 2.0 * self.a.outer
+    }
+
+    fn carried_spin(&self) -> Vec3 {
+        if self.carries() { self.motion_b.angular } else { Vec3::ZERO }
+    }
+
+    /// The same pair over a substep, as a body that carries `a` sees it.
+    fn tracked(self) -> Self {
+        let travel = (self.velocity - self.carried_spin().cross(self.a.relative_to(self.b))) * self.params.h;
+        Self { pair: Pair { flags: self.pair.flags | PAIR_TRACKED, ..self.pair }, time: self.params.h, travel, ..self }
+    }
+
+    /// How far `a` is turned on before its points are found. Half way, they move along the chords of their arcs.
+    pub fn lead(&self) -> Vec3 {
+        let time = if self.pair.is(PAIR_ZONE) { 0.0 } else { self.time / 2.0 };
+        // A thin body that turned any further might pass what it is about to hit.
+        ((self.motion_a.angular - self.carried_spin()) * time).clamp_length_max(self.size / self.a.outer)
+    }
+
+    /// How far `a`'s centre moves against `b`'s in the time that its contact must last.
+    pub fn centre_travel(&self) -> Vec3 {
+        self.velocity * self.time
+    }
+
+    fn over_step(&self) -> Self {
+        Self { time: self.params.dt, travel: self.velocity * self.params.dt, ..*self }
+    }
+
+    /// Whether a manifold that is found now would be wrong before the step ends.
+    fn needs_tracking(&self) -> bool {
+        let Self { a, b, .. } = *self;
+        // An arc of θ about an arm r leaves its tangent by r θ² / 2.
+        let curve = |motion: &BodyMotion, arm: f32| motion.angular.length_squared() * self.time * self.time * arm / 2.0;
+        let arm_b = (b.outer - b.radius).min(b.relative_to(a).length() + a.outer);
+        let turns = curve(self.motion_a, a.outer - a.radius) + curve(self.motion_b, arm_b) > TRACKED_CURVE * self.size;
+        let is_flung = self.carries() && self.motion_b.angular.length_squared() * arm_b > TRACKED_PULL;
+        // A ball meets a lone plane in the same way wherever it is.
+        let is_simple = a.kind == SPHERE && b.kind == PLANE && !self.params.has(WITH_SEAMS);
+        let is_fast = self.pair.is(PAIR_ANCHORED) && !is_simple && self.travel.length() > TRACKED_TRAVEL * self.size;
+        // An arcade bounce is worked out from the manifold of the step's start.
+        (turns || is_fast || is_flung) && !a.is(BOUNCY) && !b.is(BOUNCY)
     }
 
     pub fn pieces(&self) -> (Piece<'a>, Piece<'a>) {
         let geometry = &self.state.geometry;
-        let a = Piece::new(geometry, self.a, geometry.part_row(self.a, self.pair.own()), Vec3::ZERO);
+        let mut a = Piece::new(geometry, self.a, geometry.part_row(self.a, self.pair.own()), Vec3::ZERO);
+        // For so small an angle, half of it is as good as its tangent.
+        let turn = Mat3::from_quat(Quat::from_vec4((self.lead() / 2.0).extend(1.0)).normalize());
+        (a.position, a.map) = (turn * a.position, turn * a.map);
         (a, Piece::new(geometry, self.b, self.pair.part, self.b.relative_to(self.a)))
     }
 
@@ -72,13 +128,13 @@ impl<'a> PairContext<'a> {
     }
 
     fn swing(&self) -> f32 {
-        motion::swing(self.a, self.motion_a, self.params) + motion::swing(self.b, self.motion_b, self.params)
+        motion::swing(self.a, self.motion_a, self.time) + motion::swing(self.b, self.motion_b, self.time)
     }
 
     fn margin(&self) -> f32 {
         MARGIN * self.size
-            + motion::slack(self.a, self.motion_a, self.params)
-            + motion::slack(self.b, self.motion_b, self.params)
+            + motion::slack_in(self.a, self.motion_a, self.time, self.params)
+            + motion::slack_in(self.b, self.motion_b, self.time, self.params)
     }
 
     pub fn closing(&self, normal: Vec3) -> f32 {
@@ -90,8 +146,11 @@ impl<'a> PairContext<'a> {
         self.margin() + if self.pair.is(PAIR_ANCHORED) { self.travel.length() } else { self.closing(normal) }
     }
 
+    #[inline]
     pub fn is_close(&self, axis: &Axis) -> bool {
-        axis.separation < TOUCH * self.size + self.closing(axis.normal) + self.swing()
+        let dt = self.params.dt;
+        let swing = motion::swing(self.a, self.motion_a, dt) + motion::swing(self.b, self.motion_b, dt);
+        axis.separation < TOUCH * self.size + (-self.velocity.dot(axis.normal) * dt).max(0.0) + swing
     }
 
     pub fn old_manifold(&self) -> Option<&'a Manifold> {
@@ -107,16 +166,13 @@ impl<'a> PairContext<'a> {
     }
 
     /// An old contact, with its separations, grip and drift brought up to date by the last step's motion.
+    #[inline]
     pub fn follow(&self, old: &Manifold) -> Manifold {
         let (a, b) = (self.motion_a, self.motion_b);
-        let shift = a.shift + a.delta_rotation.cross(old.anchor_a) - b.shift - b.delta_rotation.cross(old.anchor_b);
-        let (delta_rotation, (first, second)) = (a.delta_rotation - b.delta_rotation, tangents(old.normal));
-        let separations = old.separations + old.normal.dot(shift) - old.u * second.dot(delta_rotation)
-            + old.v * first.dot(delta_rotation);
+        let (shift, opened, slipped) = old.moved_by(a, b);
         let extent = if self.b.is(DYNAMIC) { self.a.outer.min(self.b.outer) } else { self.a.outer };
-        let grip = old.grip - Vec3::new(first.dot(shift), second.dot(shift), old.normal.dot(delta_rotation));
         let drift = old.drift + shift.length() + (a.delta_rotation.length() + b.delta_rotation.length()) * extent;
-        Manifold { separations, grip, drift, ..*old }
+        Manifold { separations: old.separations + opened, grip: old.grip - slipped, drift, ..*old }
     }
 
     fn query(&self, limit: f32) -> Query {
@@ -125,7 +181,7 @@ impl<'a> PairContext<'a> {
 
     fn axis(&self) -> (u32, Axis) {
         let Some(old) = self.old_manifold() else {
-            return if self.is_resting() { (0, Axis::default()) } else { self.fresh_axis() };
+            return if self.is_resting() { (0, Axis::default()) } else { self.first_axis() };
         };
         let Manifold { separations, drift, .. } = self.follow(old);
         let (mut flags, axis) = if !self.is_disturbed()
@@ -134,7 +190,7 @@ impl<'a> PairContext<'a> {
             let axis = Axis { normal: old.normal, separation: separations.min_element(), ..Axis::default() };
             (PAIR_CONTACT | PAIR_REUSED | self.pair.flags & PAIR_FACING | flag(self.is_close(&axis), PAIR_CLOSE), axis)
         } else {
-            self.fresh_axis()
+            self.first_axis()
         };
         let touching = TOUCH * self.size;
         let parted =
@@ -143,21 +199,35 @@ impl<'a> PairContext<'a> {
         (flags, axis)
     }
 
-    fn fresh_axis(&self) -> (u32, Axis) {
-        let none = (0, Axis::default());
-        let limit = self.margin() + self.travel.length();
+    /// The axis that a pair starts the step with, which decides whether it is tracked.
+    fn first_axis(&self) -> (u32, Axis) {
+        if !self.needs_tracking() {
+            return self.fresh_axis();
+        }
+        let (flags, axis) = self.tracked().fresh_axis();
+        (flags | flag(flags != 0, PAIR_TRACKED), axis)
+    }
+
+    /// A tracked pair that may meet later in the step, though not in this substep, is idle.
+    pub fn fresh_axis(&self) -> (u32, Axis) {
+        let (step, none) = (self.over_step(), (0, Axis { separation: UNUSED, ..Axis::default() }));
+        let limit = step.margin() + step.travel.length();
         if self.b.kind < PLANE && self.b.relative_to(self.a).length() > self.a.outer + self.b.outer + limit {
             return none;
         }
         let ((a, b), query) = (self.pieces(), self.query(limit));
         let first = collide::find_gap(&a, &b, query);
-        if first.separation >= self.reach(first.normal) {
+        if first.separation >= step.reach(first.normal) {
             return none;
         }
         // A path that misses needs no contact, unless turning could still close the gap.
-        let swept = collide::sweep(&a, &b, first, self.travel, query);
-        let Some((gap, time)) = swept.or((first.separation < self.swing()).then_some((first, 0.0))) else {
-            return none;
+        let swept = || collide::sweep(&a, &b, first, self.travel, query);
+        let met = (first.separation < self.reach(first.normal))
+            .then(|| swept().or((first.separation < self.swing()).then_some((first, 0.0))));
+        let Some((gap, time)) = met.flatten() else {
+            let axis = Axis { normal: first.normal, separation: first.separation, point: first.point, time: 0.0 };
+            let idle = PAIR_CONTACT | PAIR_IDLE | flag(self.is_close(&axis), PAIR_CLOSE);
+            return if self.pair.is(PAIR_TRACKED) { (idle, axis) } else { none };
         };
         let separation = gap.separation - time * self.travel.dot(gap.normal);
         let axis = Axis { normal: gap.normal, separation, point: gap.point, time };

@@ -25,11 +25,20 @@ enum Verdict {
 }
 
 pub fn run(state: &mut State, params: &Params) {
-    let judged = |index: usize| Some((index, judge(state, index, params)?));
-    let verdicts: Vec<_> = (0..state.pairs.len()).into_par_iter().with_min_len(MIN_TASK).filter_map(judged).collect();
+    mend(state, (0..state.pairs.len()).into_par_iter(), 0, params);
+}
+
+/// Judges the pairs at `indices`, each by those of its body that have all the flags `like`.
+pub fn mend(state: &mut State, indices: impl IndexedParallelIterator<Item = usize>, like: u32, params: &Params) {
+    let judged = |index: usize| Some((index, judge(state, index, like, params)?));
+    let verdicts: Vec<_> = indices.with_min_len(MIN_TASK).filter_map(judged).collect();
     for (index, verdict) in verdicts {
         let Verdict::Turn(normal, kind) = verdict else {
-            state.pairs[index].flags &= !(PAIR_CONTACT | PAIR_CLOSE | PAIR_FACING);
+            let pair = &mut state.pairs[index];
+            pair.flags = match pair.is(PAIR_TRACKED) {
+                true => pair.flags & !PAIR_FACING | PAIR_IDLE,
+                false => pair.flags & !(PAIR_CONTACT | PAIR_CLOSE | PAIR_FACING),
+            };
             continue;
         };
         let context = PairContext::new(state, &state.pairs[index], params);
@@ -43,10 +52,10 @@ pub fn run(state: &mut State, params: &Params) {
 }
 
 fn is_anchored_contact(pair: &Pair) -> bool {
-    pair.is(PAIR_ANCHORED) && pair.is(PAIR_CONTACT) && pair.joint().is_none()
+    pair.is(PAIR_ANCHORED) && pair.is(PAIR_CONTACT) && !pair.is(PAIR_IDLE) && pair.joint().is_none()
 }
 
-fn judge(state: &State, index: usize, params: &Params) -> Option<Verdict> {
+fn judge(state: &State, index: usize, like: u32, params: &Params) -> Option<Verdict> {
     let (pair, axis) = (&state.pairs[index], &state.axes[index]);
     if !is_anchored_contact(pair) || pair.is(PAIR_REUSED) || state.bodies[pair.b as usize].kind == PLANE {
         return None;
@@ -56,7 +65,8 @@ fn judge(state: &State, index: usize, params: &Params) -> Option<Verdict> {
     // Faces come before edges, then the nearer: so two contacts never hide each other.
     let rank = |index: usize| (!state.pairs[index].is(PAIR_FACING), state.axes[index].separation, index);
     let (mut hider, mut floor) = (None, None);
-    for other in owned(&state.offsets, pair.a).filter(|&other| state.pairs[other].own() == pair.own()) {
+    let is_sibling = |other: &Pair| other.own() == pair.own() && other.flags & like == like;
+    for other in owned(&state.offsets, pair.a).filter(|&other| is_sibling(&state.pairs[other])) {
         let plane = &state.axes[other];
         let likeness = plane.normal.dot(axis.normal);
         let keeps = if pair.is(PAIR_FACING) { likeness > ALIKE } else { likeness > SAME && rank(other).0 };

@@ -1,5 +1,6 @@
 //! Decides who wakes in this step, and who may not yet sleep.
 
+use super::narrowphase::flag;
 use crate::{backend::State, dynamics::motion, layout::*};
 
 pub fn run(state: &mut State, params: &Params) {
@@ -57,9 +58,11 @@ fn mark(state: &mut State, pair: &Pair, [slot, other_slot]: [u32; 2], rise: f32,
     if other.is(DISTURBED) && matters(other, pair) {
         depth = WAKE_DEPTH;
     }
-    if pair.is(PAIR_LOADED) {
-        state.marks[slot as usize].flags |= MARK_SUPPORTED;
-    }
+    let is_carried = pair.is(PAIR_TRACKED) && other.is(DYNAMIC) && other.outer > 2.0 * body.outer;
+    state.marks[slot as usize].flags |= flag(pair.is(PAIR_LOADED), MARK_SUPPORTED)
+        | flag(pair.is(PAIR_TRACKED), MARK_TRACKED)
+        | flag(other.is(KINEMATIC) || is_carried, MARK_NEAR_MOVER)
+        | flag(pair.joint().is_some(), MARK_JOINTED);
     if params.has(WITH_SLEEP) && pair.is(PAIR_CLOSE) && other.is(MOVING) && !other.is(ASLEEP) {
         let motion = &state.motions[other_slot as usize];
         let speed = motion::surface_speed(other, motion::start_velocity(other, motion, params), motion.angular);
@@ -72,7 +75,8 @@ fn mark(state: &mut State, pair: &Pair, [slot, other_slot]: [u32; 2], rise: f32,
         // The harder the knock, the deeper it wakes; a neighbour that only stirs wakes nobody.
         let knock = (0.5 * speed / motion::sleep_speed(body)).min(WAKE_DEPTH as f32) as u32;
         let sinks = rise > 0.5 && -motion.linear.dot(params.up) > 2.0 * motion::sleep_speed(body);
-        let stirs = other.is(DYNAMIC) && other.still_time < SLEEP_TIME / 2.0;
+        let swings = pair.joint().is_some() && other.is(ACCELERATING);
+        let stirs = other.is(DYNAMIC) && other.still_time < SLEEP_TIME / 2.0 || swings;
         // A sleeper would hold up whatever is jointed to it, so they wake together.
         depth = depth.max(if carried > 0 || sinks || stirs && pair.joint().is_some() { WAKE_DEPTH } else { knock });
         if carried > 0 || stirs {

@@ -4,7 +4,9 @@
 pub mod edits;
 pub mod forces;
 pub mod integrate;
+pub mod joint;
 pub mod motion;
 mod solver_body;
+mod tumbling;
 
 pub use solver_body::SolverBody;

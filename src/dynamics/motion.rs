@@ -11,6 +11,7 @@ use crate::{
 };
 
 /// The velocity that the step starts with, after `drive`, locks and the speed cap.
+#[inline]
 pub fn start_velocity(body: &Body, motion: &BodyMotion, params: &Params) -> Vec3 {
     let driven = body.drive + params.up * params.up.dot(motion.linear - body.drive);
     let velocity = if body.is(DRIVEN) { driven } else { motion.linear };
@@ -25,16 +26,21 @@ pub fn travel(body: &Body, motion: &BodyMotion, params: &Params) -> Vec3 {
     start_velocity(body, motion, params) * params.dt
 }
 
-/// How far turning may move the surface outward in a step.
-pub fn swing(body: &Body, motion: &BodyMotion, params: &Params) -> f32 {
-    (motion.angular.length() * params.dt).min(1.0) * (body.outer - body.radius)
+/// How far turning may move the surface in `time`.
+#[inline]
+pub fn swing(body: &Body, motion: &BodyMotion, time: f32) -> f32 {
+    (motion.angular.length() * time).min(2.0) * (body.outer - body.radius)
 }
 
 /// How far turning and acceleration may take the surface beyond its straight path in a step.
 pub fn slack(body: &Body, motion: &BodyMotion, params: &Params) -> f32 {
+    slack_in(body, motion, params.dt, params)
+}
+
+pub fn slack_in(body: &Body, motion: &BodyMotion, time: f32, params: &Params) -> f32 {
     let pull = params.gravity + body.force / body.mass;
     let acceleration = if body.is(DYNAMIC) && is_finite(pull) { pull.length() } else { 0.0 };
-    swing(body, motion, params) + 0.65 * acceleration * params.dt * params.dt
+    swing(body, motion, time) + 0.65 * acceleration * time * time
 }
 
 /// How far any point of its surface may move in a step.

@@ -1,14 +1,14 @@
 //! A body as the solver sees it, and the parts of a substep that it does alone.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
-use super::motion;
+use super::{motion, tumbling::Inertia};
 use crate::{
-    geometry::math::{free_axes, is_finite},
+    geometry::math::{free_axes, is_finite, rotation_by},
     layout::*,
 };
 
-/// The fields are as in the GPU's `SolverVelocity`, `SolverPose` and `FreeVelocity`.
+/// The fields are as in the GPU's `SolverVelocity`, `SolverPose` and `SolverState`.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub struct SolverBody {
@@ -25,13 +25,15 @@ pub struct SolverBody {
     pub max_speed: f32,
     pub free_linear: Vec3,
     pub free_angular: Vec3,
+    pub turn: Quat,
 }
 
 impl SolverBody {
     #[inline]
     pub fn new(body: &Body, motion: &BodyMotion, marks: &Marks, load: &Load, params: &Params) -> Self {
         let (linear, angular) = (motion::start_velocity(body, motion, params), motion::start_spin(body, motion));
-        let moving = Self { linear, angular, flags: body.flags & (LOCKS | MOVING), ..Self::default() };
+        let flags = body.flags & (LOCKS | MOVING);
+        let moving = Self { linear, angular, flags, free_linear: linear, free_angular: angular, ..Self::default() };
         if body.is(KINEMATIC) {
             return moving;
         }
@@ -41,17 +43,22 @@ impl SolverBody {
         if body.is(NON_FINITE) || !is_finite(load.kick) || !is_finite(load.angular_kick) {
             return Self { flags: NON_FINITE, ..Self::default() };
         }
-        let inverse = motion::inverse_inertia(body);
-        Self {
+        let mut dynamic = Self {
             inverse_mass: 1.0 / body.mass,
-            inverse_diagonal: Vec3::new(inverse.x_axis.x, inverse.y_axis.y, inverse.z_axis.z),
-            inverse_products: Vec3::new(inverse.x_axis.y, inverse.x_axis.z, inverse.y_axis.z),
-            shares: marks.overflow_contacts as f32,
+            flags: flags | if marks.flags & MARK_TRACKED != 0 { TURNED } else { 0 },
+            shares: marks.overflow_contacts.max(1) as f32,
             max_speed: body.max_speed,
-            free_linear: linear,
-            free_angular: angular,
             ..moving
-        }
+        };
+        dynamic.set_inertia(body);
+        dynamic
+    }
+
+    #[inline]
+    fn set_inertia(&mut self, body: &Body) {
+        let inverse = motion::inverse_inertia(body);
+        self.inverse_diagonal = Vec3::new(inverse.x_axis.x, inverse.y_axis.y, inverse.z_axis.z);
+        self.inverse_products = Vec3::new(inverse.x_axis.y, inverse.x_axis.z, inverse.y_axis.z);
     }
 
     /// Applies a substep's load, and again whatever the contacts applied in the last substep.
@@ -68,14 +75,47 @@ impl SolverBody {
     }
 
     #[inline]
-    pub fn drift(&mut self, h: f32) {
+    pub fn drift(&mut self, body: &Body, h: f32) {
         self.shift += self.linear * h;
         self.delta_rotation += self.angular * h;
+        if self.flags & (TURNED | IN_TREE) == TURNED {
+            self.turn_by(body, self.free_turn(body, self.angular, h));
+        }
+    }
+
+    /// How it has turned in this step, in world axes.
+    pub fn rotation(&self) -> Quat {
+        self.motion().rotation()
+    }
+
+    /// How it would turn in `time` from the spin `angular`, with no torque.
+    pub fn free_turn(&self, body: &Body, angular: Vec3, time: f32) -> Quat {
+        let Some(inertia) = Inertia::uneven(body) else { return rotation_by(angular * time) };
+        let rotation = self.turn * body.rotation;
+        let turn = inertia.tumble(rotation.inverse() * angular, time).0;
+        Quat::from_vec4((rotation * turn.xyz()).extend(turn.w))
+    }
+
+    /// Turns it and its inertia, and keeps its angular momentum.
+    pub fn turn_by(&mut self, body: &Body, turn: Quat) {
+        let before = self.turn * body.rotation;
+        self.turn = (turn * self.turn).normalize();
+        let Some(inertia) = Inertia::uneven(body) else { return };
+        let (rotation, own) =
+            (self.turn * body.rotation, Quat::from_vec4((before.inverse() * turn.xyz()).extend(turn.w)));
+        let [spin, free] = [self.angular, self.free_angular].map(|spin| before.inverse() * spin);
+        let after = inertia.spin_after(own, spin);
+        // A joint may turn it a little off its free path, which rightly changes its energy a little.
+        let restoring = inertia.restoring(spin, after);
+        let factor = if self.flags & IN_TREE != 0 { (1.001 * restoring).min(1.0) } else { restoring };
+        (self.angular, self.free_angular) =
+            (rotation * after * factor, rotation * inertia.spin_after(own, free) * factor);
+        self.set_inertia(&Body { rotation, ..*body });
     }
 
     #[inline]
     pub fn motion(&self) -> BodyMotion {
-        let Self { linear, angular, shift, delta_rotation, flags, .. } = *self;
-        BodyMotion { linear, angular, shift, delta_rotation, flags, ..BodyMotion::default() }
+        let Self { linear, angular, shift, delta_rotation, flags, turn, .. } = *self;
+        BodyMotion { linear, angular, shift, delta_rotation, flags, turn, ..BodyMotion::default() }
     }
 }

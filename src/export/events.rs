@@ -39,6 +39,16 @@ fn object(Event { step, kind }: &Event) -> Value {
             "normal": normal.to_array(),
             "impulse": impulse,
         }),
+        EventKind::Impact { body, other, point, normal, impulse, speed } => json!({
+            "step": step,
+            "type": "impact",
+            "id": body.to_bits(),
+            "other": other.to_bits(),
+            "point": point.to_array(),
+            "normal": normal.to_array(),
+            "impulse": impulse,
+            "speed": speed,
+        }),
         EventKind::ContactEnd { body, other } => {
             json!({ "step": step, "type": "contact_end", "id": body.to_bits(), "other": other.to_bits() })
         }

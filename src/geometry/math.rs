@@ -16,6 +16,15 @@ pub fn symmetric(d: Vec3, p: Vec3) -> Mat3 {
     Mat3::from_cols(Vec3::new(d.x, p.x, p.y), Vec3::new(p.x, d.y, p.z), Vec3::new(p.y, p.z, d.z))
 }
 
+pub fn diagonal(matrix: Mat3) -> Vec3 {
+    Vec3::new(matrix.x_axis.x, matrix.y_axis.y, matrix.z_axis.z)
+}
+
+/// How far a rotation moves the end of `arm`. It loses nothing to rounding when the rotation is small.
+pub fn chord(turn: Quat, arm: Vec3) -> Vec3 {
+    2.0 * turn.xyz().cross(turn.xyz().cross(arm) + turn.w * arm)
+}
+
 /// 1 for each axis whose bit, of the low three, is clear.
 #[inline]
 pub fn free_axes(locks: u32) -> Vec3 {

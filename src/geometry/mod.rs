@@ -2,6 +2,7 @@
 
 pub mod aabbs;
 pub mod collide;
+mod manifold;
 pub mod math;
 pub mod probes;
 pub mod tree;

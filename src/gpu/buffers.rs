@@ -73,13 +73,15 @@ impl Buffers {
         self.reserve::<u32>("solver_indices", slots)?;
         self.reserve::<SolverVelocity>("solver_velocities", slots + 1)?;
         self.reserve::<SolverPose>("solver_poses", slots + 1)?;
-        self.reserve::<FreeVelocity>("free_velocities", slots + 1)?;
+        self.reserve::<SolverState>("solver_states", slots + 1)?;
         self.reserve::<Pair>("pairs", capacities.pairs)?;
         self.reserve::<Axis>("axes", capacities.pairs)?;
         // The stages take turns with it: 16 bytes for each pair, and last a word for each body and colour.
         self.reserve::<[u32; 4]>("scratch", capacities.pairs.max((slots + 1) * (COLOURS / 4)))?;
         self.reserve::<ContactEntry>("contact_entries", capacities.manifolds)?;
         self.reserve::<Manifold>("manifolds", capacities.manifolds.next_multiple_of(MANIFOLD_BLOCK as u32))?;
+        self.reserve::<Tracked>("tracked", capacities.tracking * capacities.manifolds)?;
+        self.reserve::<ImpulseSum>("renewal_sums", capacities.tracking * (slots + 1))?;
         self.reserve::<SplitBody>("split_bodies", capacities.split_bodies)?;
         self.reserve::<Particle>("particles", capacities.particles)?;
         self.reserve::<Tag>("tags", capacities.particles)?;
@@ -152,6 +154,9 @@ impl Buffers {
                 let (buffer, offset) = match name.as_str() {
                     "pass_index" => ("pass_index", pass_index * PASS_INDEX_STRIDE),
                     "adjacency" => ("scratch", 0),
+                    // Within a solve, the last step's manifolds are no longer needed.
+                    "fresh_manifolds" => (["manifolds", "old_manifolds"][pass_index as usize], 0),
+                    "tracked_pairs" => ("tracked", 0),
                     "next_plan" => ("plan", 0),
                     "edits" | "spawns" | "geometry_rows" | "probes" | "particle_spawn" | "agent_spawns"
                     | "joint_edits" => ("command_data", 0),

@@ -39,19 +39,20 @@ pub fn for_particles(count: u64, capacities: &Capacities, buffers: &Buffers) -> 
     })
 }
 
-/// Decides whether sweeps get dispatches for the contacts with no colour, which most worlds lack in most steps.
+/// Decides whether a step gets the dispatches for a kind of contact that most worlds lack in most steps: those with no
+/// colour, or tracked ones.
 #[derive(Default)]
-pub struct OverflowUse {
+pub struct OptionalDispatches {
     steps_left: u32,
     /// How long they are kept after the last such contact. A step that lacks them is done again, so this doubles
     /// each time.
     steps_kept: u32,
 }
 
-impl OverflowUse {
-    /// Takes a step's counts, and returns whether the next steps should have the dispatches.
-    pub fn note(&mut self, counters: &Counters) -> bool {
-        if counters.segments[OVERFLOW_COLOUR as usize] == 0 {
+impl OptionalDispatches {
+    /// Takes how many a step had, and returns whether the next steps should have the dispatches.
+    pub fn note(&mut self, contacts: u32) -> bool {
+        if contacts == 0 {
             self.steps_left = self.steps_left.saturating_sub(1);
         } else {
             if self.steps_left == 0 {

@@ -72,6 +72,7 @@ impl Simulation {
             Some(Stage::Colours) => state.segments = plan.segments.map(|range| range.x as usize..range.y as usize),
             Some(Stage::Manifolds) => state.manifolds = self.read_manifolds("manifolds", manifolds)?,
             Some(Stage::Solve) => {
+                (state.pairs, state.axes) = (self.read("pairs", 0, plan.pairs)?, self.read("axes", 0, plan.pairs)?);
                 state.manifolds = self.read_manifolds("manifolds", manifolds)?;
                 state.particles.neighbours = self.read("neighbours", 0, state.particles.neighbours.len() as u32)?;
                 state.particles.body_contacts = self.read("body_contacts", 0, plan.body_contacts)?;

@@ -163,6 +163,10 @@ impl Simulation {
         let feel_zones = params.has(WITH_PARTICLES) && params.zone_tree != NONE;
         self.buffers
             .reserve::<ExternalForce>("external_forces", if feel_zones { self.capacities.particles } else { 0 })?;
+        let entries = params.tree_entries.next_multiple_of((params.tree_entries.next_power_of_two() / 16).max(1));
+        if entries > 0 {
+            self.buffers.reserve::<TreeWork>("tree_work", entries)?;
+        }
         self.dispatches += self.record_pass(batch, params, |recorder| {
             stages.iter().for_each(|&stage| recorder.stage(stage));
             recorder.run(if close { &[Kernel::CloseStep] } else { &[] });

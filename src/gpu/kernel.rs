@@ -24,7 +24,13 @@ pub enum Domain {
     /// The contacts with no colour.
     Overflow,
     SplitBodies,
+    /// The list of tracked pairs.
+    Tracked,
+    /// All pairs, or all contacts; but if `pass_index` is not zero, only the tracked ones.
+    PairsOrTracked,
+    ContactsOrTracked,
     Joints,
+    Trees,
     Particles,
     OldParticles,
     /// The buckets of particles, that of the loose ones, and one more.
@@ -37,7 +43,7 @@ pub enum Domain {
 }
 
 const SHAPES: u32 = HAS_ROUND_SHAPES | HAS_HULLS;
-const SWEEP: u32 = HAS_JOINTS | HAS_RESTITUTION | HAS_ROLLING_FRICTION;
+const SWEEP: u32 = HAS_SOFT_JOINTS | HAS_RESTITUTION | HAS_ROLLING_FRICTION | HAS_IMPACTS;
 
 macro_rules! kernels {
     ($($file:literal { $($name:ident = $function:ident over $domain:ident $(by $features:expr)?,)* })*) => {
@@ -124,11 +130,11 @@ kernels! {
         RankPairs = rank_pairs over Pairs,
     }
     "narrowphase" {
-        FindAxes = find_axes over Pairs by SHAPES,
+        FindAxes = find_axes over PairsOrTracked by SHAPES,
     }
     "seams" {
-        JudgeSeams = judge_seams over Pairs,
-        MendSeams = mend_seams over Pairs,
+        JudgeSeams = judge_seams over PairsOrTracked,
+        MendSeams = mend_seams over PairsOrTracked,
     }
     "wake" {
         WakeUnsupported = wake_unsupported over OldPairs,
@@ -147,7 +153,7 @@ kernels! {
         ListContacts = list_contacts over Pairs,
     }
     "manifolds" {
-        FindManifolds = find_manifolds over Contacts by SHAPES,
+        FindManifolds = find_manifolds over ContactsOrTracked by SHAPES | HAS_ROLLING_FRICTION,
         RecallManifolds = recall_manifolds over Contacts,
     }
     "solve/bodies" {
@@ -165,9 +171,16 @@ kernels! {
         Relax = relax over Colour by SWEEP,
     }
     "solve/overflow" {
-        PushOverflow = push_overflow over Overflow by HAS_JOINTS,
-        RelaxOverflow = relax_overflow over Overflow by HAS_JOINTS,
+        PushOverflow = push_overflow over Overflow by HAS_SOFT_JOINTS | HAS_IMPACTS,
+        RelaxOverflow = relax_overflow over Overflow by HAS_SOFT_JOINTS | HAS_IMPACTS,
         GatherSplitBodies = gather_split_bodies over SplitBodies,
+    }
+    "solve/tracking" {
+        RenewManifolds = renew_manifolds over Tracked,
+    }
+    "solve/tree" {
+        ClaimTrees = claim_trees over Trees,
+        SolveTrees = solve_trees over Trees,
     }
     "joints" {
         EditJoints = edit_joints over Items,

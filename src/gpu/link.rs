@@ -37,6 +37,7 @@ impl Resolver for Files<'_> {
             "generated/old_manifolds" => manifolds(41, "read", "old_manifolds", "load_old_manifold").into(),
             "generated/manifolds" => manifolds(42, "read", "manifolds", "load_manifold").into(),
             "generated/writable_manifolds" => writable_manifolds().into(),
+            "generated/fresh_manifolds" => fresh_manifolds().into(),
             name => {
                 let text = SHADERS.get_file(format!("{name}.wgsl")).and_then(|file| file.contents_utf8());
                 text.ok_or_else(|| ResolveError::ModuleNotFound(path.clone(), "not in shaders/".into()))?.into()
@@ -57,6 +58,12 @@ fn row_of(buffer: &str, row: usize) -> String {
 
 fn manifolds(number: u32, access: &str, buffer: &str, loader: &str) -> String {
     binding(number, access, buffer) + &record("Manifold").loader(loader, |row| row_of(buffer, row))
+}
+
+fn fresh_manifolds() -> String {
+    let storer =
+        record("Manifold").storer("store_fresh_manifold", 0..MANIFOLD_ROWS, |row| row_of("fresh_manifolds", row));
+    manifolds(43, "read_write", "fresh_manifolds", "load_fresh_manifold") + &storer
 }
 
 fn writable_manifolds() -> String {

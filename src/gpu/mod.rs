@@ -63,7 +63,8 @@ pub struct Simulation {
     embedded: bool,
     /// Has a clone for each pass in a caller's encoder that is not yet done.
     open_passes: Arc<()>,
-    overflow: capacities::OverflowUse,
+    overflow: capacities::OptionalDispatches,
+    tracking: capacities::OptionalDispatches,
     uploads: usize,
     steps_done: u32,
     spare_staging: Vec<wgpu::Buffer>,
@@ -101,6 +102,7 @@ impl Simulation {
             embedded: false,
             open_passes: Arc::default(),
             overflow: Default::default(),
+            tracking: Default::default(),
             uploads: 0,
             steps_done: 0,
             spare_staging: Vec::new(),

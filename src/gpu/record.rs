@@ -44,9 +44,14 @@ impl Recorder<'_> {
         let threads = match kernel.domain() {
             Domain::Slots | Domain::Entries | Domain::SolverBodies => params.slots,
             Domain::Buckets => capacities.buckets.max(params.slots) + 1,
-            Domain::Pairs | Domain::OldPairs => guess(recent.pairs, capacities.pairs),
+            Domain::PairsOrTracked | Domain::ContactsOrTracked if pass_index > 0 => {
+                guess(recent.tracked, capacities.manifolds)
+            }
+            Domain::Tracked => guess(recent.tracked, capacities.manifolds),
+            Domain::Trees => params.trees,
+            Domain::Pairs | Domain::OldPairs | Domain::PairsOrTracked => guess(recent.pairs, capacities.pairs),
             Domain::Queue => guess(recent.queued, capacities.manifolds).max(2 * LARGE_WORKGROUP),
-            Domain::Contacts => guess(recent.segments.iter().sum(), capacities.manifolds),
+            Domain::Contacts | Domain::ContactsOrTracked => guess(recent.segments.iter().sum(), capacities.manifolds),
             Domain::Colour if pass_index >= capacities.wide_colours => 1,
             Domain::Colour => guess(recent.segments[pass_index as usize], capacities.manifolds),
             Domain::Overflow => guess(recent.segments[OVERFLOW_COLOUR as usize], capacities.manifolds),
@@ -58,9 +63,12 @@ impl Recorder<'_> {
             Domain::Items => capacities.items,
             Domain::Own => 1,
         };
-        // An edit of everything goes through all the command's records for each thing.
-        let items =
-            if matches!(kernel, EditAll | EditParticles) { threads.saturating_mul(capacities.items) } else { threads };
+        let items = match kernel {
+            // An edit of everything goes through all the command's records for each thing.
+            EditAll | EditParticles => threads.saturating_mul(capacities.items),
+            SolveTrees => params.tree_entries.saturating_mul(TREE_TRIES),
+            _ => threads,
+        };
         self.dispatch(kernel, pass_index, [threads.div_ceil(kernel.workgroup()).clamp(1, MOST_WORKGROUPS), 1], items);
     }
 
@@ -122,7 +130,6 @@ impl Recorder<'_> {
             Stage::Manifolds => self.run(&[ListContacts, FindManifolds, RecallManifolds]),
             Stage::Solve => self.solve(),
             Stage::Rebound => self.run(&[ClaimRebounds, Rebound]),
-            Stage::Advance if self.params.fixed_tree == NONE => self.run(&[Advance]),
             Stage::Advance => self.run(&[GuardBodies, Advance]),
             Stage::Events if self.params.has(WITH_AGENTS) => self.run(&[ReportPairs, ReportLost, ReportArrivals]),
             Stage::Events => self.run(&[ReportPairs, ReportLost]),
@@ -170,9 +177,11 @@ impl Recorder<'_> {
             self.run(&[PrepareJoints]);
         }
         self.run(&[Prepare, Warm]);
+        self.trees(ClaimTrees, 0);
         self.overflow(WarmOverflow);
         for substep in 0..self.params.substeps {
             if substep > 0 {
+                self.track();
                 self.run(&[Kick]);
             }
             if self.params.has(WITH_PARTICLES) {
@@ -180,13 +189,30 @@ impl Recorder<'_> {
                 self.run(&[GatherImpulseSums]);
             }
             self.sweep(Push, PushOverflow);
+            self.trees(SolveTrees, 0);
             self.run(&[Drift]);
             self.sweep(Relax, RelaxOverflow);
+            self.trees(SolveTrees, 1);
         }
         if self.params.has(WITH_PARTICLES) && self.params.substeps % 2 == 1 {
             self.run_pass(CopyParticles, 1);
         }
         self.run(&[Finish]);
+    }
+
+    /// The narrowphase again, for the tracked pairs, from the motions so far.
+    fn track(&mut self) {
+        if self.capacities.tracking != 0 {
+            let seams: &[_] = if self.params.has(WITH_SEAMS) { &[JudgeSeams, MendSeams] } else { &[] };
+            let kernels = [&[Finish, FindAxes], seams, &[FindManifolds, RenewManifolds]].concat();
+            kernels.into_iter().for_each(|kernel| self.run_pass(kernel, 1));
+        }
+    }
+
+    fn trees(&mut self, kernel: Kernel, pass_index: u32) {
+        if self.params.trees > 0 {
+            self.run_pass(kernel, pass_index);
+        }
     }
 
     fn sweep(&mut self, coloured: Kernel, overflow: Kernel) {

@@ -87,9 +87,13 @@ impl Simulation {
     }
 
     pub(super) fn grow(&mut self, counters: &Counters, before: Counters) -> Result<()> {
-        let overflow = self.overflow.note(counters).into();
-        let capacities =
-            Capacities { overflow, ..capacities::for_counters(counters, &before, &self.capacities, &self.buffers)? };
+        let overflow = self.overflow.note(counters.segments[OVERFLOW_COLOUR as usize]).into();
+        let tracking = self.tracking.note(counters.tracked).into();
+        let capacities = Capacities {
+            overflow,
+            tracking,
+            ..capacities::for_counters(counters, &before, &self.capacities, &self.buffers)?
+        };
         if capacities != self.capacities {
             self.buffers.fit(self.slots, &capacities)?;
             self.capacities = capacities;

@@ -32,23 +32,31 @@ impl Kernel {
     /// Each thread strides on, so the host's guess at a count changes the speed and never the result.
     fn main(self) -> String {
         let (function, workgroup) = (self.function(), self.workgroup());
-        let each = |first: &str, end: &str, more: &str| {
+        let each = |first: &str, end: &str, arguments: &str| {
             format!(
                 "let end = flag(plan.failed == 0u, {end});
-                for (var i = {first} + thread.x; i < end; i += groups.x * {workgroup}u) {{ {function}(i{more}); }}"
+                for (var i = {first} + thread.x; i < end; i += groups.x * {workgroup}u) {{ {function}({arguments}); }}"
             )
         };
-        let below = |end: &str| each("0u", end, "");
+        let below = |end: &str| each("0u", end, "i");
+        let or_tracked = |end: &str, field: &str| {
+            let index = format!("select(i, tracked[flag(pass_index > 0u, i)].{field}, pass_index > 0u)");
+            each("0u", &format!("select({end}, plan.tracked, pass_index > 0u)"), &index)
+        };
         let body = match self.domain() {
             Domain::Slots => below("params.slots"),
             Domain::Buckets => below("max(capacities.buckets, params.slots) + 1u"),
             Domain::Entries => below("plan.moving"),
-            Domain::SolverBodies => each("1u", "plan.moving + 1u", ""),
+            Domain::SolverBodies => each("1u", "plan.moving + 1u", "i"),
             Domain::Pairs => below("plan.pairs"),
             Domain::OldPairs => below("plan.old_pairs"),
             Domain::Contacts => below("plan.segments[DORMANT].y"),
-            Domain::Overflow => each("plan.segments[OVERFLOW_COLOUR].x", "plan.segments[OVERFLOW_COLOUR].y", ""),
+            Domain::Overflow => each("plan.segments[OVERFLOW_COLOUR].x", "plan.segments[OVERFLOW_COLOUR].y", "i"),
             Domain::SplitBodies => below("plan.split_bodies"),
+            Domain::Tracked => below("plan.tracked"),
+            Domain::PairsOrTracked => or_tracked("plan.pairs", "pair"),
+            Domain::ContactsOrTracked => or_tracked("plan.segments[DORMANT].y", "at"),
+            Domain::Trees => below("params.trees"),
             Domain::Particles => below("plan.particles"),
             Domain::OldParticles => below("plan.old_particles"),
             Domain::Cells => below("plan.particle_buckets + 2u"),
@@ -64,7 +72,7 @@ impl Kernel {
                     if taken >= flag(groups.x == 1u, COLOUR_ROUNDS - pass_index) {{ break; }}
                     storageBarrier();
                 }}",
-                each("0u", "atomicLoad(&counters.queued)", ", bidding")
+                each("0u", "atomicLoad(&counters.queued)", "i, bidding")
             ),
             // Wide and narrow colours run the same compiled code, so the host's choice changes no rounding.
             Domain::Colour => format!(
@@ -76,13 +84,13 @@ impl Kernel {
                     if left == 0u {{ break; }}
                     storageBarrier();
                 }}",
-                each("span.x", "flag(left != 0u, span.y)", "")
+                each("span.x", "flag(left != 0u, span.y)", "i")
             ),
             Domain::Own => return String::new(),
         };
         let file = self.file().replace('/', "::");
         format!(
-            "import package::{{core::buffers::counters, {file}::{function}}};
+            "import package::{{core::buffers::{{counters, tracked}}, {file}::{function}}};
             @compute @workgroup_size({workgroup})
             fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {{
                 {body}

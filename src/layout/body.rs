@@ -40,6 +40,12 @@ constants! {
     COMPOUND: u32 = 1 << 16;
     /// Its motion would have left the range of an `f32`. It stands still until the host removes it.
     NON_FINITE: u32 = 1 << 17;
+    /// It is slow enough to sleep, but its forces do not balance.
+    ACCELERATING: u32 = 1 << 18;
+    /// Only in a `BodyMotion`: the solver has turned it in each substep, and `turn` holds the result.
+    TURNED: u32 = 1 << 19;
+    /// Only in a `BodyMotion`, beside `TURNED`: its tree of joints did that.
+    IN_TREE: u32 = 1 << 20;
     /// The bits from here up hold the last step's `Marks::carried`.
     CARRIED_SHIFT: u32 = 24;
 
@@ -52,6 +58,14 @@ constants! {
     MARK_SUPPORTED: u32 = 2;
     /// It has sunk far into something fixed.
     MARK_DEEP: u32 = 4;
+    /// It has a tracked contact.
+    MARK_TRACKED: u32 = 8;
+    /// It has a contact with a kinematic body, or a tracked one with a far larger dynamic body.
+    MARK_NEAR_MOVER: u32 = 16;
+    MARK_JOINTED: u32 = 32;
+    /// The bits from here up hold the share of its shift that it gives up, so as not to pass a body that it struck.
+    MARK_HELD_SHIFT: u32 = 16;
+    MARK_HELD_WHOLE: f32 = 65535.0;
 }
 
 records! {
@@ -113,6 +127,8 @@ records! {
         /// The integral of its angular velocity over the same time.
         delta_rotation: Vec3,
         pad2: u32,
+        /// If it is `TURNED`, the rotation that this came to, in world axes.
+        turn: Quat,
     }
 
     /// A box around everything that a body may touch in this step, from the world's origin.
@@ -131,12 +147,14 @@ records! {
         decay: f32,
         angular_kick: Vec3,
         angular_decay: f32,
-        /// Its acceleration if nothing supports it, else zero.
+        /// Its acceleration; if something supports it, only the part across gravity.
         fall: Vec3,
         pad0: u32,
-        /// The velocity that it starts the step with.
+        /// The velocity and spin that it starts the step with.
         start: Vec3,
         pad1: u32,
+        start_spin: Vec3,
+        pad2: u32,
     }
 
     /// What a body's contacts tell it during one step.
@@ -148,8 +166,9 @@ records! {
         /// If not zero it wakes, and so does everything within this many contacts of it, less one.
         wake: u32,
         flags: u32,
-        /// Contacts that got no colour.
+        /// Contacts that got no colour, and have points.
         overflow_contacts: u32,
+        /// On the GPU: one more than the index of its `SplitBody`, or zero.
         split_body: u32,
         /// If not zero, a moving kinematic body carries it, and what is within this many contacts of it, less one.
         carried: u32,
@@ -179,6 +198,13 @@ impl Body {
     /// From `other`'s centre to this one's, at full precision.
     pub fn relative_to(&self, other: &Self) -> Vec3 {
         (self.tile - other.tile).as_vec3() + (self.offset - other.offset)
+    }
+}
+
+impl BodyMotion {
+    /// How the last solve turned it, in world axes.
+    pub fn rotation(&self) -> Quat {
+        if self.flags & TURNED != 0 { self.turn } else { Quat::from_scaled_axis(self.delta_rotation) }
     }
 }
 

@@ -38,10 +38,17 @@ constants! {
     PAIR_PARTED: u32 = 1 << 13;
     /// The contact pushed in the last step.
     PAIR_LOADED: u32 = 1 << 14;
-    PAIR_INSIDE: u32 = 1 << 15;
-    PAIR_WAS_INSIDE: u32 = 1 << 16;
+    /// The bodies turn or move too fast for one manifold to last a step, so it is found again in each substep.
+    PAIR_TRACKED: u32 = 1 << 15;
+    /// A tracked pair that needs no points in this substep. It keeps its place in its colour.
+    PAIR_IDLE: u32 = 1 << 16;
+    PAIR_INSIDE: u32 = 1 << 17;
+    /// A zone's pair has no contact, so these two take the bits of flags that only a contact has.
+    PAIR_WAS_INSIDE: u32 = PAIR_WHOLE_PLANE;
     /// The body went in and out of the zone within the last step.
-    PAIR_CROSSED: u32 = 1 << 17;
+    PAIR_CROSSED: u32 = PAIR_FACE_ONLY;
+    /// What is decided anew for a tracked pair in each substep.
+    PAIR_OF_SUBSTEP: u32 = PAIR_CLOSE | PAIR_FACING | PAIR_FACE_ONLY | PAIR_WHOLE_PLANE | PAIR_IDLE;
     /// An event has begun, and its end is owed.
     PAIR_OPEN: u32 = 1 << 18;
     PAIR_WAS_OPEN: u32 = 1 << 19;
@@ -55,6 +62,7 @@ constants! {
     EVENT_EXIT: u32 = 1;
     EVENT_BEGIN: u32 = 2;
     EVENT_END: u32 = 3;
+    EVENT_IMPACT: u32 = 6;
 }
 
 records! {
@@ -114,8 +122,8 @@ records! {
         total_impulse: f32,
         /// Where the surfaces last gripped, from where they start the step, on the axes of `friction_impulse`.
         grip: Vec3,
-        /// How fast the bodies accelerate toward each other while they are apart.
-        closing_acceleration: f32,
+        /// The highest speed at which a point has landed in this step, if impacts are wanted.
+        impact_speed: f32,
         rolling_impulse: Vec3,
         /// The limit on rolling torque per unit of normal force, in metres.
         rolling_arm: f32,
@@ -141,6 +149,17 @@ records! {
         b: u32,
         part: u32,
         own: u32,
+        /// Of an impact.
+        speed: f32,
+        pad0: u32,
+        pad1: u32,
+        pad2: u32,
+    }
+}
+
+impl Manifold {
+    pub fn has_points(&self) -> bool {
+        self.separations.x < UNUSED / 2.0
     }
 }
 

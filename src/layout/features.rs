@@ -17,4 +17,8 @@ features! {
     HAS_ROUND_SHAPES = 4;
     /// Hulls, meshes or compounds.
     HAS_HULLS = 5;
+    /// Bonds, or joints that no tree holds.
+    HAS_SOFT_JOINTS = 6;
+    /// Impact events are wanted.
+    HAS_IMPACTS = 7;
 }

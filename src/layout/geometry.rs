@@ -144,6 +144,25 @@ records! {
         pad1: u32,
     }
 
+    /// Bodies and joints with no loop among them, which are solved together and exactly.
+    struct JointTree {
+        /// The row of its first entry, and that entry's number among those of all trees.
+        row: u32,
+        first: u32,
+        bodies: u32,
+        joints: u32,
+    }
+
+    /// Entry i of a tree holds its body i and its joint i, of those that it has. A body's joint to its parent comes
+    /// after all its others.
+    struct TreeEntry {
+        slot: u32,
+        joint: u32,
+        /// The entries of the joint's bodies. The child is `NONE` if that end is not dynamic.
+        parent: u32,
+        child: u32,
+    }
+
     /// What the particles of one definition share.
     struct Family {
         /// A particle's mass is the first of these, plus the second times its radius cubed.

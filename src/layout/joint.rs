@@ -31,6 +31,8 @@ constants! {
     JOINT_APART: u32 = 1 << 28;
     JOINT_INDEX: u32 = JOINT_APART - 1;
     EVENT_BREAK: u32 = 4;
+    /// A break that the filter leaves out, which the host still needs to know of.
+    EVENT_UNWATCHED_BREAK: u32 = 7;
 }
 
 records! {
@@ -71,11 +73,13 @@ records! {
         bond_radius: f32,
         /// These five are in the world's axes at the start of the step. The first is from `b`'s centre to `a`'s.
         between: Vec3,
-        pad1: u32,
+        /// Not zero if a tree solves it in this step, and the sweeps do not.
+        in_tree: u32,
         world_anchor_a: Vec3,
-        pad2: u32,
+        /// The sizes of the impulse and of the angular impulse for which its tree adds inertia to its bodies.
+        tension: f32,
         world_anchor_b: Vec3,
-        pad3: u32,
+        bending: f32,
         axes_a: Quat,
         axes_b: Quat,
         /// What the bodies get again in the next substep: the impulse, and its moment about each centre.

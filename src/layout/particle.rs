@@ -32,6 +32,8 @@ constants! {
     BODY_CONTACT_CLOSE: u32 = 4;
     /// Within a substep.
     BODY_CONTACT_BOUNCED: u32 = 8;
+    /// Its plane turns with its body.
+    BODY_CONTACT_TURNS: u32 = 16;
 }
 
 records! {
@@ -58,6 +60,9 @@ records! {
         body_contacts: u32,
         /// Its index in the last step.
         was: u32,
+        /// Its `position` at the start of the step, and how far it can go from there with no need of the guard.
+        start: IVec3,
+        clearance: f32,
     }
 
     /// An entry of a particle's list of neighbours. Both particles keep the same memory, and so find the same force.
@@ -81,11 +86,14 @@ records! {
         /// How far the particle's surface has slipped since it gripped.
         grip: Vec3,
         part: u32,
+        /// From where the contact started the step to the particle's centre.
+        offset: Vec3,
+        flags: u32,
         /// The normal impulse of the last substep.
         normal_impulse: f32,
-        flags: u32,
         pad0: u32,
         pad1: u32,
+        pad2: u32,
         /// To where the plane started the step. Until the plane is found, the widest gap that matters.
         gap: f32,
         friction: f32,

@@ -4,7 +4,12 @@
 //! whatever their slots. A body's index changes from step to step, and changes no result. Its records are split by
 //! how often they are used.
 
-use glam::Vec3;
+use glam::{Mat3A, Quat, Vec2, Vec3, Vec4};
+
+/// Two vectors of three, which WGSL sees as a matrix.
+#[repr(transparent)]
+#[derive(Debug, Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Columns([Vec4; 2]);
 
 constants! {
     /// The solver index of every fixed body. Its records are all zeros.
@@ -39,12 +44,59 @@ records! {
         inverse_yz: f32,
     }
 
-    /// A body's velocity without the impulses that contacts carry from substep to substep.
-    struct FreeVelocity {
-        linear: Vec3,
+    /// The rest of a body. A substep reads the second sector only if the body bounces or is `TURNED`.
+    struct SolverState {
+        /// Its velocity without the impulses that contacts carry from substep to substep.
+        free_linear: Vec3,
         slot: u32,
-        angular: Vec3,
+        free_angular: Vec3,
         max_speed: f32,
+        /// As in a `BodyMotion`, and in a `Load`.
+        turn: Quat,
+        fall: Vec3,
+        pad: u32,
+    }
+
+    /// A tracked pair, and the index of its contact.
+    struct Tracked {
+        pair: u32,
+        at: u32,
+    }
+
+    /// What a pass over a tree of joints keeps for an entry's body and joint. `src/cpu/solve/tree` describes the fields.
+    struct TreeWork {
+        /// Of the body.
+        linear: Mat3A,
+        coupling: Mat3A,
+        angular: Mat3A,
+        share: Mat3A,
+        velocity: Columns,
+        before: Columns,
+        expected: Columns,
+        later: Columns,
+        turn: Quat,
+        path_turn: Quat,
+        path_velocity: Vec3,
+        pad0: u32,
+        added_spin: Vec3,
+        new_inertia: f32,
+        rounding: Vec2,
+        /// This field and the rest are of the joint.
+        bounds: Vec2,
+        gain: [Mat3A; 4],
+        change: Columns,
+        arms: Columns,
+        axes_a: Quat,
+        axes_b: Quat,
+        gap: Vec3,
+        is_live: u32,
+        anchor: Vec3,
+        last_tension: f32,
+        /// The row that its limits or its motor act on, or zero.
+        axis: Vec3,
+        last_bending: f32,
+        swayed: Vec3,
+        pad1: u32,
     }
 
     /// What the contact of the same index belongs to.

@@ -43,8 +43,8 @@ stages! {
     Manifolds = "contacts" if ALWAYS,
     Solve = "solve" if ALWAYS,
     Rebound = "rebound" if WITH_REBOUNDS,
-    Advance = "advance" if ALWAYS,
     ParticleScatter = "grains/scatter" if WITH_PARTICLES,
+    Advance = "advance" if ALWAYS,
     Events = "events" if WITH_EVENTS,
 }
 

@@ -18,6 +18,7 @@ constants! {
     WITH_PARTICLES: u32 = 256;
     WITH_LOSS_EVENTS: u32 = 512;
     WITH_AGENTS: u32 = 1024;
+    WITH_IMPACT_EVENTS: u32 = 2048;
 
     /// A buffer was too small before any state changed, so the whole step is to be done again.
     FAILED_STEP: u32 = 1;
@@ -67,7 +68,12 @@ records! {
         chart: u32,
         /// The `FEATURES` in use. They follow from what the world holds, so a restored world runs the same kernels.
         features: u32,
-        pad: u32,
+        /// The row of the first `JointTree`, how many there are, and how many entries they have in all.
+        tree_table: u32,
+        trees: u32,
+        tree_entries: u32,
+        pad0: u32,
+        pad1: u32,
     }
 
     /// What the host has made room for on the GPU. A step that needs more fails, and is done again.
@@ -89,9 +95,10 @@ records! {
         particles: u32,
         neighbours: u32,
         body_contacts: u32,
+        /// Not zero if each substep has dispatches for tracked pairs.
+        tracking: u32,
         pad0: u32,
         pad1: u32,
-        pad2: u32,
     }
 
     /// What the GPU counts in a step. A count goes on past the room there is for it.
@@ -115,6 +122,9 @@ records! {
         /// Whether any body was woken to each depth.
         woken: [u32; 12],
         segments: [u32; 18],
+        /// Tracked pairs, and how many of them have been listed.
+        tracked: u32,
+        listed: u32,
     }
 
     /// The counts, once they are final and known to fit. Kernels read it as a uniform.
@@ -140,6 +150,10 @@ records! {
         busy_colours: u32,
         /// Dynamic and kinematic bodies, which are the grid's entries.
         moving: u32,
+        tracked: u32,
+        pad0: u32,
+        pad1: u32,
+        pad2: u32,
         /// `x` is a segment's first contact, and `y` one past its last.
         segments: [UVec4; 18],
     }

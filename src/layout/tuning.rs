@@ -22,6 +22,14 @@ constants! {
     STEEPEST: f32 = 0.1;
     /// The most advances toward a time of impact.
     SWEEP_STEPS: u32 = 12;
+    /// A sweep's last plane is out of reach even if the path is longer by this share.
+    SWEEP_SPARE: f32 = 0.25;
+    /// Of size: a pair is tracked if turning takes its surfaces this far from straight paths in a step,
+    TRACKED_CURVE: f32 = 0.02;
+    /// or if it is anchored and they move this far against each other.
+    TRACKED_TRAVEL: f32 = 0.5;
+    /// m/s²: or if it takes this acceleration to stay with a large body as it turns.
+    TRACKED_PULL: f32 = 2.0;
 
     /// The share of an overlap that a substep pushes out.
     PUSH: f32 = 0.2;
@@ -44,12 +52,30 @@ constants! {
     MAX_REST_OFFSET: f32 = 0.25;
     /// m/s and rad/s: a joint that has been pulled apart closes no faster.
     MAX_JOINT_SPEED: f32 = 20.0;
+    /// The share of a joint's error that its tree takes out in a substep.
+    TREE_PUSH: f32 = 0.5;
+    /// The most times that a tree is solved in one pass. It is solved again if a limit lets go, a joint breaks, or
+    /// its loads or spins are not what was expected.
+    TREE_TRIES: u32 = 6;
+    /// The share of the inertia added to a chain's links that loses its momentum in a substep. It stills the vibrations
+    /// that are too fast to follow.
+    TREE_DAMPING: f32 = 0.1;
+    /// A push that would raise a chain's kinetic energy by more than this share only moves it.
+    TREE_GAIN: f32 = 0.02;
+    /// Of a joint's arm: the error from turning that is left for the next substep to take out.
+    TREE_ERROR: f32 = 3e-4;
+    /// Of its length: a rope with less slack than this is first tried as if it were taut.
+    TAUT: f32 = 1e-3;
     /// The friction between the faces of a bond, which adds to its strength in shear while it is pressed.
     BOND_FRICTION: f32 = 0.6;
     /// Sweeps over a contact's own points, each time it is solved.
     POINT_SWEEPS: u32 = 2;
     /// The same for a bounce, which gets no second try.
     BOUNCE_SWEEPS: u32 = 12;
+    /// m/s: anything slower is no bounce.
+    LEAST_BOUNCE: f32 = 1e-4;
+    /// An impact is faster than this many times the speed of sleep, on top of what falls in two substeps.
+    IMPACT_SPEED: f32 = 4.0;
     /// Rounds of bidding for colours in a step. Contacts that lose them all bid again in the next.
     COLOUR_ROUNDS: u32 = 10;
 
@@ -59,19 +85,30 @@ constants! {
     ADRIFT: f32 = 1e-3;
     /// Seconds of stillness before sleep.
     SLEEP_TIME: f32 = 0.5;
+    /// A body's forces balance if in a second they would change its speed by less than this share of that of sleep.
+    BALANCED: f32 = 0.2;
+    /// A steady acceleration ends stillness once it has changed the speed by twice that of sleep. One that would by now
+    /// have changed it by this many times that is only jitter.
+    JITTER: f32 = 2.5;
     /// How many contacts deep a disturbance wakes bodies within one step.
     WAKE_DEPTH: u32 = 8;
     /// How many contacts deep a moving kinematic body keeps bodies awake, however slowly it carries them.
     CARRY_DEPTH: u32 = 63;
 
-    /// Of size: the centre of a body stays this far from fixed geometry, whatever pushes it.
+    /// Of size: the centre of a body stays this far from fixed and kinematic faces, whatever pushes it.
     GUARD: f32 = 0.1;
+    /// Of size: a body that moves less in a step cannot reach a face unless it has sunk into it.
+    GUARDED_SHIFT: f32 = 0.25;
+    /// Of size: a body that ends a step this far from its expected path has been struck.
+    STRUCK: f32 = 0.5;
     /// A velocity, or a change of one, is as good as infinite from here on: its square is near the top of an `f32`.
     NEAR_INFINITY: f32 = 1e15;
     /// Metres from the origin at which a body stops, so that differences of tiles fit an `i32`.
     FARTHEST_TILE: i32 = 1_000_000_000;
     /// Radians: the most that a tumbling body turns in one part of a step.
     TUMBLE_ANGLE: f32 = 0.25;
+    /// The most such parts. A body that would turn over a radian in each keeps the axis of its spin.
+    TUMBLE_PARTS: f32 = 16.0;
     /// Drag coefficients in air.
     SPHERE_DRAG: f32 = 0.47;
     CAPSULE_DRAG: f32 = 0.8;
@@ -105,6 +142,8 @@ constants! {
     CALM: f32 = 0.5;
     /// Slow is below this × √(gravity × radius).
     CALM_SPEED: f32 = 0.4;
+    /// Radians in a step: a dynamic body that turns less is taken to keep its planes' normals.
+    BODY_CONTACT_TURN: f32 = 0.02;
     /// m/s: a body contact pushes a particle out no faster.
     BODY_CONTACT_PUSH_SPEED: f32 = 0.5;
     /// m/s; and metres in a step, which keeps a particle within reach of its anchor.

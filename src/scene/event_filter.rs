@@ -21,6 +21,7 @@ use crate::Result;
 pub struct EventFilter {
     pub(crate) zones: bool,
     pub(crate) contacts: bool,
+    pub(crate) impacts: Option<bool>,
     pub(crate) losses: bool,
     pub(crate) arrivals: bool,
     pub(crate) layers: u32,
@@ -29,7 +30,15 @@ pub struct EventFilter {
 
 impl Default for EventFilter {
     fn default() -> Self {
-        Self { zones: true, contacts: true, losses: true, arrivals: true, layers: u32::MAX, min_impulse: 0.0 }
+        Self {
+            zones: true,
+            contacts: true,
+            impacts: None,
+            losses: true,
+            arrivals: true,
+            layers: u32::MAX,
+            min_impulse: 0.0,
+        }
     }
 }
 
@@ -44,18 +53,24 @@ impl EventFilter {
         zones: bool,
         /// Whether to report contacts that begin and end.
         contacts: bool,
+        /// Whether to report blows. Unless this is called, they are reported if contacts are.
+        impacts: bool,
         /// Whether to report joints that break, and bodies that are removed for being out of bounds.
         losses: bool,
         /// Whether to report agents that reach their goals.
         arrivals: bool,
         /// Takes only events with a body on one of these layers, a bit each.
         layers: u32,
-        /// A contact begins only once it gives this impulse in one step, in N·s.
+        /// A contact begins, and a blow counts, only if it gives this impulse in one step, in N·s.
         min_impulse: f32,
     }
 
     pub(crate) fn is_some(&self) -> bool {
-        self.zones || self.contacts || self.losses
+        self.zones || self.contacts || self.losses || self.takes_impacts()
+    }
+
+    pub(crate) fn takes_impacts(&self) -> bool {
+        self.impacts.unwrap_or(self.contacts)
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

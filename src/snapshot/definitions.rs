@@ -19,6 +19,8 @@ mirror! {
     } unchecked { seed: u64, };
     EventFilter as FilterForm {
         zones: bool, contacts: bool, losses: bool, arrivals: bool, layers: u32, min_impulse: f32,
+        #[serde(default)]
+        impacts: Option<bool>,
     };
     Material as MaterialForm { density: f32, friction: f32, restitution: f32, rolling_friction: f32, };
     Grid as GridForm { count: UVec3, spacing: DVec3, jitter: f32, };
@@ -82,6 +84,10 @@ variants! {
         ContactBegin {
             body => body: BodyId, other => other: BodyId, point => point: DVec3, normal => normal: Vec3,
             impulse => impulse: f32
+        },
+        Impact {
+            body => body: BodyId, other => other: BodyId, point => point: DVec3, normal => normal: Vec3,
+            impulse => impulse: f32, speed => speed: f32
         },
         ContactEnd { body => body: BodyId, other => other: BodyId },
         JointBreak {

@@ -6,7 +6,7 @@ use super::stored::{columns, damaged, ensure};
 use crate::{Result, layout::*};
 
 /// The flags that a row's `state` has a bit for, from the lowest.
-const STATES: [u32; 5] = [ASLEEP, DISTURBED, DRIVEN, HAS_INPUT, NON_FINITE];
+const STATES: [u32; 6] = [ASLEEP, DISTURBED, DRIVEN, HAS_INPUT, NON_FINITE, ACCELERATING];
 /// The flags that follow from a body's definition and guidance.
 const DERIVED: u32 = LOCKS | ALIVE | COMPOUND | BOUNCY | HOMING;
 /// By a row's `kind`.
@@ -90,7 +90,7 @@ impl JointRow {
             motor_torque, give, turning_give, motor_impulse, limit_impulse, impulse, measure, moment, bond_radius,
             // The host has the first three, and each step works out the rest.
             a: _, b: _, index: _, between: _, world_anchor_a: _, world_anchor_b: _, axes_a: _, axes_b: _,
-            given: _, given_a: _, given_b: _, pad1: _, pad2: _, pad3: _, pad4: _, pad5: _, pad6: _,
+            given: _, given_a: _, given_b: _, in_tree: _, tension: _, bending: _, pad4: _, pad5: _, pad6: _,
         } = *joint;
         let max_torque = if kind == JOINT_BOND { bond_radius } else { max_torque };
         let kind = JOINT_KINDS.iter().position(|&known| known == kind).expect("every kind of joint is listed") as u8;
@@ -128,7 +128,8 @@ impl JointRow {
 impl ParticleRow {
     pub fn new(particle: &Particle, tag: &Tag) -> Self {
         let Particle { position, radius, velocity, spin, family, state } = *particle;
-        let Tag { anchor: tile, serial, neighbours: _, reach: _, body_contacts: _, was: _ } = *tag;
+        let Tag { anchor: tile, serial, neighbours: _, reach: _, body_contacts: _, was: _, start: _, clearance: _ } =
+            *tag;
         Self {
             family,
             serial,

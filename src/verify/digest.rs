@@ -97,7 +97,8 @@ fn axis(state: &State, index: usize, pair: &Pair) -> Item {
 fn load(load: &Load, marks: &Marks, body: &Body, params: &Params) -> Item {
     let kick = 9.81 * params.h;
     let item = Item::exact([marks.flags]).vector(load.kick, kick).vector(load.angular_kick, kick / body.inner);
-    item.with([load.decay, load.angular_decay], 2.0).vector(load.fall, 9.81).vector(load.start, speed_scale(body))
+    let item = item.with([load.decay, load.angular_decay], 2.0).vector(load.fall, 9.81);
+    item.vector(load.start, speed_scale(body)).vector(load.start_spin, speed_scale(body) / body.outer)
 }
 
 /// The points are summed into moments, since their order is free.
@@ -116,7 +117,7 @@ fn manifold(state: &State, pair: &Pair, params: &Params) -> Item {
         .with([manifold.u.length(), manifold.v.length(), used.dot(manifold.separations), manifold.rest_offset], size)
         .with([manifold.drift.min(size)], size)
         .with([manifold.age], 1.0)
-        .with([manifold.closing_acceleration], 9.81)
+        .with([manifold.impact_speed], speed_scale(body))
         .with([manifold.impulses.element_sum()], impulse)
         .vector(moment(manifold.impulses), size * impulse.max(manifold.impulses.element_sum()))
         .vector(manifold.friction_impulse, impulse)
@@ -146,6 +147,7 @@ fn impulses(state: &State, pair: &Pair, params: &Params) -> Item {
         .with([load, manifold.total_impulse / params.substeps as f32], impulse)
         .with([manifold.impulses.dot(manifold.u), manifold.impulses.dot(manifold.v), friction.z], torque)
         .with([friction.x, friction.y], force)
+        .with([manifold.impact_speed], speed_scale(a) + manifold.impact_speed)
         .vector(manifold.rolling_impulse, torque)
         .vector(grip, speed_scale(a) * params.dt)
 }
@@ -157,6 +159,7 @@ fn body_motion(motion: &BodyMotion, body: &Body, params: &Params) -> Item {
         .vector(motion.angular, speed / body.outer)
         .vector(motion.shift, speed * params.dt)
         .vector(motion.delta_rotation, speed * params.dt / body.outer)
+        .with(motion.rotation().to_array(), 1.0)
 }
 
 fn pose(body: &Body, motion: &BodyMotion, pose: &RenderPose, params: &Params) -> Item {
@@ -168,5 +171,5 @@ fn pose(body: &Body, motion: &BodyMotion, pose: &RenderPose, params: &Params) ->
 }
 
 fn event(event: &RawEvent) -> Item {
-    Item::default().vector(event.point, 1.0).vector(event.normal, 2.0).with([event.impulse], 1e-6)
+    Item::default().vector(event.point, 1.0).vector(event.normal, 2.0).with([event.impulse, event.speed], 1e-6)
 }

@@ -57,6 +57,7 @@ fn body_contacts(item: Item, state: &State, index: usize, impulse: f32) -> Item 
         item.and([body_contact.slot, body_contact.part, body_contact.flags])
             .vector(body_contact.normal, 1.0)
             .vector(body_contact.arm, radius)
+            .vector(body_contact.offset, radius)
             .vector(body_contact.grip, radius)
             .with([body_contact.normal_impulse], impulse)
             .with(

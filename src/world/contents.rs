@@ -2,13 +2,15 @@
 
 use super::{bodies::Bodies, crowd::Routes, particles::families::Families};
 use crate::{
-    Zone, bake,
+    Zone,
+    bake::{self, joint_trees::JointTrees},
     geometry::tree::Leaf,
     layout::{FIXED, Family, Geometry, Steering, ZONE},
 };
 
 pub struct Contents<'a> {
     pub bodies: &'a Bodies,
+    pub joint_trees: &'a JointTrees,
     pub families: &'a Families,
     pub routes: Option<&'a Routes>,
 }
@@ -20,6 +22,10 @@ impl bake::Contents for Contents<'_> {
 
     fn zone_leaves(&self) -> Vec<Leaf> {
         self.bodies.registry.leaves(ZONE)
+    }
+
+    fn joint_trees(&self) -> &JointTrees {
+        self.joint_trees
     }
 
     fn effects(&self) -> Vec<Option<&Zone>> {

@@ -66,6 +66,22 @@ pub enum EventKind {
         /// As in the begin event.
         other: BodyId,
     },
+    /// Two bodies struck each other, whether or not they were touching before. Resting and rolling give none.
+    #[non_exhaustive]
+    Impact {
+        /// A dynamic body; of two, the smaller.
+        body: BodyId,
+        /// What it struck, or was struck by.
+        other: BodyId,
+        /// Where, on the surface of `other`.
+        point: DVec3,
+        /// From `other` toward `body`.
+        normal: Vec3,
+        /// Along the normal over the whole step, in N·s.
+        impulse: f32,
+        /// How fast the surfaces were closing, in m/s.
+        speed: f32,
+    },
     /// A joint or a bond broke.
     #[non_exhaustive]
     JointBreak {
@@ -164,7 +180,18 @@ impl EventLog {
             let RawEvent { a, b, kind, .. } = group[0];
             let (body, other, parts) = (BodyId(registry.id(a)), BodyId(registry.id(b)), group.len() as u32);
             let (zone, name) = (ZoneId(other.0), || registry.occupant(b).name().clone());
+            let blow = || {
+                let hardest =
+                    group.iter().fold(&group[0], |best, next| if next.impulse > best.impulse { next } else { best });
+                (origin + hardest.point.as_dvec3(), hardest.normal, group.iter().map(|event| event.impulse).sum())
+            };
             let (step, kind) = match kind {
+                EVENT_UNWATCHED_BREAK => continue,
+                EVENT_IMPACT => {
+                    let ((point, normal, impulse), speed) =
+                        (blow(), group.iter().map(|event| event.speed).fold(0.0, f32::max));
+                    (step + 1, EventKind::Impact { body, other, point, normal, impulse, speed })
+                }
                 EVENT_ENTER => {
                     self.inside.insert((zone, body));
                     (start, EventKind::ZoneEnter { zone, name: name(), body })
@@ -192,12 +219,8 @@ impl EventLog {
                     if *touching > parts {
                         continue;
                     }
-                    let hardest = group
-                        .iter()
-                        .fold(&group[0], |best, next| if next.impulse > best.impulse { next } else { best });
-                    let (point, impulse) =
-                        (origin + hardest.point.as_dvec3(), group.iter().map(|event| event.impulse).sum());
-                    (step + 1, EventKind::ContactBegin { body, other, point, normal: hardest.normal, impulse })
+                    let (point, normal, impulse) = blow();
+                    (step + 1, EventKind::ContactBegin { body, other, point, normal, impulse })
                 }
                 _ => {
                     let left = self.touching.remove(&(body, other)).unwrap_or(0).saturating_sub(parts);

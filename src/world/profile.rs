@@ -64,7 +64,7 @@ fn traffic(stage: Stage, params: &Params, counts: &Counts) -> usize {
         Stage::Solve => {
             let solver_bodies = of::<(SolverVelocity, SolverPose)>(slots);
             let sweep = of::<Manifold>(contacts - dormant) + solver_bodies + of::<Joint>(params.joints as usize);
-            let alone = of::<(Load, FreeVelocity)>(slots) + 2 * solver_bodies;
+            let alone = of::<(Load, SolverState)>(slots) + 2 * solver_bodies;
             let particles = of::<([Particle; 2], Tag)>(particles)
                 + of::<[Neighbour; 2]>(neighbours)
                 + of::<BodyContact>(body_contacts);

@@ -60,7 +60,7 @@ pub struct Scale {
     pub least_inner: f32,
     /// The outer radius of the definition with the most copies, and how many it has.
     pub commonest: (f32, u64),
-    /// The least haste that joints and bonds need under Earth's gravity, or zero.
+    /// The least haste that bonds need under Earth's gravity, or zero.
     pub stiffening: f32,
 }
 
@@ -80,17 +80,12 @@ impl Scale {
         }
     }
 
-    /// A chain stretches by the square of the substep.
-    pub fn add_joint(&mut self) {
-        self.stiffening = self.stiffening.max(2.0);
-    }
-
     /// Bonds are as stiff as the substep lets them be, so a body of pieces `piece` across has a speed of sound of
     /// about piece / substep. It sags as (height / that)², and buckles past height³ ∝ (width × that)².
     /// The two divisors were measured on standing walls.
     pub fn add_bonded(&mut self, height: f32, width: f32, piece: f32) {
         let needed = (height / piece / 4.0).max(height.powf(1.5) / (width * piece) / 32.0);
-        self.stiffening = self.stiffening.max(needed.min(8.0));
+        self.stiffening = self.stiffening.max(needed.clamp(2.0, 8.0));
     }
 
     /// A body falls its own size in a time that goes as √(size / gravity), and a substep must stay short beside that.

@@ -20,8 +20,10 @@ pub fn run(state: &mut State, params: &Params) {
     let moving = (0..).zip(state.bodies.iter().zip(&state.aabbs)).filter(|(_, (body, _))| body.is(MOVING));
     let moving =
         tree::build(moving.map(|(item, (_, bounds))| Leaf { low: bounds.low, high: bounds.high, item }).collect());
-    let indices = (0..state.particles.particles.len()).into_par_iter().with_min_len(MIN_TASK);
-    let body_contacts: Vec<_> = indices.flat_map_iter(|index| around(state, index, &moving, params)).collect();
+    let mut tags = std::mem::take(&mut state.particles.tags);
+    let all = tags.par_iter_mut().enumerate().with_min_len(MIN_TASK);
+    let body_contacts: Vec<_> = all.flat_map_iter(|(index, tag)| around(state, index, tag, &moving, params)).collect();
+    state.particles.tags = tags;
 
     state.particles.shares.clear();
     state.particles.shares.resize(state.bodies.len(), 0);
@@ -38,8 +40,9 @@ pub fn run(state: &mut State, params: &Params) {
     state.particles.body_contacts = body_contacts;
 }
 
-fn around(state: &State, index: usize, moving: &[Node], params: &Params) -> Vec<BodyContact> {
-    let (particle, tag, geometry) = (&state.particles.particles[index], &state.particles.tags[index], &*state.geometry);
+/// Also notes in the tag what the guard needs.
+fn around(state: &State, index: usize, tag: &mut Tag, moving: &[Node], params: &Params) -> Vec<BodyContact> {
+    let (particle, geometry) = (&state.particles.particles[index], &*state.geometry);
     let family = &families(geometry, params)[particle.family as usize];
     let own = particle.body(tag, family);
     // It may be knocked in any direction, as fast as it or its fastest neighbour moves.
@@ -47,6 +50,8 @@ fn around(state: &State, index: usize, moving: &[Node], params: &Params) -> Vec<
     let reach = BODY_CONTACT_MARGIN * particle.radius + stir + params.gravity.length() * params.dt * params.dt;
     let extent = reach + particle.radius + own.half + ROUNDING * own.position().abs();
     let (low, high) = (own.position() - extent, own.position() + extent);
+
+    (tag.start, tag.clearance) = (particle.position, reach);
 
     let mut near: Vec<_> = tree::search(moving, low, high).collect();
     near.sort_unstable();
@@ -58,6 +63,7 @@ fn around(state: &State, index: usize, moving: &[Node], params: &Params) -> Vec<
         }
         let blank = BodyContact { particle: index as u32, slot, gap: reach, ..BodyContact::default() };
         let mut add = |part: u32| {
+            tag.clearance = tag.clearance.min(clearance_near(body, particle.radius));
             body_contacts.extend(plane(
                 BodyContact { part, ..blank },
                 (particle, family, &own),
@@ -112,6 +118,15 @@ fn around(state: &State, index: usize, moving: &[Node], params: &Params) -> Vec<
     body_contacts
 }
 
+/// How far a particle can go with no need of the guard, if a piece of `body` is within its reach.
+fn clearance_near(body: &Body, radius: f32) -> f32 {
+    match body.flags & ALIVE {
+        KINEMATIC => -1.0,
+        FIXED => GUARDED_SHIFT * radius,
+        _ => HUGE,
+    }
+}
+
 /// The plane at which a particle first meets a piece; or if it does not, the one that parts them now.
 fn plane(
     body_contact: BodyContact,
@@ -140,7 +155,7 @@ fn plane(
         return (gap < limit).then_some(BodyContact {
             normal: touch.normal,
             arm,
-
+            offset: -touch.point,
             flags: BODY_CONTACT_USED | BODY_CONTACT_ON_FACE,
             gap,
             ..body_contact
@@ -149,16 +164,19 @@ fn plane(
     if first.separation >= limit {
         return None;
     }
-    let swing = motion::swing(body, motion, params);
+    let swing = motion::swing(body, motion, params.dt);
     let (gap, time) =
         collide::sweep(&a, &b, first, travel, query).or((first.separation < swing).then_some((first, 0.0)))?;
     let separation = gap.separation - time * travel.dot(gap.normal);
     let close = separation < PARTICLE_TOUCH * particle.radius + (-travel.dot(gap.normal)).max(0.0) + swing;
+    let turns =
+        !b.is_round() && motion.angular.length() * params.dt > if body.is(DYNAMIC) { BODY_CONTACT_TURN } else { 0.0 };
     Some(BodyContact {
         normal: gap.normal,
         arm: gap.point - body.relative_to(own),
-
+        offset: -gap.point,
         flags: BODY_CONTACT_USED
+            | if turns { BODY_CONTACT_TURNS } else { 0 }
             | if gap.on_face { BODY_CONTACT_ON_FACE } else { 0 }
             | if close { BODY_CONTACT_CLOSE } else { 0 },
         gap: separation,

@@ -1,25 +1,38 @@
-//! Spreads the particles of an impossibly crowded cell over the room that they need, short of any fixed face.
+//! Spreads the particles of an impossibly crowded cell over the room that they need, and then keeps every particle
+//! from crossing a fixed or kinematic face.
 
+use glam::Vec3;
 use rayon::prelude::*;
 
 use super::{cell_size, families, in_cube, level_for, round_seed};
 use crate::{
     backend::State,
-    cpu::{MIN_TASK, guard},
+    cpu::{
+        MIN_TASK,
+        guard::{Guard, Path},
+    },
     geometry::math::hash,
     layout::*,
 };
 
 pub fn run(state: &mut State, params: &Params) {
-    let all = state.particles.particles.par_iter_mut().zip(&state.particles.tags).with_min_len(MIN_TASK);
-    all.filter(|(particle, _)| particle.state >> CROWD_SHIFT != 0).for_each(|(particle, tag)| {
-        let cells = 0.6 * ((particle.state >> CROWD_SHIFT) as f32 / 3.0).exp2();
+    let mut particles = std::mem::take(&mut state.particles.particles);
+    let guard = Guard::new(state, KINEMATIC, params);
+    particles.par_iter_mut().zip(&state.particles.tags).with_min_len(MIN_TASK).for_each(|(particle, tag)| {
+        let (start, crowd) = (Particle { position: tag.start, ..*particle }, particle.state >> CROWD_SHIFT);
+        let moved = particle.relative_to(&start);
+        if crowd == 0 && moved.length() <= tag.clearance {
+            return;
+        }
         let family = &families(&state.geometry, params)[particle.family as usize];
+        let cells = if crowd == 0 { 0.0 } else { 0.6 * (crowd as f32 / 3.0).exp2() };
         let spread = (cells * cell_size(level_for(particle, family, params), params)).min(TOP_PARTICLE_TRAVEL);
         let shift = in_cube(round_seed(params) ^ hash(hash(tag.serial).wrapping_add(particle.family))) * spread;
-        let (shift, body) = (if family.walks() { shift.with_y(0.0) } else { shift }, particle.body(tag, family));
-        let share = guard::clear_share(&body, shift, &state.bodies, &state.geometry, params);
-        // Stopping all that are blocked at the face would crowd them there.
-        particle.shift(shift * if share < 1.0 { share / 2.0 } else { 1.0 });
+        let to = moved + if family.walks() { shift.with_y(0.0) } else { shift };
+        let path = Path { from: Vec3::ZERO, to, radius: particle.radius };
+        let stop = guard.stop(&start.body(tag, family), NONE, path, KINEMATIC).0;
+        // Stopping all that are scattered at the face would crowd them there.
+        particle.shift(if crowd != 0 && stop != to && tag.clearance >= 0.0 { stop / 2.0 } else { stop } - moved);
     });
+    state.particles.particles = particles;
 }

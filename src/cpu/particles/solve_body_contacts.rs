@@ -12,7 +12,7 @@ use super::{families, finish, least_bounce};
 use crate::{
     backend::{ParticleBuffers, State},
     dynamics::SolverBody,
-    geometry::math::{free_axes, is_finite, symmetric},
+    geometry::math::{chord, free_axes, is_finite, rotation_by, symmetric},
     layout::*,
 };
 
@@ -48,21 +48,29 @@ pub fn solve_body_contacts(state: &mut State, params: &Params) {
         };
         let (mut recoils, mut touches) = (Vec::new(), 0);
         let used = body_contacts.iter().filter(|body_contact| body_contact.flags & BODY_CONTACT_USED != 0).count();
-        for body_contact in body_contacts.iter().filter(|body_contact| body_contact.flags & BODY_CONTACT_USED != 0) {
-            solver.particle.velocity += solver.along(body_contact) * (body_contact.normal_impulse / solver.mass);
+        let side_of = |body_contact: &BodyContact| {
+            let slot = body_contact.slot as usize;
+            Side::new(
+                &state.solver_bodies[slot],
+                body_contact,
+                &old_particles[index],
+                shares[slot].max(1) as f32,
+                params.h,
+            )
+        };
+        for body_contact in body_contacts.iter().filter(|body_contact| body_contact.normal_impulse != 0.0) {
+            solver.particle.velocity +=
+                solver.along(&side_of(body_contact)) * (body_contact.normal_impulse / solver.mass);
         }
         // In a corner, each body contact undoes some of what the last did, so a second sweep follows.
         for sweep in 0..used.min(2) {
             for body_contact in
                 body_contacts.iter_mut().filter(|body_contact| body_contact.flags & BODY_CONTACT_USED != 0)
             {
-                let (body, shares) = (
-                    &state.solver_bodies[body_contact.slot as usize],
-                    shares[body_contact.slot as usize].max(1) as f32,
-                );
-                let recoil = solver.solve(body_contact, &Side::new(body, body_contact.arm, shares), sweep == 0);
+                let side = side_of(body_contact);
+                let recoil = solver.solve(body_contact, &side, sweep == 0);
                 touches += u32::from(recoil.near);
-                recoils.extend((body.flags & DYNAMIC != 0).then_some(recoil));
+                recoils.extend((side.body.flags & DYNAMIC != 0).then_some(recoil));
             }
         }
         particle.set_touches(particle.touches() + touches);
@@ -71,7 +79,9 @@ pub fn solve_body_contacts(state: &mut State, params: &Params) {
             if body_contact.flags & BODY_CONTACT_BOUNCED != 0 {
                 (body_contact.flags, body_contact.normal_impulse) = (body_contact.flags & !BODY_CONTACT_BOUNCED, 0.0);
             }
-            body_contact.gap += body_contact.normal.dot(particle.relative_to(&old_particles[index]));
+            let moved = particle.relative_to(&old_particles[index]);
+            body_contact.gap += body_contact.normal.dot(moved);
+            body_contact.offset += moved;
         }
         (index, particle, recoils)
     };
@@ -94,16 +104,40 @@ pub fn solve_body_contacts(state: &mut State, params: &Params) {
 /// A body, as a body contact sees it.
 struct Side<'a> {
     body: &'a SolverBody,
+    /// These three are as they are now.
     arm: Vec3,
+    normal: Vec3,
+    gap: f32,
     shares: f32,
     inverse_mass: Vec3,
     inverse_inertia: Mat3,
 }
 
 impl<'a> Side<'a> {
-    fn new(body: &'a SolverBody, arm: Vec3, shares: f32) -> Self {
+    /// `before` is the particle as it began the substep.
+    #[inline]
+    fn new(body: &'a SolverBody, body_contact: &BodyContact, before: &Particle, shares: f32, h: f32) -> Self {
+        let BodyContact { mut arm, mut normal, mut gap, offset, .. } = *body_contact;
+        if body_contact.flags & BODY_CONTACT_TURNS == 0 {
+            gap -= normal.dot(body.shift + body.delta_rotation.cross(arm));
+        } else {
+            let (turn, height) = (rotation_by(body.delta_rotation), normal.dot(offset));
+            let to_particle = offset - body.shift - chord(turn, arm);
+            normal = turn * normal;
+            gap += normal.dot(to_particle) - height;
+            // Half way through the substep, the face's velocity points along the chord of the arc that it takes.
+            arm = turn * arm + to_particle.reject_from_normalized(normal) + (before.velocity - body.linear) * (h / 2.0);
+        }
         let inverse_inertia = symmetric(body.inverse_diagonal, body.inverse_products);
-        Self { body, arm, shares, inverse_mass: free_axes(body.flags) * body.inverse_mass, inverse_inertia }
+        Self {
+            body,
+            arm,
+            normal,
+            gap,
+            shares,
+            inverse_mass: free_axes(body.flags) * body.inverse_mass,
+            inverse_inertia,
+        }
     }
 
     /// The speed of its share at the contact, per unit of impulse along `direction`.
@@ -125,12 +159,12 @@ struct Solver<'a> {
 impl Solver<'_> {
     /// The way that a body contact pushes. The ground bears an agent straight up, so that it does not slide down a
     /// slope.
-    fn along(&self, body_contact: &BodyContact) -> Vec3 {
-        if self.walks && body_contact.normal.y > GROUND { Vec3::Y } else { body_contact.normal }
+    fn along(&self, side: &Side) -> Vec3 {
+        if self.walks && side.normal.y > GROUND { Vec3::Y } else { side.normal }
     }
 
     fn solve(&mut self, body_contact: &mut BodyContact, side: &Side, first: bool) -> Recoil {
-        let (normal, h, body) = (body_contact.normal, self.params.h, side.body);
+        let (&Side { normal, gap, body, .. }, h) = (side, self.params.h);
         let mut recoil =
             Recoil { slot: body_contact.slot as usize, linear: Vec3::ZERO, angular: Vec3::ZERO, near: false };
         // A dynamic body has been given its impulse, and a bounce is not to be taken back.
@@ -140,12 +174,11 @@ impl Solver<'_> {
         if !is_finite(body.linear) || !is_finite(body.angular) {
             return recoil;
         }
-        let surface = body.linear + body.angular.cross(body_contact.arm);
-        let gap = body_contact.gap - normal.dot(body.shift + body.delta_rotation.cross(body_contact.arm));
+        let surface = body.linear + body.angular.cross(side.arm);
         if self.walks && normal.y > GROUND && gap < FOOTING && !std::mem::replace(&mut self.has_strode, true) {
             recoil.take(side, self.stride(side, surface), Vec3::ZERO);
         }
-        let (along, old) = (self.along(body_contact), body_contact.normal_impulse);
+        let (along, old) = (self.along(side), body_contact.normal_impulse);
         let (own, yielding) = (normal.dot(along) / self.mass, side.mobility(along));
         // As it would be without this body contact.
         let closing = normal.dot(surface - self.particle.velocity) + old * own;
@@ -184,7 +217,7 @@ impl Solver<'_> {
 
     /// Applies friction and rolling friction, and returns their impulse and angular impulse on the particle.
     fn rub(&mut self, body_contact: &mut BodyContact, side: &Side, surface: Vec3, push: f32) -> (Vec3, Vec3) {
-        let (Self { particle, mass, params, .. }, normal) = (self, body_contact.normal);
+        let (Self { particle, mass, params, .. }, normal) = (self, side.normal);
         let (arm, inertia, limit) =
             (-normal * particle.radius, 0.4 * *mass * particle.radius * particle.radius, body_contact.friction * push);
         let flat = |vector: Vec3| vector - normal * normal.dot(vector);

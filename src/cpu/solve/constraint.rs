@@ -97,7 +97,7 @@ impl<'a> End<'a> {
 pub struct Constraint<'a> {
     pub manifold: &'a mut Manifold,
     pub ends: [End<'a>; 2],
-    normal: Vec3A,
+    pub normal: Vec3A,
     first: Vec3A,
     second: Vec3A,
 }
@@ -117,7 +117,7 @@ impl<'a> Constraint<'a> {
     }
 
     #[inline(always)]
-    pub fn solve(mut self, pass: Pass, params: &Params) -> [Change; 2] {
+    pub fn solve(mut self, pass: Pass, loads: &[Load], params: &Params) -> [Change; 2] {
         if pass == Pass::Warm {
             self.apply_push(self.push_of(self.manifold.impulses));
             let friction = self.manifold.friction_impulse;
@@ -125,7 +125,7 @@ impl<'a> Constraint<'a> {
             self.apply(self.first * friction.x + self.second * friction.y, torque);
         } else {
             let was_loaded = self.manifold.impulses != Vec4::ZERO;
-            self.solve_points(pass, params);
+            self.solve_points(pass, loads, params);
             if was_loaded || self.manifold.impulses != Vec4::ZERO {
                 self.solve_friction(pass, was_loaded, params);
             }
@@ -167,6 +167,15 @@ impl<'a> Constraint<'a> {
 
     pub fn parting(&self) -> Vec3A {
         self.reduce(self.velocity(), self.spin())
+    }
+
+    /// As `parting`, without the impulses that contacts carry from substep to substep.
+    pub fn free_parting(&self) -> Vec3A {
+        let [(velocity_a, spin_a), (velocity_b, spin_b)] = self.ends.each_ref().map(|end| {
+            let spin = Vec3A::from(end.body.free_angular);
+            (Vec3A::from(end.body.free_linear) + spin.cross(end.arm), spin)
+        });
+        self.reduce(velocity_a - velocity_b, spin_a - spin_b)
     }
 
     fn inverse_inertia(&self) -> Mat3A {
@@ -216,7 +225,7 @@ impl<'a> Constraint<'a> {
     }
 
     #[inline(always)]
-    fn solve_points(&mut self, pass: Pass, params: &Params) {
+    fn solve_points(&mut self, pass: Pass, loads: &[Load], params: &Params) {
         let [a, b] = &self.ends;
         let moved = self.reduce(a.shift() - b.shift(), (a.body.delta_rotation - b.body.delta_rotation).into());
         let gaps = self.manifold.separations + self.at_points(moved) - self.manifold.rest_offset;
@@ -236,13 +245,20 @@ impl<'a> Constraint<'a> {
         }
         let mobility = self.mobility();
         if pass == Pass::Push {
-            if may_bounce && self.bounce(mobility, gaps, params) {
+            if may_bounce && self.bounce(mobility, gaps, loads, params) {
                 return;
             }
             least -= YIELD * old * self.own_mobilities(mobility);
             least = least.min(Vec4::splat(MAX_PUSH_SPEED));
         }
         self.manifold.impulses = self.settle(mobility, old, least, POINT_SWEEPS);
+        if params.has(WITH_IMPACT_EVENTS) {
+            let landed = old.cmpeq(Vec4::ZERO) & self.manifold.impulses.cmpgt(Vec4::ZERO);
+            // What only other contacts' warm starts drive at it is pressure, and no blow.
+            let closing = -self.at_points(self.parting()).max(self.at_points(self.free_parting()));
+            let speed = Vec4::select(landed, closing, Vec4::ZERO).max_element();
+            self.manifold.impact_speed = self.manifold.impact_speed.max(speed);
+        }
         self.apply_push(self.push_of(self.manifold.impulses - old));
     }
 

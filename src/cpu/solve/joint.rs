@@ -1,17 +1,18 @@
-//! Solves one joint, with all its rows at once.
+//! Solves one bond, or one joint that no tree holds, with all its rows at once. It is soft, as a contact is.
 //!
 //! Unlike a contact's, its arms turn from substep to substep. So each push first moves the impulse that the bodies
 //! are given again to where it now acts, and aims along the chord of each anchor's arc. That is SHAKE (Ryckaert
 //! et al. 1977), which keeps a pendulum's energy and a taut chain steady.
 
-use std::f32::consts::{PI, TAU};
-
 use glam::{Mat3, Quat, Vec3};
 
 use super::constraint::{Change, Pass, reciprocal};
 use crate::{
-    dynamics::SolverBody,
-    geometry::math::{free_axes, rotation_by, symmetric, tangents},
+    dynamics::{
+        SolverBody,
+        joint::{Rows, least_speed},
+    },
+    geometry::math::{diagonal, free_axes, symmetric, tangents},
     layout::*,
 };
 
@@ -28,7 +29,7 @@ struct End {
 
 impl End {
     fn new(body: &SolverBody, arm: Vec3, axes: Quat, split: bool) -> Self {
-        let (turned, shares) = (rotation_by(body.delta_rotation), if split { body.shares } else { 1.0 });
+        let (turned, shares) = (body.rotation(), if split { body.shares } else { 1.0 });
         Self {
             arm: turned * arm,
             axes: turned * axes,
@@ -60,35 +61,6 @@ impl End {
     fn levers(&self, rows: Mat3) -> Mat3 {
         Mat3::from_cols(self.arm.cross(rows.x_axis), self.arm.cross(rows.y_axis), self.arm.cross(rows.z_axis))
     }
-}
-
-/// A symmetric matrix, inverted one row after another. A row that locks or earlier rows leave no motion is skipped.
-struct Rows {
-    /// What a unit impulse on each row comes to, once the earlier rows have answered it.
-    columns: Mat3,
-    masses: Vec3,
-}
-
-impl Rows {
-    fn new(matrix: Mat3, floor: Vec3) -> Self {
-        let mass = |pivot: f32, floor: f32| if pivot > floor { reciprocal(pivot) } else { 0.0 };
-        let first = mass(matrix.x_axis.x, floor.x);
-        let y = Vec3::new(-matrix.x_axis.y * first, 1.0, 0.0);
-        let second = mass(y.dot(matrix * y), floor.y);
-        let z = Vec3::new(-matrix.x_axis.z * first, 0.0, 1.0) - y * ((matrix * y).z * second);
-        Self {
-            columns: Mat3::from_cols(Vec3::X, y, z),
-            masses: Vec3::new(first, second, mass(z.dot(matrix * z), floor.z)),
-        }
-    }
-
-    fn inverse(&self) -> Mat3 {
-        self.columns * Mat3::from_diagonal(self.masses) * self.columns.transpose()
-    }
-}
-
-fn diagonal(matrix: Mat3) -> Vec3 {
-    Vec3::new(matrix.x_axis.x, matrix.y_axis.y, matrix.z_axis.z)
 }
 
 struct JointPose<'a> {
@@ -128,17 +100,8 @@ pub fn solve(joint: &mut Joint, [a, b]: [&SolverBody; 2], split: bool, pass: Pas
 }
 
 impl JointPose<'_> {
-    fn line(&self) -> Vec3 {
-        if self.joint.kind == JOINT_DISTANCE { self.gap.normalize_or(Vec3::Y) } else { self.frame.z_axis }
-    }
-
-    /// The impulse at the anchors, and the angular impulse beside it.
     fn total(&self) -> (Vec3, Vec3) {
-        let Joint { kind, impulse, moment, motor_impulse, limit_impulse, .. } = *self.joint;
-        match kind {
-            JOINT_HINGE => (impulse, self.frame * (moment + Vec3::Z * (motor_impulse + limit_impulse))),
-            _ => (impulse + self.line() * limit_impulse, self.frame * moment),
-        }
+        self.joint.total(self.frame, self.gap)
     }
 
     fn give(&mut self, impulse: Vec3, about_a: Vec3, about_b: Vec3) {
@@ -177,7 +140,7 @@ impl JointPose<'_> {
     /// The change to the limit's impulse that keeps a measure within its room `below` and `above`.
     fn limit(&mut self, mass: f32, speed: f32, below: f32, above: f32) -> f32 {
         let ((rate, softness), old) = (self.softness(), self.joint.limit_impulse);
-        let least = |room: f32| if room > 0.0 { -room / self.h } else { (-room * rate).min(MAX_JOINT_SPEED) };
+        let least = |room: f32| least_speed(room, rate, self.h);
         let kept = old * (1.0 - softness);
         self.joint.limit_impulse =
             (kept + mass * (least(below) - speed)).max(0.0) + (kept - mass * (least(above) + speed)).min(0.0);
@@ -185,7 +148,7 @@ impl JointPose<'_> {
     }
 
     fn solve_line(&mut self) {
-        let (line, velocity) = (self.line(), self.velocity());
+        let (line, velocity) = (self.joint.line(self.frame, self.gap), self.velocity());
         let mobility = |end: &End| {
             line.dot(end.inverse_mass * line) + end.arm.cross(line).dot(end.inverse_inertia * end.arm.cross(line))
         };
@@ -243,10 +206,10 @@ impl JointPose<'_> {
         let mut changes = short * rows.masses;
         if is_hinge {
             let Joint { low, high, motor_speed, motor_torque, motor_impulse: old, .. } = *self.joint;
-            let (mass, most, middle) = (rows.masses.z, motor_torque * self.h, (low + high) / 2.0);
+            let (mass, most) = (rows.masses.z, motor_torque * self.h);
             self.joint.motor_impulse = (old + mass * (motor_speed + short.z)).clamp(-most, most);
             let driven = self.joint.motor_impulse - old;
-            let angle = middle + (2.0 * twist.z.atan2(twist.w) - middle + PI).rem_euclid(TAU) - PI;
+            let angle = self.joint.hinge_angle(twist);
             self.joint.measure = angle;
             changes.z = driven + self.limit(mass, driven * reciprocal(mass) - short.z, angle - low, high - angle);
         }
@@ -255,30 +218,11 @@ impl JointPose<'_> {
 
     /// Breaks it if it is overloaded, and takes back what it passed on beyond its strength.
     fn judge(&mut self) {
-        let ((impulse, moment), Joint { max_force, max_torque, .. }) = (self.total(), *self.joint);
-        let (load, strength) = if self.joint.kind == JOINT_BOND {
-            // Stress times area, at the rim of a disc: M / W with W = A r / 4 in bending, and A r / 2 in torsion.
-            let (force, torque) = (self.frame.transpose() * impulse, self.joint.moment / self.joint.bond_radius);
-            let tension = 4.0 * torque.truncate().length() - force.z;
-            let shear = force.truncate().length() + 2.0 * torque.z.abs() - BOND_FRICTION * force.z.max(0.0);
-            (tension.max(shear), max_force * self.h)
-        } else if impulse.length() * max_torque >= moment.length() * max_force {
-            (impulse.length(), max_force * self.h)
-        } else {
-            (moment.length(), max_torque * self.h)
-        };
-        if load > strength {
-            let excess = strength / load - 1.0;
+        let overload = self.joint.overload(self.frame, self.gap, self.h);
+        if overload > 1.0 {
+            let ((impulse, moment), excess) = (self.total(), 1.0 / overload - 1.0);
             self.apply(impulse * excess, moment * excess);
-            let Joint { impulse, moment, motor_impulse, limit_impulse, .. } = Joint::default();
-            *self.joint = Joint {
-                flags: self.joint.flags | JOINT_BROKEN,
-                impulse,
-                moment,
-                motor_impulse,
-                limit_impulse,
-                ..*self.joint
-            };
+            self.joint.set_broken();
         }
     }
 }

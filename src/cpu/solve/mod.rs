@@ -1,18 +1,22 @@
 //! Substeps of soft Gauss-Seidel over the colours (after Catto's soft step).
 //!
 //! Each substep kicks the velocities, solves with a push on overlaps, moves the bodies, and solves again without
-//! the push, which takes its speed back out. Arms and inertia are fixed for the step, so the contacts' warm start
-//! for a later substep is just the change of velocity that they made in the one before.
+//! the push, which takes its speed back out. A contact's arms are fixed for the step unless it is tracked, so the
+//! warm start for a later substep is just the change of velocity that contacts made in the one before. After each
+//! sweep, the trees of joints are solved exactly.
 
 mod bounce;
 mod constraint;
 mod disjoint;
 mod joint;
+mod tracking;
+mod tree;
 
 use constraint::{Change, Constraint, Pass};
 pub use disjoint::Disjoint;
 use glam::Vec4;
 use rayon::prelude::*;
+use tracking::Tracking;
 
 use super::{MIN_TASK, joints, particles};
 use crate::{backend::State, dynamics::SolverBody, layout::*};
@@ -26,10 +30,12 @@ pub fn run(state: &mut State, params: &Params) {
     };
     (0..bodies.len()).into_par_iter().with_min_len(8 * MIN_TASK).map(prepare).collect_into_vec(solver_bodies);
     joints::prepare(state);
-    let joint_of = joint_of_each_contact(state);
+    tree::claim(state, params);
+    let (joint_of, tracking) = (joint_of_each_contact(state), Tracking::new(state));
     sweep(state, &joint_of, Pass::Warm, params);
     for substep in 0..params.substeps {
         if substep > 0 {
+            tracking.run(state, params);
             let loaded = state.solver_bodies.par_iter_mut().zip(&state.loads);
             loaded.with_min_len(8 * MIN_TASK).for_each(|(body, load)| body.kick(load));
         }
@@ -38,8 +44,11 @@ pub fn run(state: &mut State, params: &Params) {
             particles::solve_body_contacts(state, params);
         }
         sweep(state, &joint_of, Pass::Push, params);
-        state.solver_bodies.par_iter_mut().with_min_len(8 * MIN_TASK).for_each(|body| body.drift(params.h));
+        tree::solve_all(state, Pass::Push, params);
+        let moving = state.solver_bodies.par_iter_mut().zip(&state.bodies).with_min_len(8 * MIN_TASK);
+        moving.for_each(|(moving, body)| moving.drift(body, params.h));
         sweep(state, &joint_of, Pass::Relax, params);
+        tree::solve_all(state, Pass::Relax, params);
     }
     state
         .solver_bodies
@@ -69,9 +78,12 @@ fn solve(
     [a, b]: [&SolverBody; 2],
     split: bool,
     pass: Pass,
-    params: &Params,
+    (loads, params): (&[Load], &Params),
 ) -> [Change; 2] {
-    let Some(joint) = joint else { return Constraint::new(manifold, a, b, split).solve(pass, params) };
+    let Some(joint) = joint else { return Constraint::new(manifold, a, b, split).solve(pass, loads, params) };
+    if joint.in_tree != 0 && pass != Pass::Warm {
+        return Default::default();
+    }
     let still = SolverBody::default();
     joint::solve(joint, [a, if manifold.a == manifold.b { &still } else { b }], split, pass, params)
 }
@@ -81,7 +93,7 @@ fn sweep(state: &mut State, joint_of: &[Option<u32>], pass: Pass, params: &Param
     // SAFETY: a joint has one contact, and each contact is solved once.
     let joint_at =
         |at: usize| joint_of.get(at).copied().flatten().map(|index| unsafe { joints.get_mut(index as usize) });
-    let bodies = Disjoint::new(&mut state.solver_bodies);
+    let (bodies, given) = (Disjoint::new(&mut state.solver_bodies), (&*state.loads, params));
     for segment in &state.segments[..COLOURS as usize] {
         let colour = state.manifolds[segment.clone()].par_iter_mut().zip(segment.clone());
         colour.with_min_len(MIN_TASK).for_each(|(manifold, at)| {
@@ -92,7 +104,7 @@ fn sweep(state: &mut State, joint_of: &[Option<u32>], pass: Pass, params: &Param
             let slots = [manifold.a as usize, manifold.b as usize];
             // SAFETY: only dynamic bodies are written, and no two contacts of a colour share one.
             let [a, b] = slots.map(|slot| unsafe { bodies.get(slot) });
-            let changes = solve(manifold, joint, [a, b], false, pass, params);
+            let changes = solve(manifold, joint, [a, b], false, pass, given);
             let dynamic = [a, b].map(|body| body.flags & DYNAMIC != 0);
             for side in (0..2).filter(|&side| dynamic[side]) {
                 // SAFETY: as above; `a` and `b` are no longer in use.
@@ -106,7 +118,7 @@ fn sweep(state: &mut State, joint_of: &[Option<u32>], pass: Pass, params: &Param
     let overflow_contacts = &mut state.manifolds[segment.clone()];
     let solve_split = |(manifold, at): (&mut Manifold, usize)| {
         let [a, b] = [manifold.a, manifold.b].map(|slot| &state.solver_bodies[slot as usize]);
-        solve(manifold, joint_at(at), [a, b], true, pass, params)
+        solve(manifold, joint_at(at), [a, b], true, pass, given)
     };
     let changes: Vec<_> =
         overflow_contacts.par_iter_mut().zip(segment).with_min_len(MIN_TASK).map(solve_split).collect();
@@ -114,7 +126,7 @@ fn sweep(state: &mut State, joint_of: &[Option<u32>], pass: Pass, params: &Param
         for (slot, change) in [manifold.a, manifold.b].into_iter().zip(changes) {
             let body = &mut state.solver_bodies[slot as usize];
             if body.flags & DYNAMIC != 0 {
-                change.apply(body, 1.0 / body.shares.max(1.0));
+                change.apply(body, 1.0 / body.shares);
             }
         }
     }

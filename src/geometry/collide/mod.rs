@@ -72,10 +72,12 @@ pub fn sweep(a: &Piece, b: &Piece, first: Gap, travel: Vec3, query: Query) -> Op
     let (mut gap, mut time) = (first, 0.0);
     for _ in 0..SWEEP_STEPS {
         let closing = -travel.dot(gap.normal);
-        if gap.separation <= query.slop || closing * (1.0 - time) <= gap.separation + query.slop {
+        // A plane that is only just out of reach would stop a body that speeds up, though nothing is there.
+        let is_clear = closing * (1.0 + SWEEP_SPARE - time) <= gap.separation + query.slop;
+        if gap.separation <= query.slop || is_clear || time == 1.0 {
             break;
         }
-        time += (gap.separation - query.slop / 2.0) / closing;
+        time = (time + (gap.separation - query.slop / 2.0) / closing).min(1.0);
         gap = find_gap(&a.moved(travel * time), b, query);
         if travel.dot(gap.normal) >= 0.0 && gap.separation > query.slop {
             return None;

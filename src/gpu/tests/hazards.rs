@@ -25,7 +25,10 @@ const SHARED: &[(&[Kernel], &[&str], &str)] = &[
     (&[SearchMoving, SearchFixed, KeepSleeping, PairJoints], &["pairs"], COUNTED),
     (&[GroupPairs, KeepColours], &["scratch"], COUNTED),
     (&[PlaceContacts], &["split_bodies"], COUNTED),
-    (&[ListContacts], &["contact_entries"], COUNTED),
+    (&[ListContacts], &["contact_entries", "tracked_pairs"], COUNTED),
+    (&[RenewManifolds], &["manifolds"], "a tracked pair is listed once"),
+    (&[ClaimTrees], &["joints", "solver_velocities"], TREE),
+    (&[SolveTrees], &["joints", "solver_velocities", "solver_poses", "solver_states", "tree_work"], TREE),
     (&[ListInstances], &["instances"], COUNTED),
     (&[ReportPairs, ReportLost, ReportArrivals], &["events"], COUNTED),
     (&[GroupParticles], &["members"], COUNTED),
@@ -36,10 +39,10 @@ const SHARED: &[(&[Kernel], &[&str], &str)] = &[
     (&[BidForColours], &["pairs"], "a pair is in the queue once"),
     (&[PlaceContacts], &["pairs"], "a pair has one owner"),
     (&[ListContacts], &["adjacency"], COLOURED),
-    (&[Push, Relax], &["solver_velocities", "solver_poses", "free_velocities"], COLOURED),
+    (&[Push, Relax], &["solver_velocities", "solver_poses", "solver_states"], COLOURED),
     (&[Push, Relax, PushOverflow, RelaxOverflow], &["joints"], "a joint has one manifold"),
-    (&[GatherSplitBodies], &["solver_velocities", "solver_poses", "free_velocities"], "a body has one record of sums"),
-    (&[GatherImpulseSums], &["solver_velocities", "free_velocities"], "a dynamic body has a solver index of its own"),
+    (&[GatherSplitBodies], &["solver_velocities", "solver_poses", "solver_states"], "a body has one record of sums"),
+    (&[GatherImpulseSums], &["solver_velocities", "solver_states"], "a dynamic body has a solver index of its own"),
     (&[Rebound], &["motions"], "it writes dynamic bodies, and reads only those of others that are not"),
     (&[SettleBodyContacts, SolveBodyContacts], &["body_contacts"], FIRST),
     (&[SolveBodyContacts], &["particles_after"], FIRST),
@@ -48,6 +51,7 @@ const OFFSET: &str = "the index is the thread's own plus a constant";
 const COUNTED: &str = "an atomic counter gave the place to one thread";
 const RANKED: &str = "no two items have the same rank";
 const COLOURED: &str = "manifolds of a colour share no dynamic body";
+const TREE: &str = "a dynamic body or a joint is in one tree";
 const FIRST: &str = "the thread of a particle's first body manifold does them all";
 
 /// A plain read or write of a storage buffer.
@@ -98,7 +102,7 @@ impl<'a> Walk<'a> {
     /// `own` says which of the arguments are the thread's own index.
     fn visit(&mut self, function: &Function, info: &naga::valid::FunctionInfo, own: &[bool]) {
         // These spread one record over several rows.
-        let accessors = ["load_manifold", "store_manifold", "store_impulses", "store_rolling"];
+        let accessors = ["load_manifold", "store_manifold", "store_impulses", "store_rolling", "store_fresh_manifold"];
         let is_accessor = accessors.contains(&function.name.as_deref().unwrap_or_default());
         let is_own = |index: Handle<Expression>| match function.expressions[index] {
             Expression::FunctionArgument(argument) => own[argument as usize],

@@ -113,6 +113,7 @@ impl Read for EventFilter {
         item.table(|table| {
             table.fill("zones", &mut filter.zones)?;
             table.fill("contacts", &mut filter.contacts)?;
+            table.fill("impacts", &mut filter.impacts)?;
             table.fill("losses", &mut filter.losses)?;
             table.fill("arrivals", &mut filter.arrivals)?;
             filter.layers = table.optional("layers").as_ref().map_or(Ok(filter.layers), values::layers)?;

@@ -1,12 +1,15 @@
 //! Saved joints and bonds.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::Arc,
+};
 
 use super::{saved, slots::free_indices};
 use crate::{
     JointId, Result,
     backend::State,
-    layout::{DYNAMIC, FIXED, JOINT_ALIVE, Joint, MOVING},
+    layout::{DYNAMIC, FIXED, JOINT_ALIVE, JOINT_BROKEN, Joint, MOVING},
     scene::limits,
     snapshot::{
         library::{Library, Shelves},
@@ -28,47 +31,44 @@ saved! {
         states: Vec<JointRow>,
         vacated: VecDeque<(u64, u32)>,
         added: u64,
+        /// By index, the step in which a joint broke. One that is broken and not here broke long ago.
+        #[serde(default)]
+        breaks: BTreeMap<u32, u64>,
     }
 }
 
 impl Joints {
     pub fn new(joint_table: &JointTable, records: &[Joint], library: &mut Library) -> Self {
-        let JointTable { all, vacated, added, alive: _, by_name: _, attached: _, free: _, new: _, edits: _ } =
-            joint_table;
-        let row = |JointInfo { id, name, slots, reversed, kind: _ }: &JointInfo| JointInfoRow {
-            id: id.0,
-            name: name.store(library),
-            slots: *slots,
-            reversed: u8::from(*reversed),
-        };
+        #[rustfmt::skip]
+        let JointTable {
+            all, vacated, added,
+            alive: _, by_name: _, attached: _, free: _, new: _, edits: _, breakable: _, trees: _, trees_are_stale: _,
+        } = joint_table;
+        let breaks = (0..).zip(all).filter_map(|(index, joint_info)| Some((index, joint_info.broke_in?))).collect();
+        let row =
+            |JointInfo { id, name, slots, reversed, kind: _, is_rope: _, may_break: _, broke_in: _ }: &JointInfo| {
+                JointInfoRow { id: id.0, name: name.store(library), slots: *slots, reversed: u8::from(*reversed) }
+            };
         let (joint_table, states) = (all.iter().map(row).collect(), records.iter().map(JointRow::new).collect());
-        Self { joint_table, states, vacated: vacated.clone(), added: *added }
+        Self { joint_table, states, vacated: vacated.clone(), added: *added, breaks }
     }
 
     /// `state` has its bodies, and gets its joints.
     pub fn restore(self, shelves: &Shelves, state: &mut State) -> Result<JointTable> {
-        let Self { joint_table: rows, states, vacated, added } = self;
+        let Self { joint_table: rows, states, vacated, added, breaks } = self;
         ensure(rows.len() == states.len() && rows.len() as u64 <= limits::JOINTS, "its joints are miscounted")?;
         let mut joint_table = JointTable { vacated, added, ..JointTable::default() };
         for (index, (&JointInfoRow { id, name, slots, reversed }, row)) in (0..).zip(rows.iter().zip(&states)) {
             let (record, name) = (row.record(index, slots)?, Arc::<str>::load(name, shelves)?);
+            let broke_in = breaks.get(&index).copied().or((record.flags & JOINT_BROKEN != 0).then_some(0));
+            let joint_info = JointInfo { slots, broke_in, ..JointInfo::new(JointId(id), name, &record, reversed != 0) };
             if record.flags & JOINT_ALIVE != 0 {
                 let is = |slot: u32, flags| state.bodies.get(slot as usize).is_some_and(|body| body.is(flags));
                 ensure(is(record.a, DYNAMIC) && is(record.b, MOVING | FIXED), "a joint holds no body")?;
-                ensure(
-                    id < added && joint_table.alive.insert(JointId(id), index).is_none(),
-                    "a joint's id is not its own",
-                )?;
-                joint_table.by_name.insert(&name, JointId(id));
-                joint_table.attached.extend(slots.map(|slot| (slot, index)));
+                ensure(id < added && !joint_table.alive.contains_key(&JointId(id)), "a joint's id is not its own")?;
+                joint_table.enter(index, &joint_info);
             }
-            joint_table.all.push(JointInfo {
-                id: JointId(id),
-                name,
-                kind: record.kind,
-                slots,
-                reversed: reversed != 0,
-            });
+            joint_table.all.push(joint_info);
             state.joints.push(record);
         }
         joint_table.free =

@@ -81,7 +81,7 @@ pub fn blockers(stage: &Stage, own: &Solid, state: &State, travel: Vec3, up: Vec
             };
             return Some(Blocker { solid: Solid { centre: now.centre + (up * held).as_dvec3(), ..now }, firm: true });
         }
-        if other.body.mass > state.max_push || bears() {
+        if stage.whole_mass(other) > state.max_push || bears() {
             return Some(Blocker { solid: now, firm: true });
         }
 
@@ -132,7 +132,7 @@ impl Row<'_> {
         };
         let room_by = |other: Solid| {
             let distance = distance_to(&other)?;
-            if !other.body.is(DYNAMIC) || other.body.mass > self.max_push {
+            if !other.body.is(DYNAMIC) || self.stage.whole_mass(&other) > self.max_push {
                 return Some(distance);
             }
             Some(distance + self.room(&other, reach - distance, depth.checked_sub(1)?)?)

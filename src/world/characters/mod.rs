@@ -1,5 +1,6 @@
 //! Swept characters. Each is a kinematic capsule, whose velocity the host sets before every step.
 
+mod assemblies;
 mod control;
 pub mod footing;
 mod forces;
@@ -22,7 +23,7 @@ use glam::{DVec3, Vec3};
 use sightings::Sightings;
 use step::{Move, Stage};
 
-use super::{Scenery, bodies::Bodies, context::Context, scenery::solid::centre_of};
+use super::{Scenery, bodies::Bodies, context::Context, joints::joint_table::JointTable, scenery::solid::centre_of};
 use crate::{
     Result,
     bake::{self, Baker},
@@ -117,10 +118,22 @@ impl Characters {
     }
 
     /// Works out each character's move in the coming step, and queues it. The scenery must be up to date.
-    pub fn step(&mut self, params: Params, bodies: &mut Bodies, context: &Context, baker: &mut Baker) {
+    pub fn step(
+        &mut self,
+        params: Params,
+        bodies: &mut Bodies,
+        joints: &JointTable,
+        context: &Context,
+        baker: &mut Baker,
+    ) {
+        // News of a break comes as late as that of bodies.
+        let known = context.steps.saturating_sub(context.settings.lag() + 1);
+        let enough = self.states.values().map(|state| state.max_push).fold(0.0, f32::max);
+        let seen = self.sightings.views.values().flat_map(|view| &view.bodies).map(|(_, solid)| solid.slot);
+        let masses = assemblies::Assemblies { joints, registry: &bodies.registry, known, enough }.masses(seen);
         // All are moved before any edit is queued, which would leave the scenery stale.
         let mut states = self.states.clone();
-        let mut stage = Stage::new(Scenery { context, bodies, geometry: &baker.geometry }, self, params);
+        let mut stage = Stage::new(Scenery { context, bodies, geometry: &baker.geometry }, self, masses, params);
         states.iter_mut().for_each(|(&slot, state)| stage.take_step(slot, state));
         for (slot, step) in stage.moves {
             states.entry(slot).and_modify(|state| send_move(slot, state, &step, bodies, context, baker));

@@ -26,6 +26,8 @@ pub struct Stage<'a> {
     /// As they were before the step.
     pub characters: &'a Characters,
     pub params: Params,
+    /// By slot, of the jointed bodies in sight: the mass that moves with each.
+    masses: BTreeMap<u32, f32>,
     /// By slot, of those that have moved.
     pub moves: BTreeMap<u32, Move>,
     /// The longest of them, in metres.
@@ -40,8 +42,13 @@ pub struct Move {
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(scenery: Scenery<'a>, characters: &'a Characters, params: Params) -> Self {
-        Self { scenery, characters, params, moves: BTreeMap::new(), longest: 0.0 }
+    pub fn new(scenery: Scenery<'a>, characters: &'a Characters, masses: BTreeMap<u32, f32>, params: Params) -> Self {
+        Self { scenery, characters, params, masses, moves: BTreeMap::new(), longest: 0.0 }
+    }
+
+    /// A dynamic body's mass, with all that joints and bonds would move with it.
+    pub fn whole_mass(&self, solid: &Solid) -> f32 {
+        self.masses.get(&solid.slot).copied().unwrap_or(solid.body.mass)
     }
 
     pub fn geometry(&self) -> &'a Geometry {

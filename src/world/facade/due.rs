@@ -135,7 +135,7 @@ impl World {
         }
         // This brings the trees that they are swept against up to date.
         self.scenery()?;
-        self.characters.step(self.step_params(), &mut self.bodies, &self.context, &mut self.baker);
+        self.characters.step(self.step_params(), &mut self.bodies, &self.joints, &self.context, &mut self.baker);
         Ok(())
     }
 }

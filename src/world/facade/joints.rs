@@ -5,7 +5,7 @@ use crate::{Joint, JointId, JointState, Result, World};
 impl World {
     /// Joins bodies as they stand now. It goes when either is removed.
     pub fn add_joint(&mut self, joint: Joint) -> Result<JointId> {
-        self.joints.add(joint, &mut self.bodies, &mut self.context, &mut self.engine, &mut self.baker)
+        self.joints.add(joint, &mut self.bodies, &self.context, &mut self.engine, &mut self.baker)
     }
 
     /// Removes a joint or a bond, with no event.

@@ -32,11 +32,15 @@ impl World {
         if std::mem::take(&mut self.particles.changed) {
             self.baker.invalidate(Section::Families);
         }
+        if self.joints.refresh_trees(&self.bodies.registry) {
+            self.baker.invalidate(Section::JointTrees);
+        }
         if self.baker.is_stale() {
             self.engine.release_geometry();
         }
         let routes = self.crowd.as_ref().and_then(|crowd| crowd.routes.as_ref());
-        let contents = Contents { bodies: &self.bodies, families: &self.particles, routes };
+        let contents =
+            Contents { bodies: &self.bodies, joint_trees: &self.joints.trees, families: &self.particles, routes };
         let context = &mut self.context;
         let changed = self.baker.refresh(&contents, &context.settings, context.origin, &mut context.sections);
         self.engine.set_geometry(&self.baker.geometry, &changed)
@@ -57,6 +61,8 @@ impl World {
             (self.bodies.registry.seam_makers > 0, WITH_SEAMS),
             (filter.zones, WITH_ZONE_EVENTS | WITH_EVENTS),
             (filter.contacts, WITH_CONTACT_EVENTS | WITH_EVENTS),
+            (filter.takes_impacts(), WITH_IMPACT_EVENTS | WITH_EVENTS),
+            (self.joints.breakable > 0, WITH_EVENTS),
             (filter.losses, WITH_LOSS_EVENTS | WITH_EVENTS),
             (true, self.bodies.guides.stages),
             (!self.particles.is_empty(), WITH_PARTICLES),
@@ -64,6 +70,8 @@ impl World {
         ];
         let features = [
             (!self.joints.all.is_empty(), HAS_JOINTS),
+            (self.joints.alive.len() > self.joints.trees.joint_count(), HAS_SOFT_JOINTS),
+            (filter.takes_impacts(), HAS_IMPACTS),
             (self.bodies.guides.stages & WITH_REBOUNDS != 0, HAS_RESTITUTION),
         ];
         let gather = |first: u32, more: &[(bool, u32)]| {
@@ -96,6 +104,7 @@ impl World {
             match reply {
                 Reply::Events([step, round], raw) => {
                     let step = self.context.steps - u64::from((self.context.steps as u32).wrapping_sub(step));
+                    self.joints.note_breaks(step, &raw);
                     let (arrivals, raw) = raw.into_iter().partition(|event| event.kind == EVENT_ARRIVE);
                     self.events.add_step(step, round, raw, (&self.bodies.registry, &self.joints), self.context.origin);
                     if let Some(crowd) = &mut self.crowd {

@@ -5,7 +5,13 @@ use std::{
     sync::Arc,
 };
 
-use crate::{Error, JointId, Result, layout::Joint, world::names::NameIndex};
+use crate::{
+    Error, JointId, Result,
+    bake::{joint_trees::JointTrees, joints::UNBREAKABLE},
+    layout::*,
+    scene::Motion,
+    world::{bodies::registry::Registry, names::NameIndex},
+};
 
 #[derive(Clone)]
 pub struct JointInfo {
@@ -16,6 +22,19 @@ pub struct JointInfo {
     pub slots: [u32; 2],
     /// The user's `a` is the record's `b`.
     pub reversed: bool,
+    /// A distance joint whose length may change.
+    pub is_rope: bool,
+    pub may_break: bool,
+    /// The step in which it broke, once the backend has said so.
+    pub broke_in: Option<u64>,
+}
+
+impl JointInfo {
+    pub fn new(id: JointId, name: Arc<str>, record: &Joint, reversed: bool) -> Self {
+        let is_rope = record.kind == JOINT_DISTANCE && record.low < record.high;
+        let may_break = record.max_force.min(record.max_torque) < UNBREAKABLE;
+        Self { id, name, kind: record.kind, slots: [record.a, record.b], reversed, is_rope, may_break, broke_in: None }
+    }
 }
 
 #[derive(Default)]
@@ -33,6 +52,11 @@ pub struct JointTable {
     /// These two have not yet been sent to the backend. The second is by index.
     pub new: Vec<Joint>,
     pub edits: BTreeMap<u32, Joint>,
+    /// How many of those that are alive may break.
+    pub breakable: usize,
+    pub trees: JointTrees,
+    /// A joint that is no bond has come or gone since the trees were made.
+    pub trees_are_stale: bool,
 }
 
 impl JointTable {
@@ -42,19 +66,51 @@ impl JointTable {
     }
 
     pub fn insert(&mut self, record: Joint, name: Arc<str>, reversed: bool) -> JointId {
-        let joint_info =
-            JointInfo { id: JointId(self.added), name, kind: record.kind, slots: [record.a, record.b], reversed };
+        let joint_info = JointInfo::new(JointId(self.added), name, &record, reversed);
         let index = self.free.pop_first().unwrap_or(self.all.len() as u32);
         self.added += 1;
-        self.alive.insert(joint_info.id, index);
-        self.by_name.insert(&joint_info.name, joint_info.id);
-        self.attached.extend(joint_info.slots.map(|slot| (slot, index)));
+        self.enter(index, &joint_info);
         self.new.push(Joint { index, ..record });
         match self.all.get_mut(index as usize) {
             Some(place) => *place = joint_info,
             None => self.all.push(joint_info),
         }
         self.all[index as usize].id
+    }
+
+    /// Counts a joint among those that are alive.
+    pub fn enter(&mut self, index: u32, joint_info: &JointInfo) {
+        self.alive.insert(joint_info.id, index);
+        self.by_name.insert(&joint_info.name, joint_info.id);
+        self.attached.extend(joint_info.slots.map(|slot| (slot, index)));
+        self.breakable += usize::from(joint_info.may_break);
+        self.trees_are_stale |= joint_info.kind != JOINT_BOND;
+    }
+
+    /// Makes the trees again if they are out of date, and returns whether they were.
+    pub fn refresh_trees(&mut self, registry: &Registry) -> bool {
+        let edge = |&index: &u32| {
+            let JointInfo { kind, slots: [a, b], .. } = self.all[index as usize];
+            let is_dynamic = a != b && registry.occupant(b).motion() == Motion::Dynamic;
+            (kind != JOINT_BOND).then_some((index, a, is_dynamic.then_some(b)))
+        };
+        if self.trees_are_stale {
+            self.trees = JointTrees::new(self.alive.values().filter_map(edge));
+        }
+        std::mem::take(&mut self.trees_are_stale)
+    }
+
+    /// Takes in the breaks among a step's events.
+    pub fn note_breaks(&mut self, step: u64, events: &[RawEvent]) {
+        for event in events.iter().filter(|event| matches!(event.kind, EVENT_BREAK | EVENT_UNWATCHED_BREAK)) {
+            self.all[(event.part & JOINT_INDEX) as usize].broke_in = Some(step);
+        }
+    }
+
+    /// The joints that hold a slot, as far as the breaks before the step `known` tell.
+    pub fn holding(&self, slot: u32, known: u64) -> impl Iterator<Item = &JointInfo> {
+        let all = self.attached.range((slot, 0)..=(slot, u32::MAX)).map(|&(_, index)| &self.all[index as usize]);
+        all.filter(move |joint_info| joint_info.broke_in.is_none_or(|step| step >= known))
     }
 
     pub fn get(&self, id: JointId) -> Result<(u32, &JointInfo)> {
@@ -67,7 +123,9 @@ impl JointTable {
     }
 
     pub fn remove(&mut self, index: u32, steps: u64) {
-        let JointInfo { id, slots, ref name, .. } = self.all[index as usize];
+        let JointInfo { id, slots, ref name, kind, may_break, .. } = self.all[index as usize];
+        self.breakable -= usize::from(may_break);
+        self.trees_are_stale |= kind != JOINT_BOND;
         self.alive.remove(&id);
         self.by_name.remove(name, id);
         slots.iter().for_each(|&slot| _ = self.attached.remove(&(slot, index)));

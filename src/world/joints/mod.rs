@@ -53,7 +53,7 @@ impl JointTable {
         &mut self,
         joint: Joint,
         bodies: &mut Bodies,
-        context: &mut Context,
+        context: &Context,
         engine: &mut Engine,
         baker: &mut Baker,
     ) -> Result<JointId> {
@@ -67,7 +67,7 @@ impl JointTable {
             Occupant::Body(body) if body.motion == Motion::Dynamic => baker.shaped(&body.shape).outer,
             _ => layout::HUGE,
         });
-        Ok(self.add_record(record, joint.name, ranks, context))
+        Ok(self.add_record(record, joint.name, ranks))
     }
 
     /// Makes room for `more` joints.
@@ -79,15 +79,8 @@ impl JointTable {
 
     /// Adds a record, for which there is room, with the body that owns the pair first. That is the one of lower rank,
     /// or else of lower slot. A dynamic body's rank is its outer radius.
-    pub fn add_record(
-        &mut self,
-        record: layout::Joint,
-        name: Arc<str>,
-        [rank_a, rank_b]: [f32; 2],
-        context: &mut Context,
-    ) -> JointId {
+    pub fn add_record(&mut self, record: layout::Joint, name: Arc<str>, [rank_a, rank_b]: [f32; 2]) -> JointId {
         let reversed = (rank_b, record.b) < (rank_a, record.a);
-        context.scale.add_joint();
         self.insert(if reversed { bake::joints::reversed(record) } else { record }, name, reversed)
     }
 

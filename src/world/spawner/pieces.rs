@@ -83,12 +83,7 @@ impl Spawner<'_> {
                 let mean = (cut.pieces[face.a as usize].volume() + cut.pieces[face.b as usize].volume()) / 2.0;
                 let strength = whole.pieces.as_ref().and_then(Pieces::strength).unwrap_or_default();
                 let bond = bake::joints::bond(face, (place, spawn.rotation), strength, [mean * density, mean]);
-                self.joints.add_record(
-                    crate::layout::Joint { a, b, ..bond },
-                    whole.name.clone(),
-                    [rank_a, rank_b],
-                    self.context,
-                );
+                self.joints.add_record(crate::layout::Joint { a, b, ..bond }, whole.name.clone(), [rank_a, rank_b]);
             }
         }
         Ok(ids)

@@ -1,0 +1,134 @@
+// Stops the path of a centre at the first face that it would cross. `src/cpu/guard.rs` gives the reasoning.
+
+import package::collide::piece::{Facet, Piece, facet_of, is_round, piece_of, side_of};
+import package::core::buffers::{bodies, grid, motions};
+import package::core::grid::ENTRY_ASLEEP;
+import package::core::grid_search::{next_entry, search_grid};
+import package::core::math::{NO_TURN, ZERO, chord, closest_points, square, undone};
+import package::core::motion::{may_collide, position_of, relative_to, rotation_of};
+import package::core::tree::{TreeSearch, next_item, parts_of, search_mesh, search_tree};
+
+// Where a centre goes in a step, from where its body's centre starts. A ball of `radius` about it is solid.
+struct Path {
+    start: vec3f,
+    end: vec3f,
+    radius: f32,
+}
+
+struct Stop {
+    share: f32,
+    end: vec3f,
+    // The body that stopped it, or NONE.
+    slot: u32,
+}
+
+// The lowest and highest corner of the box around a path, from the world's origin.
+fn box_around(body: Body, path: Path) -> mat2x3f {
+    let pad = path.radius + ROUNDING * abs(position_of(body));
+    return mat2x3f(position_of(body) + (min(path.start, path.end) - pad), position_of(body) + (max(path.start, path.end) + pad));
+}
+
+// Where a path ends, and which moving body stopped it. Of those of the kinds `obstacles`, the one that it meets first
+// counts. Fixed ones then have the last word.
+fn stop_path(body: Body, slot: u32, whole: Path, obstacles: u32) -> Stop {
+    var path = whole;
+    var by = NONE;
+    for (var is_fixed = 0u; is_fixed < 2u; is_fixed++) {
+        let around = box_around(body, path);
+        var moving = search_grid(around[0], around[1]);
+        var statics = search_tree(params.fixed_tree, around[0], around[1]);
+        var first = Stop(1.0, path.end, NONE);
+        loop {
+            var near = NONE;
+            if is_fixed == 0u {
+                let entry = next_entry(&moving);
+                near = select(grid[flag(entry != NONE, entry)].index & ~ENTRY_ASLEEP, NONE, entry == NONE);
+            } else {
+                near = next_item(&statics);
+            }
+            if near == NONE {
+                break;
+            }
+            if near != slot && has(bodies[near].flags, obstacles | FIXED) && may_collide(body, bodies[near]) {
+                let met = meet(body, path, near);
+                if met.share < first.share || (met.share < 1.0 && met.share == first.share && near < first.slot) {
+                    first = met;
+                }
+            }
+        }
+        path.end = first.end;
+        by = select(by, first.slot, is_fixed == 0u);
+    }
+    return Stop(1.0, path.end, by);
+}
+
+// The share of a path that stays clear of one body, and where it then ends. A kinematic body carries it along.
+fn meet(body: Body, path: Path, slot: u32) -> Stop {
+    let other = bodies[slot];
+    let shift = motions[slot].shift;
+    let position = relative_to(other, body);
+    let turn = select(rotation_of(motions[slot]), NO_TURN, other.kind < BOX);
+    // The path as the other body sees it, from where that starts the step.
+    let seen = Path(path.start, path.end - shift + chord(undone(turn), path.end - shift - position), path.radius);
+    // That is an arc, whose chord may cut through a body that turns fast.
+    let sag = distance(seen.start, seen.end) * length(turn.xyz) / 4.0;
+    if sag > path.radius || (other.kind < BOX && !has(other.flags, DYNAMIC)) {
+        return Stop(1.0, path.end, NONE);
+    }
+    var share = 1.0;
+    var parts = TreeSearch();
+    var part = 0u;
+    if parts_of(other) != NONE {
+        let pad = path.radius + ROUNDING * abs(position);
+        parts = search_mesh(other, min(seen.start, seen.end) - position - pad, max(seen.start, seen.end) - position + pad);
+        part = next_item(&parts);
+    }
+    for (; part != NONE; part = next_item(&parts)) {
+        share = min(share, share_before(piece_of(other, part, position), seen));
+    }
+    let stop = mix(seen.start, seen.end, share);
+    let carried = stop + shift + chord(turn, stop - position);
+    return Stop(share, select(carried, mix(path.start, path.end, share), has(other.flags, DYNAMIC)), slot);
+}
+
+// If a path would take its centre into a piece, the share of it that brings its ball to touch; else one.
+fn share_before(piece: Piece, path: Path) -> f32 {
+    let shift = path.end - path.start;
+    if is_round(piece) {
+        return share_before_ball(closest_points(path.start, shift, piece.position - piece.map[1], 2.0 * piece.map[1])[1], piece.radius, path);
+    }
+    let skin = GUARD * path.radius;
+    var share = 1.0;
+    for (var i = 0u; i < select(piece.polytope.face_count, 1u, piece.kind == PLANE); i++) {
+        var facet = Facet(piece.map[1], piece.position, 0u, 0u);
+        if piece.kind != PLANE {
+            facet = facet_of(piece, i);
+        }
+        let height = dot(facet.normal, path.start - facet.corner);
+        let descent = -dot(facet.normal, shift);
+        if height < 0.0 || descent <= max(height - skin, 0.0) {
+            continue;
+        }
+        // Where the path meets the face's plane, or ends.
+        let point = path.start + shift * min(height / descent, 1.0);
+        var within = true;
+        for (var j = 0u; j < facet.side_count; j++) {
+            let side = side_of(piece, facet, j);
+            within = within && dot(normalize(cross(facet.normal, side[1])), point - side[0]) > -0.1 * skin;
+        }
+        share = select(share, min(share, max(height - path.radius, 0.0) / descent), within);
+    }
+    return share;
+}
+
+// The same for a ball, which stops a path that would sink in by half its own radius.
+fn share_before_ball(centre: vec3f, radius: f32, path: Path) -> f32 {
+    let shift = path.end - path.start;
+    let toward = centre - path.start;
+    let nearest = closest_points(centre, ZERO, path.start, shift)[1];
+    if dot(shift, toward) <= 0.0 || distance(nearest, centre) >= radius + 0.5 * path.radius {
+        return 1.0;
+    }
+    let touching = (radius + path.radius) * (radius + path.radius) - square(cross(normalize(shift), toward));
+    return saturate((dot(normalize(shift), toward) - sqrt(max(touching, 0.0))) / length(shift));
+}

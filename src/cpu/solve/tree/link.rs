@@ -1,0 +1,174 @@
+//! One joint of a tree, and what it does to its bodies in a pass.
+
+use glam::{Mat3, Vec2, Vec3};
+
+use super::{
+    Attempt,
+    body::{Moving, TreeBody},
+    elimination::{Eliminated, Spatial},
+    rows::{JointPose, JointRows, Sway},
+};
+use crate::{
+    cpu::solve::constraint::{Change, Pass},
+    dynamics::SolverBody,
+    geometry::math::{free_axes, symmetric},
+    layout::*,
+};
+
+pub struct Link<'a> {
+    joint: &'a mut Joint,
+    pose: JointPose,
+    /// The entries of `a` and `b`, and which of them is the parent.
+    ends: [Option<usize>; 2],
+    parent: usize,
+    /// What `b` does, if it is not one of the tree's bodies.
+    outside: SolverBody,
+    /// The load that its bodies had their inertia for before this pass.
+    last_load: Vec2,
+    /// What a distance joint's own added inertia has given `a` in this pass.
+    swayed: Vec3,
+    rows: JointRows,
+    eliminated: Eliminated,
+}
+
+impl<'a> Link<'a> {
+    /// `None` if it does not act in this step.
+    pub fn new(entry: &TreeEntry, joint: &'a mut Joint, outside: SolverBody, bodies: &[TreeBody]) -> Option<Self> {
+        let mut ends = [Some(entry.parent as usize), (entry.child != NONE).then_some(entry.child as usize)];
+        let parent = usize::from(bodies[entry.parent as usize].slot != joint.a);
+        ends.swap(0, parent);
+        let [a, b] = ends.map(|end| end.map_or(&outside, |end| bodies[end].moving));
+        (joint.in_tree != 0 && (a.flags | b.flags) & DYNAMIC != 0).then(|| {
+            let (pose, last_load) = (JointPose::new(joint, a, b), Vec2::new(joint.tension, joint.bending));
+            let (swayed, rows, eliminated) = Default::default();
+            Self { joint, pose, ends, parent, outside, last_load, swayed, rows, eliminated }
+        })
+    }
+
+    pub fn holds(&self) -> bool {
+        self.joint.holds()
+    }
+
+    fn total(&self) -> Spatial {
+        let (linear, angular) = self.joint.total(self.pose.frame(), self.pose.gap);
+        Spatial { linear, angular }
+    }
+
+    /// Gives `a` an impulse and its moment about `a`'s centre, and `b` the reverse of the same about its own.
+    fn give(&mut self, impulse: Vec3, moments: [Vec3; 2], bodies: &mut [TreeBody]) {
+        for (side, sign) in [1.0, -1.0].into_iter().enumerate() {
+            let Some(body) = self.ends[side].map(|end| &mut *bodies[end].moving) else { continue };
+            let linear = free_axes(body.flags) * impulse * body.inverse_mass;
+            let angular = symmetric(body.inverse_diagonal, body.inverse_products) * moments[side];
+            Change { linear: linear.into(), angular: angular.into(), bounce: None }.apply(body, sign);
+        }
+        self.joint.given += impulse;
+        self.joint.given_a += moments[0];
+        self.joint.given_b += moments[1];
+    }
+
+    fn apply(&mut self, impulse: Spatial, bodies: &mut [TreeBody]) {
+        self.give(impulse.linear, self.pose.arms.map(|arm| impulse.about(arm).angular), bodies);
+    }
+
+    /// A push moves the impulse that the bodies have been given again to where the joint now acts.
+    pub fn open(&mut self, bodies: &mut [TreeBody], pass: Pass) {
+        if pass == Pass::Push {
+            let (total, Joint { given, given_a, given_b, .. }) = (self.total(), *self.joint);
+            let [about_a, about_b] = self.pose.arms.map(|arm| total.about(arm).angular);
+            self.give(total.linear - given, [about_a - given_a, about_b - given_b], bodies);
+            // The relax keeps the push's inertia, or the two together would not keep energy.
+            [self.joint.tension, self.joint.bending] = self.joint.load().into();
+        }
+    }
+
+    /// h times the load that its bodies have inertia for, and the part of that which is new. Inertia that is new has
+    /// no momentum, or a chain that snaps taut would gain energy.
+    fn weighed_load(&self, attempt: Attempt) -> (Vec2, Vec2) {
+        let load = Vec2::new(self.joint.tension, self.joint.bending);
+        (load * attempt.h, (load - self.last_load).max(load * attempt.damping) * attempt.h)
+    }
+
+    /// Adds h² times the stiffness that its load gives its bodies: a loaded joint turns them back into line.
+    pub fn stiffen(&self, bodies: &mut [TreeBody], attempt: Attempt) {
+        let (load, new) = self.weighed_load(attempt);
+        for (end, arm) in self.ends.into_iter().zip(self.pose.arms) {
+            let Some(body) = end.map(|end| &mut bodies[end]) else { continue };
+            let (unit, length) = (arm.normalize_or_zero(), arm.length());
+            let along = Mat3::from_cols(unit * unit.x, unit * unit.y, unit * unit.z);
+            body.share += Mat3::IDENTITY * (load.x * length + load.y) - along * (load.x * length);
+            body.new_inertia += 2.0 * new.x * length + 3.0 * new.y;
+        }
+    }
+
+    /// Times a distance joint's impulse and h, this is (ω h)² for its ends' vibration across it.
+    fn sway_pace(&self, bodies: &[TreeBody]) -> f32 {
+        let inverse_mass: f32 = self.ends.into_iter().flatten().map(|end| bodies[end].moving.inverse_mass).sum();
+        if self.joint.kind == JOINT_DISTANCE { 2.0 * inverse_mass / self.pose.gap.length().max(1e-4) } else { 0.0 }
+    }
+
+    /// A distance joint has no body of its own to add inertia to, so it resists being turned itself.
+    fn sway(&self, bodies: &[TreeBody], attempt: Attempt) -> Option<Sway> {
+        let (load, new) = self.weighed_load(attempt);
+        let pace = load.x * self.sway_pace(bodies);
+        (pace > 1.0).then(|| {
+            let share = 1.0 - 1.0 / pace;
+            let give = self.pose.gap.length() / (load.x * share).max(1e-3 * load.x);
+            Sway { give, share, new: new.x / load.x, given: self.swayed }
+        })
+    }
+
+    /// Raises the load that its bodies have inertia for, and says so, if they could otherwise blow up.
+    pub fn tighten(&mut self, bodies: &[TreeBody], h: f32) -> bool {
+        let of_end = |(end, arm): (Option<usize>, Vec3)| {
+            Some(Vec2::new(arm.length(), 1.0) * bodies[end?].moving.inverse_diagonal.max_element())
+        };
+        // Times a load, about (ω h)² for the fastest vibration that it would give its bodies alone.
+        let turning: Vec2 = self.ends.into_iter().zip(self.pose.arms).filter_map(of_end).sum();
+        let pace = (turning + Vec2::X * self.sway_pace(bodies)) * h;
+        let (load, old) = (self.joint.load(), Vec2::new(self.joint.tension, self.joint.bending));
+        let is_tighter = load.dot(pace) > (1.5 * old.dot(pace)).max(2.0);
+        if is_tighter {
+            [self.joint.tension, self.joint.bending] = load.max(old).into();
+        }
+        is_tighter
+    }
+
+    fn parent(&self) -> usize {
+        self.ends[self.parent].expect("a parent is in the tree")
+    }
+
+    pub fn eliminate(&mut self, bodies: &mut [TreeBody], attempt: Attempt) {
+        let outside = || Moving::outside(&self.outside, attempt.h);
+        let (ends, sway) =
+            (self.ends.map(|end| end.map_or_else(outside, |end| bodies[end].state)), self.sway(bodies, attempt));
+        self.rows = JointRows::new(self.joint, &self.pose, &ends, sway, attempt);
+        let parent = &mut bodies[self.parent()];
+        self.eliminated = Eliminated::new(&self.rows, self.pose.arms, &ends, self.parent, &mut parent.state);
+        parent.note_rounding();
+    }
+
+    /// Finds its impulse, given what later joints did to its parent. Returns whether a bound cut that short.
+    pub fn substitute(&mut self, bodies: &mut [TreeBody], h: f32) -> bool {
+        let wanted = self.eliminated.impulse(bodies[self.parent()].later);
+        let (impulse, is_cut) = self.rows.keep(self.joint, &self.pose, wanted, h);
+        self.swayed += impulse.linear;
+        for (side, sign) in [1.0, -1.0].into_iter().enumerate() {
+            if let Some(end) = self.ends[side] {
+                bodies[end].later = bodies[end].later + impulse.about(self.pose.arms[side]) * sign;
+            }
+        }
+        self.apply(impulse, bodies);
+        is_cut
+    }
+
+    pub fn overload(&self, h: f32) -> f32 {
+        self.joint.overload(self.pose.frame(), self.pose.gap, h)
+    }
+
+    /// Breaks it, and takes back what it passed on beyond its strength.
+    pub fn give_way(&mut self, overload: f32, bodies: &mut [TreeBody]) {
+        self.apply(self.total() * (1.0 / overload - 1.0), bodies);
+        self.joint.set_broken();
+    }
+}

@@ -1,0 +1,67 @@
+//! How a body turns when no torque acts on it: its angular momentum stays, and its spin wanders by Euler's equations.
+
+use glam::{Mat3, Quat, Vec3};
+
+use crate::{
+    geometry::math::{rotation_by, symmetric},
+    layout::*,
+};
+
+/// A body's inertia in its own axes, scaled to about one.
+pub struct Inertia {
+    tensor: Mat3,
+    inverse: Mat3,
+}
+
+impl Inertia {
+    /// `None` for a body whose spin never wanders: one that is even, kinematic, or locked about some axis.
+    pub fn uneven(body: &Body) -> Option<Self> {
+        let is_even =
+            body.inertia_diagonal == Vec3::splat(body.inertia_diagonal.x) && body.inertia_products == Vec3::ZERO;
+        (!is_even && !body.is(KINEMATIC | LOCKS & !7)).then(|| {
+            let tensor = symmetric(body.inertia_diagonal, body.inertia_products) / (body.outer * body.outer);
+            Self { tensor, inverse: tensor.inverse() }
+        })
+    }
+
+    /// Twice the energy of a spin in the body's axes.
+    pub fn energy(&self, spin: Vec3) -> f32 {
+        spin.dot(self.tensor * spin)
+    }
+
+    /// The spin that keeps the momentum of `spin` once the body has turned by `turn`. All are in the body's axes.
+    pub fn spin_after(&self, turn: Quat, spin: Vec3) -> Vec3 {
+        self.inverse * (turn.inverse() * (self.tensor * spin))
+    }
+
+    /// How the body turns in `time`, and the spin that it ends with, in its own axes.
+    ///
+    /// Each part of the time is a step of the implicit midpoint rule, with a turn by the Cayley map of the middle spin.
+    /// That keeps both energy and angular momentum, and converges however thin the body is.
+    pub fn tumble(&self, mut spin: Vec3, time: f32) -> (Quat, Vec3) {
+        let angle = spin.length() * time;
+        if angle > TUMBLE_PARTS {
+            return (rotation_by(spin * time), spin);
+        }
+        let parts = (angle / TUMBLE_ANGLE).ceil().clamp(1.0, TUMBLE_PARTS);
+        // The factor is tan(x) / x, by which a steady spin turns through its true angle.
+        let square = (angle / parts / 2.0).powi(2);
+        let half = time / parts / 2.0 * (1.0 + square / 3.0 * (1.0 + 0.4 * square));
+        let mut whole = Quat::IDENTITY;
+        for _ in 0..parts as u32 {
+            let mut middle = spin;
+            for _ in 0..5 {
+                middle = spin + self.inverse * (self.tensor * middle).cross(middle) * half;
+            }
+            whole *= Quat::from_vec4((middle * half).extend(1.0)).normalize();
+            spin = 2.0 * middle - spin;
+        }
+        (whole, spin)
+    }
+
+    /// The factor that gives `spin` the energy of `before`. It makes up for what `tumble` leaves unsettled.
+    pub fn restoring(&self, before: Vec3, spin: Vec3) -> f32 {
+        let reached = self.energy(spin);
+        if reached > 1e-20 { (self.energy(before) / reached).sqrt() } else { 1.0 }
+    }
+}
