@@ -39,15 +39,15 @@ fn may_be_held(flags: u32, told: u32) -> bool {
 }
 
 fn guarded_shift(slot: u32, obstacles: u32) -> vec3f {
-    let body = bodies[slot];
     var parts = 0u;
-    if has(body.flags, COMPOUND) {
-        parts = (load_node(parts_of(body)).span + 1u) / 2u;
+    if has(bodies[slot].flags, COMPOUND) {
+        parts = (load_node(parts_of(bodies[slot])).span + 1u) / 2u;
     }
     var shift = motions[slot].shift;
     var is_blocked = false;
     // Stopping one part moves the others, so they all meet the fixed faces once more.
     for (var own = min(parts, 1u); own <= 2u * parts; own++) {
+        let body = bodies[slot];
         let piece = piece_of(body, part_row(body, own - flag(own > parts, parts)), ZERO);
         let path = Path(piece.position, piece.position + chord(rotation_of(motions[slot]), piece.position) + shift, piece.inner);
         let stop = stop_path(body, slot, path, flag(own <= parts, obstacles));

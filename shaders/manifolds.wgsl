@@ -7,7 +7,7 @@ import package::core::context::{PairContext, carries, context_of, followed, piec
 import package::core::manifold::{moved_by, warmed};
 import package::core::math::{ZERO, reciprocal, sum4, tangents, unit_or};
 import package::core::motion::relative_to;
-import package::generated::fresh_manifolds::store_fresh_manifold;
+import package::generated::fresh_manifolds::{load_fresh_manifold, store_fresh_manifold};
 import package::generated::old_manifolds::load_old_manifold;
 import package::generated::writable_manifolds::{load_manifold, store_manifold};
 
@@ -27,7 +27,13 @@ fn find_manifolds(at: u32) {
         manifold.separations = vec4f(UNUSED);
         store_fresh_manifold(at, manifold);
     } else if !has(pair.flags, PAIR_REUSED) {
-        store_fresh_manifold(at, fresh_manifold(context_of(pair, false), axes[index]));
+        let context = context_of(pair, false);
+        let ours = piece_a(context, axes[index].time);
+        let theirs = piece_b(context);
+        // What needs no points waits in memory while they are found, which spares registers.
+        store_fresh_manifold(at, without_points(context, axes[index], vec2f(ours.radius, theirs.radius)));
+        find_points(context, axes[index], ours, theirs);
+        store_fresh_manifold(at, with_points(load_fresh_manifold(at)));
     }
 }
 
@@ -88,28 +94,12 @@ fn find_points(context: PairContext, axis: Axis, a: Piece, b: Piece) {
     reduce_points();
 }
 
-fn fresh_manifold(context: PairContext, axis: Axis) -> Manifold {
-    let ours = piece_a(context, axis.time);
-    let theirs = piece_b(context);
-    find_points(context, axis, ours, theirs);
-    // Friction acts amid the points that are nearest to touching.
-    let least = least_gap();
-    var centre = vec4f();
-    var total = 0.0;
-    for (var i = 0u; i < found.count; i++) {
-        let weight = max(1.0 - (found_points[i].w - least) / (MARGIN * context.size), 0.0);
-        centre += found_points[i] * weight;
-        total += weight;
-    }
-    centre *= reciprocal(total);
-
+// Its anchors and separations are those of a point at the origin of the pieces, whose radii are `radii`. With no
+// points to place, its `u` holds the lead.
+fn without_points(context: PairContext, axis: Axis, radii: vec2f) -> Manifold {
     let a = context.a;
     let b = context.b;
-    let advanced = context.own.travel * axis.time;
-    let round_radius = select(max(ours.radius, theirs.radius), min(ours.radius, theirs.radius), ours.radius > 0.0 && theirs.radius > 0.0);
-    // What rides on a turning face follows an arc. The face's velocity half way along it points along the chord.
-    let rides = carries(context) && theirs.radius == 0.0 && has(context.pair.flags, PAIR_LOADED);
-    let ridden = select(ZERO, context.step.travel * select(0.5, 0.5 * params.h / params.dt, has(context.pair.flags, PAIR_TRACKED)), rides);
+    let is_tracked = has(context.pair.flags, PAIR_TRACKED);
     var manifold = Manifold();
     manifold.a = context.pair.a;
     manifold.b = context.pair.b;
@@ -117,24 +107,49 @@ fn fresh_manifold(context: PairContext, axis: Axis) -> Manifold {
     manifold.friction = select(sqrt(a.friction * b.friction), 0.0, bouncy);
     manifold.restitution = select(max(a.restitution, b.restitution), 1.0, bouncy);
     manifold.normal = axis.normal;
-    manifold.anchor_a = centre.xyz + axis.normal * centre.w - advanced;
-    manifold.anchor_b = centre.xyz - relative_to(b, a) + ridden;
+    manifold.anchor_a = -context.own.travel * axis.time;
+    manifold.separations = vec4f(dot(manifold.anchor_a, axis.normal));
+    manifold.u = vec4f(context.lead, 0.0);
+    // What rides on a turning face follows an arc. The face's velocity half way along it points along the chord.
+    let rides = carries(context) && radii.y == 0.0 && has(context.pair.flags, PAIR_LOADED);
+    let ridden = select(ZERO, context.step.travel * select(0.5, 0.5 * params.h / params.dt, is_tracked), rides);
+    manifold.anchor_b = ridden - relative_to(b, a);
+    let round_radius = select(max(radii.x, radii.y), min(radii.x, radii.y), all(radii > vec2f()));
     let rolling_friction = max(a.rolling_friction, b.rolling_friction);
     manifold.rolling_arm = rolling_friction * round_radius;
     if HAS_ROLLING_FRICTION && rolling_friction > 0.0 && round_radius == 0.0 {
         manifold.rolling_arm = rolling_friction * rolling_radius(context);
     }
-    // One with no points, or that lasts only a substep, is not worth keeping.
-    manifold.drift = select(UNUSED, 0.0, total > 0.0 && !has(context.pair.flags, PAIR_TRACKED));
+    // One that lasts only a substep is not worth keeping.
+    manifold.drift = select(0.0, UNUSED, is_tracked);
+    return manifold;
+}
 
-    let across = tangents(axis.normal);
+// Adds the points that have been found, and takes back what the lead did to their gaps.
+fn with_points(bare: Manifold) -> Manifold {
+    // Friction acts amid the points that are nearest to touching.
+    let least = least_gap();
+    var centre = vec4f();
+    var total = 0.0;
+    for (var i = 0u; i < found.count; i++) {
+        let weight = max(1.0 - (found_points[i].w - least) / (MARGIN * found.size), 0.0);
+        centre += found_points[i] * weight;
+        total += weight;
+    }
+    centre *= reciprocal(total);
+
+    var manifold = bare;
+    manifold.anchor_a += centre.xyz + bare.normal * centre.w;
+    manifold.anchor_b += centre.xyz;
+    manifold.drift = select(UNUSED, bare.drift, total > 0.0);
+    let across = tangents(bare.normal);
     let points = mat4x4f(found_points[0] - centre, found_points[1] - centre, found_points[2] - centre, found_points[3] - centre);
     let used = vec4u(0u, 1u, 2u, 3u) < vec4u(found.count);
     let gaps = vec4f(found_points[0].w, found_points[1].w, found_points[2].w, found_points[3].w);
     manifold.u = select(vec4f(), vec4f(across[0], 0.0) * points, used);
     manifold.v = select(vec4f(), vec4f(across[1], 0.0) * points, used);
-    manifold.separations = select(vec4f(UNUSED), gaps - dot(advanced, axis.normal), used);
-    manifold.separations -= moved_by(manifold, mat2x3f(ZERO, context.lead), mat2x3f()).opened;
+    manifold.separations = select(vec4f(UNUSED), bare.separations + gaps, used);
+    manifold.separations -= moved_by(manifold, mat2x3f(ZERO, bare.u.xyz), mat2x3f()).opened;
     return manifold;
 }
 

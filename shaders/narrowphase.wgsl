@@ -86,22 +86,19 @@ fn look_afresh(context: PairContext, disturbed: bool) -> Finding {
 
     if is_zone {
         let met = !swept.missed && -dot(path, swept.gap.normal) * (1.0 - swept.time) > swept.gap.separation + query.slop;
-        return Finding(select(flag(may_cross && met, PAIR_CROSSED), PAIR_INSIDE, swept.first.separation < 0.0), Axis());
+        let is_inside = swept.time == 0.0 && swept.gap.separation < 0.0;
+        return Finding(select(flag(may_cross && met, PAIR_CROSSED), PAIR_INSIDE, is_inside), Axis());
     }
+    let gap = swept.gap;
+    let time = swept.time;
+    let axis = Axis(gap.normal, gap.separation - time * dot(path, gap.normal), gap.point, time);
     // A path that misses needs no contact, unless turning could still close the gap.
-    let first = Axis(swept.first.normal, swept.first.separation, swept.first.point, 0.0);
-    if first.separation >= select(reach_of(context, context.own, first.normal), context.own.swing, swept.missed) {
-        if has(pair.flags, PAIR_TRACKED) && first.separation < reach_of(context, context.step, first.normal) {
-            return Finding(PAIR_CONTACT | PAIR_IDLE | close_flag(context, first), first);
+    if axis.separation >= select(reach_of(context, context.own, gap.normal), context.own.swing, swept.missed) {
+        if has(pair.flags, PAIR_TRACKED) && axis.separation < reach_of(context, context.step, gap.normal) {
+            return Finding(PAIR_CONTACT | PAIR_IDLE | close_flag(context, axis), axis);
         }
         return none;
     }
-    var gap = swept.gap;
-    if swept.missed {
-        gap = swept.first;
-    }
-    let time = select(swept.time, 0.0, swept.missed);
-    let axis = Axis(gap.normal, gap.separation - time * dot(path, gap.normal), gap.point, time);
     var facing = has(params.flags, WITH_SEAMS) && has(pair.flags, PAIR_ANCHORED) && gap.on_face;
     if facing && b.kind != PLANE {
         facing = lies_under(b, facet_toward(b, gap.normal), moved(a, path * time), tolerance_of(context, SEAM));

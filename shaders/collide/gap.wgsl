@@ -17,7 +17,7 @@ struct Query {
 
 struct Sweep {
     first: Gap,
-    // The last gap, and the share of the path at which it holds.
+    // The last gap, or for a miss the first, and the share of the path at which it holds.
     gap: Gap,
     time: f32,
     missed: bool,
@@ -73,7 +73,15 @@ fn sweep(a: Piece, b: Piece, travel: vec3f, query: Query) -> Sweep {
         }
         let closing = -dot(travel, found.gap.normal);
         let apart = found.gap.separation > query.slop;
-        found.missed = i > 0u && apart && closing <= 0.0;
+        if found.missed {
+            break;
+        }
+        if i > 0u && apart && closing <= 0.0 {
+            // Finding the first gap again spares the registers that would hold it.
+            found.missed = true;
+            found.time = 0.0;
+            continue;
+        }
         // A plane that is only just out of reach would stop a body that speeds up, though nothing is there.
         let is_clear = closing * (1.0 + SWEEP_SPARE - found.time) <= found.gap.separation + query.slop;
         if i == SWEEP_STEPS || !apart || is_clear || found.time == 1.0 {

@@ -16,9 +16,8 @@ struct Path {
 }
 
 struct Stop {
-    share: f32,
     end: vec3f,
-    // The body that stopped it, or NONE.
+    // The moving body that stopped it, or NONE.
     slot: u32,
 }
 
@@ -37,7 +36,8 @@ fn stop_path(body: Body, slot: u32, whole: Path, obstacles: u32) -> Stop {
         let around = box_around(body, path);
         var moving = search_grid(around[0], around[1]);
         var statics = search_tree(params.fixed_tree, around[0], around[1]);
-        var first = Stop(1.0, path.end, NONE);
+        var first = NONE;
+        var least = 1.0;
         loop {
             var near = NONE;
             if is_fixed == 0u {
@@ -50,30 +50,40 @@ fn stop_path(body: Body, slot: u32, whole: Path, obstacles: u32) -> Stop {
                 break;
             }
             if near != slot && has(bodies[near].flags, obstacles | FIXED) && may_collide(body, bodies[near]) {
-                let met = meet(body, path, near);
-                if met.share < first.share || (met.share < 1.0 && met.share == first.share && near < first.slot) {
-                    first = met;
+                let share = clear_share(body, path, near);
+                if share < least || (share < 1.0 && share == least && near < first) {
+                    first = near;
+                    least = share;
                 }
             }
         }
-        path.end = first.end;
-        by = select(by, first.slot, is_fixed == 0u);
+        if first != NONE {
+            path.end = stopped_end(body, path, first, least);
+        }
+        by = select(by, first, is_fixed == 0u);
     }
-    return Stop(1.0, path.end, by);
+    return Stop(path.end, by);
 }
 
-// The share of a path that stays clear of one body, and where it then ends. A kinematic body carries it along.
-fn meet(body: Body, path: Path, slot: u32) -> Stop {
+fn turn_of(slot: u32) -> vec4f {
+    return select(rotation_of(motions[slot]), NO_TURN, bodies[slot].kind < BOX);
+}
+
+// A path as the body at `position` sees it, from where that starts the step.
+fn seen_by(slot: u32, position: vec3f, path: Path) -> Path {
+    let end = path.end - motions[slot].shift;
+    return Path(path.start, end + chord(undone(turn_of(slot)), end - position), path.radius);
+}
+
+// The share of a path that stays clear of one body.
+fn clear_share(body: Body, path: Path, slot: u32) -> f32 {
     let other = bodies[slot];
-    let shift = motions[slot].shift;
     let position = relative_to(other, body);
-    let turn = select(rotation_of(motions[slot]), NO_TURN, other.kind < BOX);
-    // The path as the other body sees it, from where that starts the step.
-    let seen = Path(path.start, path.end - shift + chord(undone(turn), path.end - shift - position), path.radius);
+    let seen = seen_by(slot, position, path);
     // That is an arc, whose chord may cut through a body that turns fast.
-    let sag = distance(seen.start, seen.end) * length(turn.xyz) / 4.0;
+    let sag = distance(seen.start, seen.end) * length(turn_of(slot).xyz) / 4.0;
     if sag > path.radius || (other.kind < BOX && !has(other.flags, DYNAMIC)) {
-        return Stop(1.0, path.end, NONE);
+        return 1.0;
     }
     var share = 1.0;
     var parts = TreeSearch();
@@ -86,9 +96,15 @@ fn meet(body: Body, path: Path, slot: u32) -> Stop {
     for (; part != NONE; part = next_item(&parts)) {
         share = min(share, share_before(piece_of(other, part, position), seen));
     }
-    let stop = mix(seen.start, seen.end, share);
-    let carried = stop + shift + chord(turn, stop - position);
-    return Stop(share, select(carried, mix(path.start, path.end, share), has(other.flags, DYNAMIC)), slot);
+    return share;
+}
+
+// Where a path ends that a body stops after `share` of it. A kinematic body carries it along.
+fn stopped_end(body: Body, path: Path, slot: u32, share: f32) -> vec3f {
+    let position = relative_to(bodies[slot], body);
+    let stop = mix(path.start, seen_by(slot, position, path).end, share);
+    let carried = stop + motions[slot].shift + chord(turn_of(slot), stop - position);
+    return select(carried, mix(path.start, path.end, share), has(bodies[slot].flags, DYNAMIC));
 }
 
 // If a path would take its centre into a piece, the share of it that brings its ball to touch; else one.

@@ -62,14 +62,11 @@ fn find_planes(place: u32) {
     if swept.first.separation >= select(limit, min(limit, swing), swept.missed) {
         return;
     }
-    var gap = swept.gap;
-    if swept.missed {
-        gap = swept.first;
-    }
+    let gap = swept.gap;
     body_contact.normal = gap.normal;
     body_contact.arm = gap.point - centre;
     body_contact.offset = -gap.point;
-    body_contact.gap = gap.separation - select(swept.time, 0.0, swept.missed) * dot(travel, gap.normal);
+    body_contact.gap = gap.separation - swept.time * dot(travel, gap.normal);
     let close = body_contact.gap < PARTICLE_TOUCH * particle.radius + max(-dot(travel, gap.normal), 0.0) + swing;
     body_contact.flags = BODY_CONTACT_USED | flag(gap.on_face, BODY_CONTACT_ON_FACE) | flag(close, BODY_CONTACT_CLOSE);
     let turns = !is_round(b) && length(motion.angular) * params.dt > select(0.0, BODY_CONTACT_TURN, has(body.flags, DYNAMIC));

@@ -38,7 +38,7 @@ fn solve_trees(number: u32) {
     }
     // A lone body has nothing to vibrate against, or to snap taut.
     let is_chain = tree.bodies > 1u;
-    attempt = Attempt(is_pushing(), true, false, select(0.0, TREE_DAMPING, is_chain && is_pushing()));
+    attempt = Attempt(is_pushing(), true, false);
     loop {
         settle_tree();
         var energy = vec2f();

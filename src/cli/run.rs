@@ -54,6 +54,8 @@ impl Run {
         let digest = self.save.as_ref().or(self.resume.as_ref()).map(|_| digest(&scene));
         // Without a file for them, events would only pile up.
         scene.events = self.events.as_ref().map(|_| scene.events.take().unwrap_or_default());
+        // The file has impacts along with contacts, unless the scene says otherwise.
+        scene.events.iter_mut().for_each(|filter| _ = filter.impacts.get_or_insert(filter.contacts));
         interrupt::listen();
         let (resumed, digest) = match &self.resume {
             Some(path) => self.resumed(path, &scene, digest).map(|(world, digest)| (Some(world), digest))?,

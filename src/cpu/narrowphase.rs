@@ -217,20 +217,20 @@ impl<'a> PairContext<'a> {
         }
         let ((a, b), query) = (self.pieces(), self.query(limit));
         let first = collide::find_gap(&a, &b, query);
-        if first.separation >= step.reach(first.normal) {
-            return none;
-        }
         // A path that misses needs no contact, unless turning could still close the gap.
-        let swept = || collide::sweep(&a, &b, first, self.travel, query);
-        let met = (first.separation < self.reach(first.normal))
-            .then(|| swept().or((first.separation < self.swing()).then_some((first, 0.0))));
-        let Some((gap, time)) = met.flatten() else {
-            let axis = Axis { normal: first.normal, separation: first.separation, point: first.point, time: 0.0 };
-            let idle = PAIR_CONTACT | PAIR_IDLE | flag(self.is_close(&axis), PAIR_CLOSE);
-            return if self.pair.is(PAIR_TRACKED) { (idle, axis) } else { none };
-        };
+        let swept = collide::sweep(&a, &b, first, self.travel, query);
+        let (gap, time) = swept.unwrap_or((first, 0.0));
+        let reach = if swept.is_some() { self.reach(gap.normal) } else { self.swing() };
         let separation = gap.separation - time * self.travel.dot(gap.normal);
         let axis = Axis { normal: gap.normal, separation, point: gap.point, time };
+        if separation >= reach {
+            let is_idle = self.pair.is(PAIR_TRACKED) && separation < step.reach(gap.normal);
+            return if is_idle {
+                (PAIR_CONTACT | PAIR_IDLE | flag(self.is_close(&axis), PAIR_CLOSE), axis)
+            } else {
+                none
+            };
+        }
         let facing = self.params.has(WITH_SEAMS)
             && self.pair.is(PAIR_ANCHORED)
             && self.faces(&a.moved(self.travel * time), &b, &gap);

@@ -80,6 +80,10 @@ impl Buffers {
         self.reserve::<[u32; 4]>("scratch", capacities.pairs.max((slots + 1) * (COLOURS / 4)))?;
         self.reserve::<ContactEntry>("contact_entries", capacities.manifolds)?;
         self.reserve::<Manifold>("manifolds", capacities.manifolds.next_multiple_of(MANIFOLD_BLOCK as u32))?;
+        if capacities.tracking == 0 {
+            // These hold nothing between steps, so their room is given back.
+            self.all.retain(|&(name, _), buffer| !matches!(name, "tracked" | "renewal_sums") || buffer.size() < 256);
+        }
         self.reserve::<Tracked>("tracked", capacities.tracking * capacities.manifolds)?;
         self.reserve::<ImpulseSum>("renewal_sums", capacities.tracking * (slots + 1))?;
         self.reserve::<SplitBody>("split_bodies", capacities.split_bodies)?;

@@ -3,7 +3,7 @@
 use super::{check::Check, limits};
 use crate::Result;
 
-/// The `[events]` table of a scene. The default takes every event.
+/// The `[events]` table of a scene. The default takes every event but impacts.
 ///
 /// ```
 /// use rockfall::{Backend, Body, EventFilter, EventKind, Scene, Shape, World};
@@ -53,7 +53,7 @@ impl EventFilter {
         zones: bool,
         /// Whether to report contacts that begin and end.
         contacts: bool,
-        /// Whether to report blows. Unless this is called, they are reported if contacts are.
+        /// Whether to report blows. They are left out unless this asks for them.
         impacts: bool,
         /// Whether to report joints that break, and bodies that are removed for being out of bounds.
         losses: bool,
@@ -70,7 +70,7 @@ impl EventFilter {
     }
 
     pub(crate) fn takes_impacts(&self) -> bool {
-        self.impacts.unwrap_or(self.contacts)
+        self.impacts == Some(true)
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

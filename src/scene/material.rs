@@ -26,8 +26,8 @@ impl Material {
         friction: f32,
         /// The share of its approach speed that a bounce keeps, from 0 (the default) to 1; a pair uses the larger.
         restitution: f32,
-        /// Rolling is resisted by a torque of up to this × normal force × the smaller round radius.
-        /// The default is 0; a pair uses the larger.
+        /// Rolling is resisted by a torque of up to this × normal force × the smaller round radius, or if neither
+        /// body is round, the inner radius across the axis of rolling. The default is 0; a pair uses the larger.
         rolling_friction: f32,
     }
 

@@ -1,7 +1,7 @@
 //! Events: put in order, given ids, and merged over the triangles of a mesh.
 
 use std::{
-    collections::{BTreeSet, HashMap, VecDeque},
+    collections::{BTreeMap, BTreeSet, HashMap, VecDeque},
     sync::Arc,
 };
 
@@ -135,12 +135,14 @@ pub struct EventLog {
     pub inside: BTreeSet<(ZoneId, BodyId)>,
     /// How many parts of each pair touch: more than one for a mesh.
     pub touching: HashMap<(BodyId, BodyId), u32>,
+    /// The step and the speed of each pair's impact, if that may not be over.
+    pub blows: BTreeMap<(BodyId, BodyId), (u64, f32)>,
 }
 
 impl EventLog {
     pub fn new(filter: EventFilter) -> Self {
-        let (unread, deferred, inside, touching) = Default::default();
-        Self { filter, refiltered: false, unread, deferred, inside, touching }
+        let (unread, deferred, inside, touching, blows) = Default::default();
+        Self { filter, refiltered: false, unread, deferred, inside, touching, blows }
     }
 
     pub fn listen(&mut self, filter: EventFilter) -> Result<()> {
@@ -174,6 +176,7 @@ impl EventLog {
     ) {
         let due = self.deferred.partition_point(|event| event.step <= step);
         self.unread.extend(self.deferred.drain(..due));
+        self.blows.retain(|_, &mut (struck, _)| struck.saturating_add(1) >= step);
         let start = step + u64::from(round > 0);
         raw.sort_by_key(|event| (event.kind >= EVENT_BEGIN, event.a, event.b, event.kind, event.part, event.own));
         for group in raw.chunk_by(|x, y| (x.a, x.b, x.kind) == (y.a, y.b, y.kind) && x.kind != EVENT_BREAK) {
@@ -190,6 +193,11 @@ impl EventLog {
                 EVENT_IMPACT => {
                     let ((point, normal, impulse), speed) =
                         (blow(), group.iter().map(|event| event.speed).fold(0.0, f32::max));
+                    // A blow on many points may take a second step to stop them all.
+                    if self.blows.get(&(body, other)).is_some_and(|&(_, earlier)| earlier > 2.0 * speed) {
+                        continue;
+                    }
+                    self.blows.insert((body, other), (step, speed));
                     (step + 1, EventKind::Impact { body, other, point, normal, impulse, speed })
                 }
                 EVENT_ENTER => {

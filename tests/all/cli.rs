@@ -107,10 +107,10 @@ fn events_are_written_and_filtered() {
     };
     let types = |events: &[Value]| events.iter().map(|event| event["type"].clone()).collect::<Vec<_>>();
     let all = events("");
-    assert_eq!(types(&all), ["zone_enter", "zone_exit", "contact_begin"]);
+    assert_eq!(types(&all), ["zone_enter", "zone_exit", "contact_begin", "impact"]);
     assert_eq!(all[0]["zone"], "gate");
     assert!(all[2]["impulse"].as_f64().unwrap() > 100.0);
-    assert_eq!(types(&events(" --set events.zones=false")), ["contact_begin"]);
+    assert_eq!(types(&events(" --set events.zones=false --set events.impacts=false")), ["contact_begin"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Every integration test, in one binary because linking is slow.
 
+mod barriers;
 #[cfg(feature = "import")]
 mod built_in;
 mod characters;
@@ -12,6 +13,7 @@ mod crowds;
 mod desktop;
 mod draw_lists;
 mod embedding;
+mod energy;
 mod events;
 #[cfg(feature = "cli")]
 mod exports;
@@ -20,8 +22,10 @@ mod fracture;
 mod fuzz;
 #[cfg(feature = "viewer")]
 mod games;
+mod impacts;
 #[cfg(feature = "import")]
 mod import;
+mod joint_trees;
 mod joints;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod lost_device;
@@ -44,6 +48,7 @@ mod sleep;
 mod snapshots;
 mod steering;
 mod support;
+mod turning;
 #[cfg(all(feature = "cli", feature = "viewer", target_os = "linux"))]
 mod viewer;
 mod world;

@@ -145,3 +145,27 @@ fn a_body_with_more_contacts_than_colours_agrees() {
         &["colours", "solve"],
     );
 }
+
+#[test]
+fn fast_turning_and_trees_of_joints_agree() {
+    let lively = Material::default().restitution(0.3).rolling_friction(0.05);
+    let dice =
+        Body::dynamic(prism()).position([-0.5, -0.9, -0.5]).random_rotation().velocity_jitter(8.0).material(lively);
+    let mut scene = Scene::new().events(EventFilter::default().impacts(true));
+    scene = scene
+        .body(Body::kinematic(room(3.0)).angular_velocity([1.0, 0.0, 6.0]))
+        .body(dice.grid(Grid::new([2; 3], [0.8; 3])));
+    for i in 0..6 {
+        let (name, x) = (format!("link{i}"), 4.0 + 0.5 * f64::from(i));
+        let joint = match i % 3 {
+            0 => Joint::ball(&*name),
+            1 => Joint::hinge(&*name, Vec3::Z).limits(-5.0, 5.0).motor(30.0, 10.0),
+            _ => Joint::distance(&*name).limits(0.0, 0.25),
+        };
+        let joint = if i > 0 { joint.to(&*format!("link{}", i - 1)) } else { joint };
+        let link =
+            cube(&name, 0.3, [x + 0.25, 0.0, 0.0]).mass(if i == 5 { 200.0 } else { 1.0 }).velocity([0.0, -1.0, 0.2]);
+        scene = scene.body(link).joint(joint.anchor([x, 0.0, 0.0]));
+    }
+    agree(&scene, 25, &["axes", "seams", "contacts", "solve", "advance", "events"]);
+}

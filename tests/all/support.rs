@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use rockfall::{
     Backend, Body, BodyId, BodyState, Gpu, Grid, Material, Scene, Settings, Shape, World,
-    glam::{DVec3, Quat},
+    glam::{DVec3, Quat, Vec3},
 };
 
 pub const G: f32 = 9.81;
@@ -128,4 +128,20 @@ pub fn terrain(cells: [u32; 2], pitch: f64, height: impl Fn(f64, f64) -> f64) ->
     let corners = (0..cells[0] * cells[1]).map(|cell| cell / cells[1] * row + cell % cells[1]);
     let triangles: Vec<_> = corners.flat_map(|k| [[k, k + 1, k + row + 1], [k, k + row + 1, k + row]]).collect();
     Shape::mesh((0..(cells[0] + 1) * row).map(point), &triangles).unwrap()
+}
+
+/// A closed mesh of twelve triangles, centred on the origin.
+pub fn room(side: f64) -> Shape {
+    let corner = |i: u32| DVec3::from([i >> 2, i >> 1 & 1, i & 1].map(|high| (f64::from(high) - 0.5) * side));
+    let quads = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
+    let triangles: Vec<_> = quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
+    Shape::mesh((0..8).map(corner), &triangles).unwrap()
+}
+
+/// The kinetic and potential energy of a box with these edges, in joules.
+pub fn box_energy(state: &BodyState, size: [f32; 3]) -> f64 {
+    let (squares, spin) = (Vec3::from(size).powf(2.0), state.rotation.inverse() * state.angular_velocity);
+    let turning = (squares.element_sum() - squares).dot(spin * spin) / 24.0;
+    f64::from(state.mass)
+        * (f64::from(G) * state.position.y + f64::from(state.velocity.length_squared() / 2.0 + turning))
 }

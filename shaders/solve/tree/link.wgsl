@@ -5,7 +5,7 @@ import package::core::math::{IDENTITY, ZERO, axes_of, free_axes, is_finite, most
 import package::solve::state::{solver_poses, solver_velocities, world_inverse_inertia};
 import package::solve::tree::elimination::substituted;
 import package::solve::tree::rows::{Sway, keep, place_link};
-import package::solve::tree::work::{Link, attempt, impulse_about, is_pushing, joints, tree_work};
+import package::solve::tree::work::{Link, impulse_about, is_pushing, joints, tree, tree_work};
 
 fn holds(link: Link) -> bool {
     return tree_work[link.own].is_live != 0u && !has(joints[link.joint].flags, JOINT_BROKEN);
@@ -73,7 +73,8 @@ fn give_body(index: u32, impulse: vec3f, moment: vec3f) {
 fn weighed_load(link: Link) -> mat2x2f {
     let load = vec2f(joints[link.joint].tension, joints[link.joint].bending);
     let last = vec2f(tree_work[link.own].last_tension, tree_work[link.own].last_bending);
-    return mat2x2f(load, max(load - last, load * attempt.damping)) * params.h;
+    let fresh = max(load - last, load * select(0.0, TREE_DAMPING, is_pushing()));
+    return mat2x2f(load, select(vec2f(), fresh, tree.bodies > 1u)) * params.h;
 }
 
 // Adds h² times the stiffness that its load gives its bodies: a loaded joint turns them back into line.

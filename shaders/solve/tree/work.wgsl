@@ -13,8 +13,6 @@ struct Attempt {
     is_first: bool,
     // The bodies are expected to move as the last solve found, and not as they did before.
     is_informed: bool,
-    // The share of the added inertia that counts as new.
-    damping: f32,
 }
 
 var<private> tree: JointTree;

@@ -89,7 +89,7 @@ fn pile() -> Result<Scene> {
         let body = Body::dynamic(shape).position([-1.05, 0.33 + 0.65 * f64::from(layer), -1.05]).random_rotation();
         body.velocity([0.0, -2.0, 0.0]).velocity_jitter(1.0).grid(Grid::new([4, 1, 4], [0.7; 3]))
     });
-    Ok(layers.fold(pit(2.8, 4).events(EventFilter::default()), Scene::body))
+    Ok(layers.fold(pit(2.8, 4).events(EventFilter::default().impacts(true)), Scene::body))
 }
 
 /// A jointed chain that swings in wind down into a pool, in which crates lie on a mesh.

@@ -102,7 +102,14 @@ impl<'a> Walk<'a> {
     /// `own` says which of the arguments are the thread's own index.
     fn visit(&mut self, function: &Function, info: &naga::valid::FunctionInfo, own: &[bool]) {
         // These spread one record over several rows.
-        let accessors = ["load_manifold", "store_manifold", "store_impulses", "store_rolling", "store_fresh_manifold"];
+        let accessors = [
+            "load_manifold",
+            "store_manifold",
+            "store_impulses",
+            "store_rolling",
+            "load_fresh_manifold",
+            "store_fresh_manifold",
+        ];
         let is_accessor = accessors.contains(&function.name.as_deref().unwrap_or_default());
         let is_own = |index: Handle<Expression>| match function.expressions[index] {
             Expression::FunctionArgument(argument) => own[argument as usize],

@@ -16,20 +16,28 @@ saved! {
         deferred: VecDeque<Event>,
         inside: BTreeSet<(ZoneId, BodyId)>,
         touching: BTreeMap<(BodyId, BodyId), u32>,
+        #[serde(default)]
+        blows: BTreeMap<(BodyId, BodyId), (u64, f32)>,
     }
 }
 
 impl Log {
-    pub fn new(EventLog { unread, deferred, inside, touching, filter: _, refiltered: _ }: &EventLog) -> Self {
+    pub fn new(EventLog { unread, deferred, inside, touching, blows, filter: _, refiltered: _ }: &EventLog) -> Self {
         let touching = touching.iter().map(|(&pair, &parts)| (pair, parts)).collect();
-        Self { unread: unread.clone(), deferred: deferred.clone(), inside: inside.clone(), touching }
+        Self {
+            unread: unread.clone(),
+            deferred: deferred.clone(),
+            inside: inside.clone(),
+            touching,
+            blows: blows.clone(),
+        }
     }
 
     pub fn restore(self, filter: EventFilter, refiltered: bool) -> EventLog {
-        let Self { unread, deferred, inside, touching } = self;
+        let Self { unread, deferred, inside, touching, blows } = self;
         // No body has this many parts in touch, and a count must not overflow.
         let touching = touching.into_iter().map(|(pair, parts)| (pair, parts.min(1 << 27))).collect();
-        EventLog { filter, refiltered, unread, deferred, inside, touching }
+        EventLog { filter, refiltered, unread, deferred, inside, touching, blows }
     }
 }
 

@@ -128,3 +128,22 @@ fn it_floats_along_on_a_raft() {
     assert!(raft.x > 9.0 && raft.y.abs() < 0.02, "{raft}");
     assert!((hero - raft).abs_diff_eq(DVec3::new(0.4, 1.1, 0.0), 0.2), "{}", hero - raft);
 }
+
+#[test]
+fn it_goes_by_the_whole_mass_of_what_is_jointed() {
+    use rockfall::Joint;
+    let panel = |name: &str, z: f64, mass: f32| {
+        Body::dynamic(Shape::cuboid([0.1, 2.0, 1.0])).name(name).position([2.05, 1.02, z]).mass(mass)
+    };
+    let door = floor().body(panel("door", 0.0, 30.0)).character(hero([2.0, 0.0, 0.0]));
+    let walled = door.clone().body(panel("wall", 1.0, 5000.0));
+    near(end(&door.clone().joint(Joint::fixed("door")), 2.0).position.x, 1.7, 0.02);
+    near(end(&walled.clone().joint(Joint::fixed("door").to("wall")), 2.0).position.x, 1.7, 0.02);
+
+    // A door still opens on a frame that is fixed to the world, and a broken joint holds nothing.
+    let hinge = Joint::hinge("door", Vec3::Y).to("wall").anchor([2.05, 1.0, 0.5]);
+    assert!(end(&walled.joint(Joint::fixed("wall")).joint(hinge), 2.0).position.x > 3.0);
+    on_both(&door.joint(Joint::fixed("door").break_force(1.0)), |world| {
+        assert!(world.run_to(1.5).the("hero").position.x > 2.5);
+    });
+}

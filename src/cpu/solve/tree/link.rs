@@ -86,7 +86,8 @@ impl<'a> Link<'a> {
     /// no momentum, or a chain that snaps taut would gain energy.
     fn weighed_load(&self, attempt: Attempt) -> (Vec2, Vec2) {
         let load = Vec2::new(self.joint.tension, self.joint.bending);
-        (load * attempt.h, (load - self.last_load).max(load * attempt.damping) * attempt.h)
+        let new = attempt.damping.map_or(Vec2::ZERO, |damping| (load - self.last_load).max(load * damping));
+        (load * attempt.h, new * attempt.h)
     }
 
     /// Adds h² times the stiffness that its load gives its bodies: a loaded joint turns them back into line.

@@ -35,8 +35,8 @@ struct Attempt {
     is_first: bool,
     /// The bodies are expected to move as the last solve found, and not as they did before.
     is_informed: bool,
-    /// The share of the added inertia that counts as new.
-    damping: f32,
+    /// The least share of the added inertia that counts as new; `None` if none does.
+    damping: Option<f32>,
     h: f32,
 }
 
@@ -91,7 +91,7 @@ impl Tree<'_> {
     fn solve(&mut self, pass: Pass, h: f32) {
         // A lone body has nothing to vibrate against, or to snap taut.
         let is_chain = self.bodies.len() > 1;
-        let damping = if is_chain && pass == Pass::Push { TREE_DAMPING } else { 0.0 };
+        let damping = is_chain.then_some(if pass == Pass::Push { TREE_DAMPING } else { 0.0 });
         self.links.iter_mut().for_each(|link| link.open(&mut self.bodies, pass));
         self.settle(pass, damping, h);
         if pass == Pass::Push {
@@ -105,7 +105,7 @@ impl Tree<'_> {
     }
 
     /// Solves it with the rows of `pass`, until the result is the one that it was solved for.
-    fn settle(&mut self, pass: Pass, damping: f32, h: f32) {
+    fn settle(&mut self, pass: Pass, damping: Option<f32>, h: f32) {
         let mut is_informed = false;
         for number in 0..TREE_TRIES {
             let (clamped, tightened) =

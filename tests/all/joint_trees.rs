@@ -1,0 +1,124 @@
+//! Many joints together, under heavy loads.
+
+use rockfall::{
+    Body, EventFilter, EventKind, Joint, Scene, Shape, World,
+    glam::{DQuat, DVec3, Vec3},
+};
+
+use crate::support::*;
+
+const LINK: [f32; 3] = [0.05, 0.2, 0.05];
+const LOAD: [f32; 3] = [0.6; 3];
+
+/// Links of 1 kg and 0.25 m that hang from the origin, each at its angle from straight down, and then a load.
+fn chain(angles: &[f64], load: f32, joint: impl Fn(&str, usize) -> Joint) -> Scene {
+    let (mut scene, mut pin) = (awake(), DVec3::ZERO);
+    for (i, &angle) in angles.iter().chain(&angles[angles.len() - 1..]).enumerate() {
+        let (is_load, turn) = (i == angles.len(), DQuat::from_rotation_z(angle.to_radians()));
+        let (size, mass, pitch) = if is_load { (LOAD, load, 1.0) } else { (LINK, 1.0, 0.25) };
+        let (name, way) = (format!("link{i}"), turn * DVec3::NEG_Y * pitch);
+        let body = Body::dynamic(Shape::cuboid(size)).name(&*name).position(pin + way / 2.0).rotation(turn.as_quat());
+        let held = joint(&name, i).anchor(pin);
+        scene =
+            scene.body(body.mass(mass).mask(0)).joint(if i > 0 { held.to(&*format!("link{}", i - 1)) } else { held });
+        pin += way;
+    }
+    scene
+}
+
+fn energy(world: &mut World) -> f64 {
+    world.states().unwrap().iter().map(|state| box_energy(state, if state.mass == 1.0 { LINK } else { LOAD })).sum()
+}
+
+#[test]
+fn a_chain_swings_a_thousand_times_its_links_at_the_usual_substeps() {
+    on_both(&chain(&[60.0; 12], 1000.0, |name, _| Joint::ball(name)), |world| {
+        let first = energy(world);
+        world.track("link12", 1.0).iter().for_each(|load| near(load.position.length(), 3.5, 0.004));
+        near(energy(world), first, 0.005 * 1000.0 * 3.5 * f64::from(G));
+    });
+}
+
+#[test]
+fn a_slack_chain_that_snaps_taut_gains_no_energy() {
+    let zigzag = |mean: f64, by: f64| (0..16).map(|i| mean + if i % 2 == 0 { by } else { -by }).collect::<Vec<_>>();
+    for (angles, load) in [(zigzag(0.0, 40.0), 1000.0), (zigzag(45.0, 60.0), 100.0), (zigzag(130.0, 0.0), 1000.0)] {
+        for limited in [false, true] {
+            let joint = |name: &str, _| {
+                if limited { Joint::hinge(name, Vec3::Z).limits(-40.0, 40.0) } else { Joint::ball(name) }
+            };
+            let mut world = on_cpu(&chain(&angles, load, joint));
+            let most = energy(&mut world) + 0.01 * f64::from(load * G) * 4.5;
+            for tenth in 1..=40 {
+                assert!(energy(world.run_to(f64::from(tenth) / 10.0)) < most, "{angles:?} at {}", world.time());
+                assert!(world.the("link16").position.length() < 4.55);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_rope_of_beads_catches_a_heavy_load() {
+    let mut scene = awake();
+    for i in 0..10 {
+        let place = |i: i32| DVec3::new(0.1 * f64::from(i % 2), -0.15 * f64::from(i), 0.0);
+        let rope = Joint::distance(&*format!("bead{i}")).anchor(place(i)).limits(0.0, 0.25);
+        scene = scene
+            .body(ball(&format!("bead{i}"), 0.1, place(i + 1).into()).mass(if i == 9 { 1000.0 } else { 1.0 }).mask(0));
+        scene = scene.joint(if i > 0 { rope.to(&*format!("bead{}", i - 1)) } else { rope });
+    }
+    on_both(&scene, |world| {
+        let lowest = world.track("bead9", 0.8).iter().map(|state| state.position.y).fold(0.0, f64::min);
+        near(lowest, -2.5, 0.03);
+        assert!(world.the("bead9").velocity.length() < 1.0);
+    });
+}
+
+#[test]
+fn a_welded_beam_stays_level_and_bears_its_moment() {
+    on_both(&chain(&[90.0; 10], 50.0, |name, i| Joint::fixed(name).name(&*format!("weld{i}"))), |world| {
+        near(world.run_to(0.3).the("link10").position.y, 0.0, 1e-3);
+        let root = world.joint_state(world.joints_named("weld0").last().unwrap()).unwrap();
+        near(root.force, 60.0 * G, 0.5);
+        near(root.torque, (10.0 * 1.25 + 50.0 * 3.0) * G, 2.0);
+    });
+}
+
+#[test]
+fn only_the_weakest_link_breaks() {
+    let link = |name: &str, i| Joint::ball(name).name(name).break_force(if i == 2 { 500.0 } else { 800.0 });
+    on_both(&chain(&[0.0; 5], 100.0, link).events(EventFilter::default()), |world| {
+        world.run_to(0.2).wait().unwrap();
+        let name =
+            |kind| if let EventKind::JointBreak { name, .. } = kind { name.to_string() } else { panic!("{kind:?}") };
+        assert_eq!(world.drain_events().into_iter().map(|event| name(event.kind)).collect::<Vec<_>>(), ["link2"]);
+        near(world.the("link5").velocity.y, -0.2 * G, 0.05);
+        near(world.the("link1").velocity.length(), 0.0, 0.01);
+    });
+}
+
+#[test]
+fn a_loop_of_joints_holds_too() {
+    // Two arms under a beam carry a bar between them.
+    let part =
+        |name: &str, size: [f32; 3], at: [f64; 3]| Body::dynamic(Shape::cuboid(size)).name(name).position(at).mask(0);
+    let mut scene = awake().body(part("beam", [2.0, 0.2, 0.2], [0.0; 3])).joint(Joint::fixed("beam"));
+    scene = scene.body(part("bar", [2.0, 0.2, 0.2], [0.0, -1.0, 0.0]).velocity([1.5, 0.0, 0.0]));
+    for (arm, x) in [("left", -1.0), ("right", 1.0)] {
+        scene = scene.body(part(arm, [0.2, 1.0, 0.2], [x, -0.5, 0.0]));
+        scene = scene.joint(Joint::hinge(arm, Vec3::Z).to("beam").anchor([x, 0.0, 0.0]));
+        scene = scene.joint(Joint::hinge(arm, Vec3::Z).to("bar").anchor([x, -1.0, 0.0]));
+    }
+    on_both(&scene, |world| {
+        for bar in world.track("bar", 1.0) {
+            near(bar.position.length(), 1.0, 2e-3);
+            near(bar.rotation.z, 0.0, 2e-3);
+        }
+    });
+}
+
+#[test]
+fn a_door_leaves_the_substeps_of_a_world_alone() {
+    let scene = Scene::new().body(cube("door", 1.0, [0.0; 3]));
+    assert_eq!(on_cpu(&scene.clone().joint(Joint::hinge("door", Vec3::Y))).substeps(), on_cpu(&scene).substeps());
+}
