@@ -27,7 +27,8 @@ fn prepare(index: u32) {
             velocity = SolverVelocity(ZERO, 0.0, ZERO, NON_FINITE);
         } else {
             pose = with_inertia(pose, body);
-            velocity.flags |= flag(has(marks[slot].flags, MARK_TRACKED), TURNED);
+            // The guard must know just where a compound's parts will go.
+            velocity.flags |= flag(has(marks[slot].flags, MARK_TRACKED) || (has(body.flags, COMPOUND) && marks[slot].colours != 0u), TURNED);
             velocity = kicked(velocity, load, body.max_speed);
             velocity.inverse_mass = 1.0 / body.mass;
         }

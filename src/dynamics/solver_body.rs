@@ -43,9 +43,11 @@ impl SolverBody {
         if body.is(NON_FINITE) || !is_finite(load.kick) || !is_finite(load.angular_kick) {
             return Self { flags: NON_FINITE, ..Self::default() };
         }
+        // The guard must know just where a compound's parts will go.
+        let is_turned = marks.flags & MARK_TRACKED != 0 || body.is(COMPOUND) && marks.colours != 0;
         let mut dynamic = Self {
             inverse_mass: 1.0 / body.mass,
-            flags: flags | if marks.flags & MARK_TRACKED != 0 { TURNED } else { 0 },
+            flags: flags | if is_turned { TURNED } else { 0 },
             shares: marks.overflow_contacts.max(1) as f32,
             max_speed: body.max_speed,
             ..moving

@@ -29,7 +29,8 @@ pub struct Buffers {
     steps_since_large_upload: u32,
     /// Which twin is this step's.
     pub parity: bool,
-    /// Buffers that have been replaced by larger ones, and have yet to be copied into them.
+    is_trimming: bool,
+    /// Buffers that have been replaced by ones of another size, and have yet to be copied into them.
     outgrown: Vec<(wgpu::Buffer, wgpu::Buffer)>,
 }
 
@@ -41,6 +42,7 @@ impl Buffers {
             bind_groups: HashMap::new(),
             steps_since_large_upload: 0,
             parity: false,
+            is_trimming: false,
             outgrown: Vec::new(),
         };
         buffers.reserve::<Params>("params", 1)?;
@@ -80,10 +82,6 @@ impl Buffers {
         self.reserve::<[u32; 4]>("scratch", capacities.pairs.max((slots + 1) * (COLOURS / 4)))?;
         self.reserve::<ContactEntry>("contact_entries", capacities.manifolds)?;
         self.reserve::<Manifold>("manifolds", capacities.manifolds.next_multiple_of(MANIFOLD_BLOCK as u32))?;
-        if capacities.tracking == 0 {
-            // These hold nothing between steps, so their room is given back.
-            self.all.retain(|&(name, _), buffer| !matches!(name, "tracked" | "renewal_sums") || buffer.size() < 256);
-        }
         self.reserve::<Tracked>("tracked", capacities.tracking * capacities.manifolds)?;
         self.reserve::<ImpulseSum>("renewal_sums", capacities.tracking * (slots + 1))?;
         self.reserve::<SplitBody>("split_bodies", capacities.split_bodies)?;
@@ -98,6 +96,14 @@ impl Buffers {
         self.reserve::<RawEvent>("events", capacities.events)
     }
 
+    /// As `fit`, but lists that are longer than asked are cut down. Nothing that is needed may lie past their new ends.
+    pub fn trim(&mut self, slots: u32, capacities: &Capacities) -> Result<()> {
+        self.is_trimming = true;
+        let outcome = self.fit(slots, capacities);
+        self.is_trimming = false;
+        outcome
+    }
+
     /// The most records that one buffer can hold.
     pub fn most<T>(&self) -> u64 {
         let limits = self.gpu.device().limits();
@@ -108,7 +114,8 @@ impl Buffers {
     pub fn reserve<T>(&mut self, name: &'static str, count: u32) -> Result<()> {
         let size = u64::from(count.max(1)) * size_of::<T>() as u64;
         for twin in [false, true].into_iter().take(if TWINS.contains(&name) { 2 } else { 1 }) {
-            if self.all.get(&(name, twin)).is_some_and(|buffer| buffer.size() >= size) {
+            let fits = |buffer: &wgpu::Buffer| buffer.size() == size || buffer.size() > size && !self.is_trimming;
+            if self.all.get(&(name, twin)).is_some_and(fits) {
                 continue;
             }
             if size > self.most::<u8>() {
@@ -209,7 +216,7 @@ impl Buffers {
     /// Fills the buffers that have grown. It must come before any other use of them.
     pub fn catch_up(&mut self, encoder: &mut wgpu::CommandEncoder) {
         for (old, new) in self.outgrown.drain(..) {
-            encoder.copy_buffer_to_buffer(&old, 0, &new, 0, old.size());
+            encoder.copy_buffer_to_buffer(&old, 0, &new, 0, old.size().min(new.size()));
         }
     }
 

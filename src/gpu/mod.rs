@@ -65,6 +65,8 @@ pub struct Simulation {
     open_passes: Arc<()>,
     overflow: capacities::OptionalDispatches,
     tracking: capacities::OptionalDispatches,
+    /// Steps in a row in which the lists of pairs and contacts have had room to spare.
+    roomy_steps: u32,
     uploads: usize,
     steps_done: u32,
     spare_staging: Vec<wgpu::Buffer>,
@@ -103,6 +105,7 @@ impl Simulation {
             open_passes: Arc::default(),
             overflow: Default::default(),
             tracking: Default::default(),
+            roomy_steps: 0,
             uploads: 0,
             steps_done: 0,
             spare_staging: Vec::new(),

@@ -7,6 +7,9 @@ use super::{
 };
 use crate::{Error, Result, layout::*};
 
+/// Lists are cut down once they have had room to spare for this many steps.
+const ROOMY_STEPS: u32 = 100;
+
 impl Simulation {
     /// Settles the jobs whose reports have arrived. It never waits.
     pub fn poll(&mut self) -> Result<()> {
@@ -83,7 +86,27 @@ impl Simulation {
         if params.has(WITH_EVENTS) {
             self.replies.push(Reply::Events([params.step, params.round], events));
         }
-        self.grow(&report.counters, before)
+        self.grow(&report.counters, before)?;
+        self.trim(&report.counters)
+    }
+
+    /// Gives back the room for pairs and contacts that a settled world no longer needs. Only with no job in doubt is
+    /// it known how much of the lists is in use.
+    fn trim(&mut self, counters: &Counters) -> Result<()> {
+        let Capacities { pairs, manifolds, .. } = capacities::least();
+        let snug = Capacities { pairs, manifolds, ..self.capacities };
+        let snug = capacities::for_counters(counters, counters, &snug, &self.buffers)?;
+        let is_roomy = |room: u32, needed: u32| room > needed + needed / 50 + 256;
+        let is_roomy =
+            is_roomy(self.capacities.pairs, snug.pairs) || is_roomy(self.capacities.manifolds, snug.manifolds);
+        self.roomy_steps = if is_roomy { self.roomy_steps.saturating_add(1) } else { 0 };
+        if self.roomy_steps >= ROOMY_STEPS && self.jobs.is_empty() && !self.embedded {
+            // Capacities come down first, so that they hold even if this fails half way.
+            self.capacities.pairs = self.capacities.pairs.min(snug.pairs);
+            self.capacities.manifolds = self.capacities.manifolds.min(snug.manifolds);
+            self.buffers.trim(self.slots, &self.capacities)?;
+        }
+        Ok(())
     }
 
     pub(super) fn grow(&mut self, counters: &Counters, before: Counters) -> Result<()> {
