@@ -81,6 +81,20 @@ fn eliminated(m: mat3x3f, least: vec3f) -> Rows {
     return Rows(mat3x3f(IDENTITY[0], y, z), vec3f(first, second, mass_above(dot(z, m * z), least.z)));
 }
 
+// Rows whose pivots have been raised to a least value, and what that adds to the matrix's diagonal.
+struct SoftRows {
+    rows: Rows,
+    give: vec3f,
+}
+
+fn softened(m: mat3x3f, least: vec3f) -> SoftRows {
+    let first = 1.0 / max(m[0].x, least.x);
+    let y = vec3f(-m[0].y * first, 1.0, 0.0);
+    let z = vec3f(-m[0].z * first, 0.0, 1.0) - y * (dot(y, m[2]) / max(dot(y, m[1]), least.y));
+    let pivots = vec3f(m[0].x, dot(y, m[1]), dot(z, m[2]));
+    return SoftRows(Rows(mat3x3f(IDENTITY[0], y, z), 1.0 / max(pivots, least)), max(least - pivots, ZERO));
+}
+
 fn inverse_of(rows: Rows) -> mat3x3f {
     return rows.columns * symmetric(rows.masses, ZERO) * transpose(rows.columns);
 }

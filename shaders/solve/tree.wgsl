@@ -1,10 +1,14 @@
 // Solves each tree of joints exactly, on one thread. `src/cpu/solve/tree/mod.rs` describes the method.
 
+import package::core::buffers::bodies;
+import package::core::motion::relative_to;
 import package::generated::geometry::load_treeentry;
 import package::solve::state::solver_velocities;
 import package::solve::tree::body::{aim_body, begin_body, close_body, is_surprising, note_rounding, open_body, weigh_body};
 import package::solve::tree::elimination::eliminate;
-import package::solve::tree::link::{give_way, holds, link_overload, open_link, stiffen, substitute, sway_of, tighten};
+import package::solve::tree::link::{
+    give_way, holds, link_overload, open_link, stiffen, substitute, sway_of, tighten, total_of,
+};
 import package::solve::tree::rows::{is_clamped, rows_of};
 import package::solve::tree::work::{Attempt, attempt, body_index, is_pushing, joints, link_at, parent_of, take_tree, tree};
 
@@ -23,11 +27,15 @@ fn claim_trees(number: u32) {
 
 fn solve_trees(number: u32) {
     take_tree(number);
-    var flags = 0u;
+    attempt = Attempt(is_pushing(), true, false, 0.0, 0.0);
     for (var i = 0u; i < tree.bodies; i++) {
-        flags |= solver_velocities[body_index(i)].flags;
+        if has(solver_velocities[body_index(i)].flags, DYNAMIC) {
+            let body = bodies[load_treeentry(tree.row + i).slot];
+            attempt.mass += body.mass;
+            attempt.span = max(attempt.span, 2.0 * (length(relative_to(body, bodies[load_treeentry(tree.row).slot])) + body.outer));
+        }
     }
-    if !has(flags, DYNAMIC) {
+    if attempt.mass == 0.0 {
         return;
     }
     for (var i = 0u; i < tree.bodies; i++) {
@@ -38,7 +46,6 @@ fn solve_trees(number: u32) {
     }
     // A lone body has nothing to vibrate against, or to snap taut.
     let is_chain = tree.bodies > 1u;
-    attempt = Attempt(is_pushing(), true, false);
     loop {
         settle_tree();
         var energy = vec2f();
@@ -89,7 +96,7 @@ fn solve_once() -> bool {
     for (var i = 0u; i < tree.joints; i++) {
         let link = link_at(i);
         if holds(link) {
-            eliminate(link, rows_of(link, sway_of(link)));
+            eliminate(link, rows_of(link, sway_of(link)), total_of(link) * f32(attempt.aims));
             note_rounding(parent_of(link), select(link.indices.y, link.indices.x, link.parent_is_a));
         }
     }

@@ -6,8 +6,8 @@ use crate::layout::{Geometry, JointTree, NONE, Params, TreeEntry};
 
 /// One thread solves a tree, so a longer chain is cut into several, with soft joints between.
 const MOST_BODIES: usize = 1024;
-/// The same for a net, whose many loops are soft in any case.
-const MOST_OF_NET: usize = 64;
+/// A set of bodies is a net if it has more loops than this, and one for every so many bodies.
+const FEW_LOOPS: usize = 4;
 
 /// A joint that a tree may hold: its index, the slot of a dynamic body, and that of the other if it is dynamic too.
 pub type Edge = (u32, u32, Option<u32>);
@@ -17,6 +17,8 @@ pub struct JointTrees {
     /// Their rows count from the first entry.
     trees: Vec<JointTree>,
     entries: Vec<TreeEntry>,
+    /// Some joints have so many loops that a tree would hold too few of them, and are all left soft.
+    pub has_net: bool,
 }
 
 #[derive(Default)]
@@ -42,15 +44,23 @@ impl JointTrees {
         let (mut all, mut placed) = (Self::default(), BTreeSet::new());
         let anchored = bodies.iter().filter(|(_, joints)| joints.anchor.is_some());
         for (&start, _) in anchored.chain(&bodies) {
-            while !placed.contains(&start) {
-                // Elimination rounds least if it starts at an anchor, so the root is the body farthest from one.
-                let near = spread(&bodies, start, &placed, MOST_OF_NET);
-                let ends: usize = near.iter().map(|member| bodies[&member.slot].others.len()).sum();
-                let most = if 2 * ends > 5 * near.len() { MOST_OF_NET } else { MOST_BODIES };
-                let root = spread(&bodies, start, &placed, most).last().map_or(start, |member| member.slot);
-                let members = spread(&bodies, root, &placed, most);
-                placed.extend(members.iter().map(|member| member.slot));
-                all.add(&members, &bodies);
+            if placed.contains(&start) {
+                continue;
+            }
+            let whole = spread(&bodies, start, &placed, usize::MAX);
+            let joints = whole.iter().map(|member| bodies[&member.slot].others.len()).sum::<usize>() / 2;
+            if joints + 1 - whole.len() > FEW_LOOPS.max(whole.len() / FEW_LOOPS) {
+                placed.extend(whole.iter().map(|member| member.slot));
+                all.has_net = true;
+            }
+            for first in whole {
+                while !placed.contains(&first.slot) {
+                    // Elimination rounds least if it starts at an anchor, so the root is the body farthest from one.
+                    let root = spread(&bodies, first.slot, &placed, MOST_BODIES).last().map_or(start, |last| last.slot);
+                    let members = spread(&bodies, root, &placed, MOST_BODIES);
+                    placed.extend(members.iter().map(|member| member.slot));
+                    all.add(&members, &bodies);
+                }
             }
         }
         all

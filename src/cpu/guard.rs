@@ -107,7 +107,7 @@ impl<'a> Guard<'a> {
                 Path { from: other.relative_to(body), to: other.relative_to(body) + motion.shift, radius: other.inner };
             let share = share_before_ball(shift, body.inner, path);
             let gives_way = near as usize != slot && is_loose && other.outer < 2.0 * body.outer && share < 1.0;
-            gives_way.then(|| (near as usize, ((1.0 - share) * MARK_HELD_WHOLE) as u32))
+            gives_way.then_some((near as usize, ((1.0 - share) * MARK_HELD_WHOLE) as u32))
         };
         let path = Path { from: Vec3::ZERO, to: shift, radius: body.inner };
         self.near(&self.moving, body, path).filter_map(held).collect()

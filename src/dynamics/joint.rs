@@ -80,6 +80,18 @@ impl Rows {
         }
     }
 
+    /// As `new`, but a pivot is raised to `least`. Also returns what that adds to the matrix's diagonal.
+    pub fn softened(matrix: Mat3, least: Vec3) -> (Self, Vec3) {
+        let first = 1.0 / matrix.x_axis.x.max(least.x);
+        let y = Vec3::new(-matrix.x_axis.y * first, 1.0, 0.0);
+        let (pivot_y, across) = (y.dot(matrix.y_axis), y.dot(matrix.z_axis));
+        let second = 1.0 / pivot_y.max(least.y);
+        let z = Vec3::new(-matrix.x_axis.z * first, 0.0, 1.0) - y * (across * second);
+        let pivots = Vec3::new(matrix.x_axis.x, pivot_y, z.dot(matrix.z_axis));
+        let rows = Self { columns: Mat3::from_cols(Vec3::X, y, z), masses: pivots.max(least).recip() };
+        (rows, (least - pivots).max(Vec3::ZERO))
+    }
+
     pub fn inverse(&self) -> Mat3 {
         self.columns * Mat3::from_diagonal(self.masses) * self.columns.transpose()
     }

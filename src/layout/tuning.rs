@@ -64,6 +64,9 @@ constants! {
     TREE_GAIN: f32 = 0.02;
     /// Of a joint's arm: the error from turning that is left for the next substep to take out.
     TREE_ERROR: f32 = 3e-4;
+    /// Of the mobility that a tree has as one rigid body: a row that is left less than this is nearly held by the others
+    /// already, as in a straight bridge. It is given the rest as a spring's, or its load would have no bound.
+    TREE_GIVE: f32 = 0.05;
     /// Of its length: a rope with less slack than this is first tried as if it were taut.
     TAUT: f32 = 1e-3;
     /// The friction between the faces of a bond, which adds to its strength in shear while it is pressed.

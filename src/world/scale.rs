@@ -60,7 +60,7 @@ pub struct Scale {
     pub least_inner: f32,
     /// The outer radius of the definition with the most copies, and how many it has.
     pub commonest: (f32, u64),
-    /// The least haste that bonds need under Earth's gravity, or zero.
+    /// The least haste that nets and bonds need under Earth's gravity, or zero.
     pub stiffening: f32,
 }
 
@@ -78,6 +78,11 @@ impl Scale {
                 self.commonest = (body.outer, copies);
             }
         }
+    }
+
+    /// A net's joints are soft, and stretch by the square of the substep.
+    pub fn add_net(&mut self) {
+        self.stiffening = self.stiffening.max(2.0);
     }
 
     /// Bonds are as stiff as the substep lets them be, so a body of pieces `piece` across has a speed of sound of

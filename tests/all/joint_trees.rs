@@ -118,6 +118,39 @@ fn a_loop_of_joints_holds_too() {
 }
 
 #[test]
+fn a_bridge_that_is_pulled_straight_bears_a_load() {
+    let mut scene = Scene::new().body(cube("load", 0.4, [2.75, 0.225, 0.0]).mass(400.0));
+    for i in 0..=11 {
+        let (name, x) = (format!("plank{}", i.min(10)), 0.5 * f64::from(i));
+        let plank =
+            Body::dynamic(Shape::cuboid([0.45, 0.05, 1.2])).name(&*name).position([x + 0.25, 0.0, 0.0]).mass(5.0);
+        let hinge = Joint::hinge(&*name, Vec3::Z).anchor([x, 0.0, 0.0]);
+        scene = if i < 11 { scene.body(plank) } else { scene };
+        scene = scene.joint(if i % 11 == 0 { hinge } else { hinge.to(&*format!("plank{}", i - 1)) });
+    }
+    on_both(&scene, |world| {
+        world.track("load", 1.0).iter().for_each(|load| assert!((0.0..0.23).contains(&load.position.y), "{load:?}"));
+    });
+}
+
+#[test]
+fn a_net_catches_a_ball() {
+    let mut scene = Scene::new().body(ball("ball", 0.5, [0.875, 1.0, 0.875]).mass(20.0));
+    let name = |i: u32, j: u32| format!("knot {i} {j}");
+    for (i, j) in (0..64).map(|n| (n / 8, n % 8)) {
+        scene = scene.body(ball(&name(i, j), 0.04, [0.25 * f64::from(i), 0.0, 0.25 * f64::from(j)]).mass(0.2));
+        for (k, l) in [(i + 1, j), (i, j + 1)].into_iter().filter(|&(k, l)| k < 8 && l < 8) {
+            scene = scene.joint(Joint::distance(&*name(i, j)).to(&*name(k, l)));
+        }
+        scene = if i % 7 == 0 && j % 7 == 0 { scene.joint(Joint::ball(&*name(i, j))) } else { scene };
+    }
+    on_cpu(&scene)
+        .track("ball", 3.0)
+        .iter()
+        .for_each(|ball| assert!((-0.5..1.0).contains(&ball.position.y), "{ball:?}"));
+}
+
+#[test]
 fn a_door_leaves_the_substeps_of_a_world_alone() {
     let scene = Scene::new().body(cube("door", 1.0, [0.0; 3]));
     assert_eq!(on_cpu(&scene.clone().joint(Joint::hinge("door", Vec3::Y))).substeps(), on_cpu(&scene).substeps());

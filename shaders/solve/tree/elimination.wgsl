@@ -1,9 +1,9 @@
 // Eliminates one joint of a tree into its parent. `src/cpu/solve/tree/elimination.rs` has the equations.
 
-import package::core::joint::{eliminated, inverse_of, levers_of};
+import package::core::joint::{inverse_of, levers_of, softened};
 import package::core::math::{ZERO, diagonal_of, most3, symmetric};
 import package::solve::tree::rows::JointRows;
-import package::solve::tree::work::{Link, parent_of, tree_work};
+import package::solve::tree::work::{Link, attempt, parent_of, tree_work};
 
 // The velocities and spins that a unit impulse on each of three rows gives a body.
 struct Response {
@@ -11,7 +11,8 @@ struct Response {
     angular: mat3x3f,
 }
 
-fn eliminate(link: Link, rows: JointRows) {
+// `borne` is the impulse that a spring would let go.
+fn eliminate(link: Link, rows: JointRows, borne: mat2x3f) {
     var anchor = symmetric(rows.give, ZERO);
     var coupling = mat3x3f();
     var turning = mat3x3f();
@@ -37,16 +38,19 @@ fn eliminate(link: Link, rows: JointRows) {
         anchor_floor += rounding.x + rounding.y * diagonal_of(transpose(levers) * levers) + 1e-8 * most3(diagonal_of(tree_work[own].linear));
         turning_floor += rounding.y;
     }
-    let anchor_masses = inverse_of(eliminated(anchor, 1e-5 * diagonal_of(anchor) + anchor_floor));
+    let span = attempt.span + length(tree_work[link.own].arms[0]) + length(tree_work[link.own].arms[1]);
+    let anchor_rows = softened(anchor, 1e-5 * diagonal_of(anchor) + anchor_floor + TREE_GIVE / attempt.mass);
+    let anchor_masses = inverse_of(anchor_rows.rows);
     // The impulse with which the anchor's rows answer a unit one on each row of turning.
     let answer = anchor_masses * transpose(coupling);
     let least = 1e-6 * diagonal_of(turning) + 1e-8 * most3(diagonal_of(turning)) + turning_floor;
-    let turning_masses = inverse_of(eliminated(turning - coupling * answer, least));
+    let turning_rows = softened(turning - coupling * answer, least + TREE_GIVE / (attempt.mass * span * span));
+    let turning_masses = inverse_of(turning_rows.rows);
 
     turned = Response(turned.linear - pushed.linear * answer, turned.angular - pushed.angular * answer);
-    let short = rows.short[0] * rows.linear;
+    let short = rows.short[0] * rows.linear - anchor_rows.give * (borne[0] * rows.linear);
     let impulse = anchor_masses * short;
-    let moment = turning_masses * (rows.short[1] * rows.angular - short * answer);
+    let moment = turning_masses * (rows.short[1] * rows.angular - turning_rows.give * (borne[1] * rows.angular) - short * answer);
     let parent = parent_of(link);
     let side = select(-1.0, 1.0, link.parent_is_a);
     tree_work[parent].velocity += mat2x3f(pushed.linear * impulse + turned.linear * moment, pushed.angular * impulse + turned.angular * moment) * side;

@@ -13,6 +13,9 @@ struct Attempt {
     is_first: bool,
     // The bodies are expected to move as the last solve found, and not as they did before.
     is_informed: bool,
+    // The mass of the tree's active bodies, and a length that they fit in.
+    mass: f32,
+    span: f32,
 }
 
 var<private> tree: JointTree;

@@ -20,6 +20,12 @@ impl World {
     /// Hands the backend all that has changed.
     pub(crate) fn send_all(&mut self) -> Result<()> {
         self.send()?;
+        if self.joints.refresh_trees(&self.bodies.registry) {
+            self.baker.invalidate(Section::JointTrees);
+        }
+        if self.joints.trees.has_net {
+            self.context.scale.add_net();
+        }
         let rounds = self.pace().rounds;
         if self.bodies.guides.refresh(&self.bodies.registry, rounds, &self.context) {
             self.baker.invalidate(Section::Steerings);
@@ -31,9 +37,6 @@ impl World {
     pub(super) fn send_geometry(&mut self) -> Result<()> {
         if std::mem::take(&mut self.particles.changed) {
             self.baker.invalidate(Section::Families);
-        }
-        if self.joints.refresh_trees(&self.bodies.registry) {
-            self.baker.invalidate(Section::JointTrees);
         }
         if self.baker.is_stale() {
             self.engine.release_geometry();

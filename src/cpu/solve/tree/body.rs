@@ -42,7 +42,7 @@ impl Moving {
 
 pub struct TreeBody<'a> {
     pub moving: &'a mut SolverBody,
-    record: &'a Body,
+    pub record: &'a Body,
     pub slot: u32,
     pub state: Moving,
     /// First h² times its angular stiffness; then the share of a change of spin that it takes.

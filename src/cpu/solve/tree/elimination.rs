@@ -89,7 +89,7 @@ pub struct Eliminated {
 impl Eliminated {
     /// `parent` is which of `ends` stays, and `left` is where it is kept.
     pub fn new(rows: &JointRows, arms: [Vec3; 2], ends: &[Moving; 2], parent: usize, left: &mut Moving) -> Self {
-        let JointRows { linear, angular, give, short, .. } = *rows;
+        let JointRows { linear, angular, give, short, least, borne, .. } = *rows;
         let (mut anchor, mut coupling, mut turning) = (Mat3::from_diagonal(give), Mat3::ZERO, Mat3::ZERO);
         let (mut anchor_floor, mut turning_floor) = (Vec3::ZERO, 0.0);
         let responses = [0, 1].map(|side| {
@@ -108,20 +108,23 @@ impl Eliminated {
             turning_floor += rounding.y;
             (pushed, turned)
         });
-        let anchor_masses = Rows::new(anchor, 1e-5 * diagonal(anchor) + anchor_floor).inverse();
+        let (anchor_rows, anchor_give) = Rows::softened(anchor, 1e-5 * diagonal(anchor) + anchor_floor + least.x);
+        let anchor_masses = anchor_rows.inverse();
         // The impulse with which the anchor's rows answer a unit one on each row of turning.
         let answer = anchor_masses * coupling.transpose();
         let floor = 1e-6 * diagonal(turning) + 1e-8 * diagonal(turning).max_element() + turning_floor;
-        let turning_masses = Rows::new(turning - coupling * answer, floor).inverse();
+        let (turning_rows, turning_give) = Rows::softened(turning - coupling * answer, floor + least.y);
+        let turning_masses = turning_rows.inverse();
 
         let (pushed, turned) = responses[parent];
         let turned = Response {
             linear: turned.linear - pushed.linear * answer,
             angular: turned.angular - pushed.angular * answer,
         };
-        let short_linear = linear.transpose() * short.linear;
+        let short_linear = linear.transpose() * short.linear - anchor_give * (linear.transpose() * borne.linear);
+        let short_angular = angular.transpose() * short.angular - turning_give * (angular.transpose() * borne.angular);
         let push = anchor_masses * short_linear;
-        let moment = turning_masses * (angular.transpose() * short.angular - answer.transpose() * short_linear);
+        let moment = turning_masses * (short_angular - answer.transpose() * short_linear);
         let sign = if parent == 0 { 1.0 } else { -1.0 };
         left.velocity.linear += (pushed.linear * push + turned.linear * moment) * sign;
         left.velocity.angular += (pushed.angular * push + turned.angular * moment) * sign;

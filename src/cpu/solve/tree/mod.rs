@@ -37,6 +37,9 @@ struct Attempt {
     is_informed: bool,
     /// The least share of the added inertia that counts as new; `None` if none does.
     damping: Option<f32>,
+    /// The mass of the tree's active bodies, and a length that they fit in.
+    mass: f32,
+    span: f32,
     h: f32,
 }
 
@@ -106,10 +109,13 @@ impl Tree<'_> {
 
     /// Solves it with the rows of `pass`, until the result is the one that it was solved for.
     fn settle(&mut self, pass: Pass, damping: Option<f32>, h: f32) {
+        let active = || self.bodies.iter().filter(|body| body.is_active()).map(|body| body.record);
+        let reach = |body: &Body| body.relative_to(self.bodies[0].record).length() + body.outer;
+        let (mass, span) = (active().map(|body| body.mass).sum(), 2.0 * active().map(reach).fold(0.0, f32::max));
         let mut is_informed = false;
         for number in 0..TREE_TRIES {
-            let (clamped, tightened) =
-                self.solve_once(Attempt { pass, is_first: number == 0, is_informed, damping, h });
+            let attempt = Attempt { pass, is_first: number == 0, is_informed, damping, mass, span, h };
+            let (clamped, tightened) = self.solve_once(attempt);
             // Spins that came of too little inertia are no guide.
             is_informed = !tightened;
             let surprised = pass == Pass::Push && self.bodies.iter().any(|body| body.is_surprising(h));

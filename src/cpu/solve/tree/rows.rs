@@ -57,19 +57,17 @@ pub struct JointRows {
     pub give: Vec3,
     /// The change wanted in the velocity of `a` against `b`, in world axes.
     pub short: Spatial,
+    /// The least mobility of a row at the anchor and of one of turning, and the impulse that a spring would let go.
+    pub least: Vec2,
+    pub borne: Spatial,
     /// The least and the most impulse of the row that a limit or a motor drives.
     bounds: Vec2,
 }
 
 impl Default for JointRows {
     fn default() -> Self {
-        Self {
-            linear: Mat3::ZERO,
-            angular: Mat3::ZERO,
-            give: Vec3::ZERO,
-            short: Spatial::default(),
-            bounds: Vec2::ZERO,
-        }
+        let (give, short, least, borne, bounds) = Default::default();
+        Self { linear: Mat3::ZERO, angular: Mat3::ZERO, give, short, least, borne, bounds }
     }
 }
 
@@ -95,7 +93,10 @@ impl JointRows {
         // How far the anchors are expected to part in the substep.
         let mut parting =
             (a.expected.linear - b.expected.linear) * h + chord(a.turn, pose.anchor) - chord(b.turn, pose.arms[1]);
-        let mut rows = Self::default();
+        let span = attempt.span + pose.arms[0].length() + pose.arms[1].length();
+        let (linear, angular) = if pushing { joint.total(frame, pose.gap) } else { Default::default() };
+        let least = Vec2::new(1.0, 1.0 / (span * span)) * (TREE_GIVE / attempt.mass);
+        let mut rows = Self { least, borne: Spatial { linear, angular }, ..Self::default() };
 
         if joint.kind == JOINT_DISTANCE {
             let (line, length) = (joint.line(frame, pose.gap), pose.gap.length());
