@@ -69,30 +69,32 @@ struct Rows {
     masses: vec3f,
 }
 
-fn mass_above(pivot: f32, least: f32) -> f32 {
-    return select(0.0, reciprocal(pivot), pivot > least);
-}
-
-fn eliminated(m: mat3x3f, least: vec3f) -> Rows {
-    let first = mass_above(m[0].x, least.x);
-    let y = vec3f(-m[0].y * first, 1.0, 0.0);
-    let second = mass_above(dot(y, m * y), least.y);
-    let z = vec3f(-m[0].z * first, 0.0, 1.0) - y * ((m * y).z * second);
-    return Rows(mat3x3f(IDENTITY[0], y, z), vec3f(first, second, mass_above(dot(z, m * z), least.z)));
-}
-
 // Rows whose pivots have been raised to a least value, and what that adds to the matrix's diagonal.
 struct SoftRows {
     rows: Rows,
     give: vec3f,
 }
 
-fn softened(m: mat3x3f, least: vec3f) -> SoftRows {
-    let first = 1.0 / max(m[0].x, least.x);
-    let y = vec3f(-m[0].y * first, 1.0, 0.0);
-    let z = vec3f(-m[0].z * first, 0.0, 1.0) - y * (dot(y, m[2]) / max(dot(y, m[1]), least.y));
-    let pivots = vec3f(m[0].x, dot(y, m[1]), dot(z, m[2]));
-    return SoftRows(Rows(mat3x3f(IDENTITY[0], y, z), 1.0 / max(pivots, least)), max(least - pivots, ZERO));
+// A pivot's mass, and what is added to it.
+fn raised(pivot: f32, rounding: f32, least: f32) -> vec2f {
+    // Far below zero, it is all rounding, and says nothing of what holds the row.
+    let counts = max(pivot, least) > rounding && pivot > -rounding;
+    return vec2f(select(0.0, reciprocal(max(pivot, least)), counts), max(least - max(pivot, 0.0), 0.0));
+}
+
+// A pivot that is not above its floor is taken for rounding.
+fn softened(m: mat3x3f, floors: vec3f, least: f32) -> SoftRows {
+    // Each pivot is a quadratic form, in which the errors of its column count only to second order.
+    let first = raised(m[0].x, floors.x, least);
+    let y = vec3f(-m[0].y * first.x, 1.0, 0.0);
+    let second = raised(dot(y, m * y) + y.x * y.x * first.y, floors.y, least);
+    let z = vec3f(-m[0].z * first.x, 0.0, 1.0) - y * ((m * y).z * second.x);
+    let third = raised(dot(z, m * z) + z.x * z.x * first.y + z.y * z.y * second.y, floors.z, least);
+    return SoftRows(Rows(mat3x3f(IDENTITY[0], y, z), vec3f(first.x, second.x, third.x)), vec3f(first.y, second.y, third.y));
+}
+
+fn eliminated(m: mat3x3f, floors: vec3f) -> Rows {
+    return softened(m, floors, 0.0).rows;
 }
 
 fn inverse_of(rows: Rows) -> mat3x3f {

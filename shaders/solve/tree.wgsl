@@ -7,10 +7,12 @@ import package::solve::state::solver_velocities;
 import package::solve::tree::body::{aim_body, begin_body, close_body, is_surprising, note_rounding, open_body, weigh_body};
 import package::solve::tree::elimination::eliminate;
 import package::solve::tree::link::{
-    give_way, holds, link_overload, open_link, stiffen, substitute, sway_of, tighten, total_of,
+    give_way, holds, link_overload, open_link, restore_load, stiffen, substitute, sway_of, tighten, total_of,
 };
 import package::solve::tree::rows::{is_clamped, rows_of};
-import package::solve::tree::work::{Attempt, attempt, body_index, is_pushing, joints, link_at, parent_of, take_tree, tree};
+import package::solve::tree::work::{
+    Attempt, attempt, body_index, is_pushing, is_relaxing, joints, link_at, parent_of, take_tree, tree,
+};
 
 // Takes a tree's joints from the sweeps, and the turning of its bodies from the drift.
 fn claim_trees(number: u32) {
@@ -58,7 +60,11 @@ fn solve_trees(number: u32) {
         // The bodies still go where the push has aimed them, but take no speed from it.
         attempt.aims = false;
     }
-    for (var i = 0u; i < tree.bodies; i++) {
+    let is_warming = !is_pushing() && !is_relaxing();
+    for (var i = 0u; i < flag(is_warming, tree.joints); i++) {
+        restore_load(link_at(i));
+    }
+    for (var i = 0u; i < flag(!is_warming, tree.bodies); i++) {
         close_body(tree.first + i, body_index(i));
     }
 }

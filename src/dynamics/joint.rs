@@ -68,28 +68,27 @@ pub struct Rows {
 
 impl Rows {
     /// A pivot that is not above its `floor` is taken for rounding.
+    #[inline]
     pub fn new(matrix: Mat3, floor: Vec3) -> Self {
-        let mass = |pivot: f32, floor: f32| if pivot > floor.max(1e-30) { 1.0 / pivot } else { 0.0 };
-        let first = mass(matrix.x_axis.x, floor.x);
-        let y = Vec3::new(-matrix.x_axis.y * first, 1.0, 0.0);
-        let second = mass(y.dot(matrix * y), floor.y);
-        let z = Vec3::new(-matrix.x_axis.z * first, 0.0, 1.0) - y * ((matrix * y).z * second);
-        Self {
-            columns: Mat3::from_cols(Vec3::X, y, z),
-            masses: Vec3::new(first, second, mass(z.dot(matrix * z), floor.z)),
-        }
+        Self::softened(matrix, floor, 0.0).0
     }
 
-    /// As `new`, but a pivot is raised to `least`. Also returns what that adds to the matrix's diagonal.
-    pub fn softened(matrix: Mat3, least: Vec3) -> (Self, Vec3) {
-        let first = 1.0 / matrix.x_axis.x.max(least.x);
+    /// As `new`, but each pivot is first raised to `least`. Also returns what that adds to the matrix's diagonal.
+    #[inline]
+    pub fn softened(matrix: Mat3, floor: Vec3, least: f32) -> (Self, Vec3) {
+        let raise = |pivot: f32, floor: f32| {
+            // Far below zero, it is all rounding, and says nothing of what holds the row.
+            let mass = if pivot.max(least) > floor.max(1e-30) && pivot > -floor { 1.0 / pivot.max(least) } else { 0.0 };
+            (mass, (least - pivot.max(0.0)).max(0.0))
+        };
+        // Each pivot is a quadratic form, in which the errors of its column count only to second order.
+        let (first, give_x) = raise(matrix.x_axis.x, floor.x);
         let y = Vec3::new(-matrix.x_axis.y * first, 1.0, 0.0);
-        let (pivot_y, across) = (y.dot(matrix.y_axis), y.dot(matrix.z_axis));
-        let second = 1.0 / pivot_y.max(least.y);
-        let z = Vec3::new(-matrix.x_axis.z * first, 0.0, 1.0) - y * (across * second);
-        let pivots = Vec3::new(matrix.x_axis.x, pivot_y, z.dot(matrix.z_axis));
-        let rows = Self { columns: Mat3::from_cols(Vec3::X, y, z), masses: pivots.max(least).recip() };
-        (rows, (least - pivots).max(Vec3::ZERO))
+        let (second, give_y) = raise(y.dot(matrix * y) + y.x * y.x * give_x, floor.y);
+        let z = Vec3::new(-matrix.x_axis.z * first, 0.0, 1.0) - y * ((matrix * y).z * second);
+        let (third, give_z) = raise(z.dot(matrix * z) + z.x * z.x * give_x + z.y * z.y * give_y, floor.z);
+        let rows = Self { columns: Mat3::from_cols(Vec3::X, y, z), masses: Vec3::new(first, second, third) };
+        (rows, Vec3::new(give_x, give_y, give_z))
     }
 
     pub fn inverse(&self) -> Mat3 {

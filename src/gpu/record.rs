@@ -188,6 +188,9 @@ impl Recorder<'_> {
                 [SolvePairs, SolveBodyContacts].into_iter().for_each(|kernel| self.run_pass(kernel, substep % 32));
                 self.run(&[GatherImpulseSums]);
             }
+            if self.params.features & HAS_RESTITUTION != 0 {
+                self.trees(SolveTrees, 2);
+            }
             self.sweep(Push, PushOverflow);
             self.trees(SolveTrees, 0);
             self.run(&[Drift]);

@@ -6,12 +6,12 @@ import package::core::math::{
     IDENTITY, NO_TURN, ZERO, compose, diagonal_of, free_axes, inverse, most3, rotation_by, square, symmetric, unrotate,
 };
 import package::solve::state::{solver_poses, solver_states, solver_velocities, world_inverse_inertia};
-import package::solve::tree::work::{attempt, is_pushing, tree_work};
+import package::solve::tree::work::{attempt, is_pushing, is_relaxing, tree_work};
 import package::solve::turning::{free_turn, turn_by};
 
 fn open_body(own: u32, index: u32) {
-    let linear = select(solver_velocities[index].linear, solver_states[index].free_linear, is_pushing());
-    let angular = select(solver_velocities[index].angular, solver_states[index].free_angular, is_pushing());
+    let linear = select(solver_velocities[index].linear, solver_states[index].free_linear, !is_relaxing());
+    let angular = select(solver_velocities[index].angular, solver_states[index].free_angular, !is_relaxing());
     tree_work[own].before = mat2x3f(linear, angular);
     tree_work[own].turn = NO_TURN;
 }

@@ -39,12 +39,12 @@ fn eliminate(link: Link, rows: JointRows, borne: mat2x3f) {
         turning_floor += rounding.y;
     }
     let span = attempt.span + length(tree_work[link.own].arms[0]) + length(tree_work[link.own].arms[1]);
-    let anchor_rows = softened(anchor, 1e-5 * diagonal_of(anchor) + anchor_floor + TREE_GIVE / attempt.mass);
+    let anchor_rows = softened(anchor, 1e-5 * diagonal_of(anchor) + anchor_floor, TREE_GIVE / attempt.mass);
     let anchor_masses = inverse_of(anchor_rows.rows);
     // The impulse with which the anchor's rows answer a unit one on each row of turning.
     let answer = anchor_masses * transpose(coupling);
     let least = 1e-6 * diagonal_of(turning) + 1e-8 * most3(diagonal_of(turning)) + turning_floor;
-    let turning_rows = softened(turning - coupling * answer, least + TREE_GIVE / (attempt.mass * span * span));
+    let turning_rows = softened(turning - coupling * answer, least, TREE_GIVE / (attempt.mass * span * span));
     let turning_masses = inverse_of(turning_rows.rows);
 
     turned = Response(turned.linear - pushed.linear * answer, turned.angular - pushed.angular * answer);

@@ -5,7 +5,7 @@ import package::core::math::{IDENTITY, ZERO, axes_of, free_axes, is_finite, most
 import package::solve::state::{solver_poses, solver_velocities, world_inverse_inertia};
 import package::solve::tree::elimination::substituted;
 import package::solve::tree::rows::{Sway, keep, place_link};
-import package::solve::tree::work::{Link, impulse_about, is_pushing, joints, tree, tree_work};
+import package::solve::tree::work::{Link, impulse_about, is_pushing, is_relaxing, joints, tree, tree_work};
 
 fn holds(link: Link) -> bool {
     return tree_work[link.own].is_live != 0u && !has(joints[link.joint].flags, JOINT_BROKEN);
@@ -15,7 +15,7 @@ fn total_of(link: Link) -> mat2x3f {
     return joint_total(joints[link.joint], axes_of(tree_work[link.own].axes_b), tree_work[link.own].gap);
 }
 
-// A push moves the impulse that the bodies have been given again to where the joint now acts.
+// All but a relax move the impulse that the bodies have been given again to where the joint now acts.
 fn open_link(link: Link) {
     let is_live = joints[link.joint].in_tree != 0u && has(solver_velocities[link.indices.x].flags | solver_velocities[link.indices.y].flags, DYNAMIC);
     tree_work[link.own].is_live = u32(is_live);
@@ -25,11 +25,20 @@ fn open_link(link: Link) {
         tree_work[link.own].last_bending = joints[link.joint].bending;
         tree_work[link.own].swayed = ZERO;
     }
-    if is_live && is_pushing() {
+    if is_live && !is_relaxing() {
         let given = mat3x3f(joints[link.joint].given, joints[link.joint].given_a, joints[link.joint].given_b);
         give(link, at_anchors(link, total_of(link)) - given);
+    }
+    if is_live && is_pushing() {
         // The relax keeps the push's inertia, or the two together would not keep energy.
         weigh_for(link, joint_load(joints[link.joint]));
+    }
+}
+
+// Forgets the inertia that this pass has added.
+fn restore_load(link: Link) {
+    if tree_work[link.own].is_live != 0u {
+        weigh_for(link, vec2f(tree_work[link.own].last_tension, tree_work[link.own].last_bending));
     }
 }
 

@@ -35,9 +35,13 @@ fn take_tree(number: u32) {
     tree = load_jointtree(params.tree_table + number);
 }
 
-// A pass is a push if `pass_index` is zero, and else a relax.
+// By `pass_index`, a pass is a push, a relax, or one that only corrects the joints' warm start.
 fn is_pushing() -> bool {
     return pass_index == 0u;
+}
+
+fn is_relaxing() -> bool {
+    return pass_index == 1u;
 }
 
 // The solver index of one of the tree's bodies.

@@ -43,6 +43,9 @@ pub fn run(state: &mut State, params: &Params) {
             particles::solve_pairs(state, substep, params);
             particles::solve_body_contacts(state, params);
         }
+        if params.features & HAS_RESTITUTION != 0 {
+            tree::solve_all(state, Pass::Warm, params);
+        }
         sweep(state, &joint_of, Pass::Push, params);
         tree::solve_all(state, Pass::Push, params);
         let moving = state.solver_bodies.par_iter_mut().zip(&state.bodies).with_min_len(8 * MIN_TASK);

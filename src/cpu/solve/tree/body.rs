@@ -59,8 +59,8 @@ pub struct TreeBody<'a> {
 impl<'a> TreeBody<'a> {
     pub fn new(moving: &'a mut SolverBody, record: &'a Body, slot: u32, pass: Pass) -> Self {
         let before = match pass {
-            Pass::Push => Spatial { linear: moving.free_linear, angular: moving.free_angular },
-            _ => Spatial { linear: moving.linear, angular: moving.angular },
+            Pass::Relax => Spatial { linear: moving.linear, angular: moving.angular },
+            _ => Spatial { linear: moving.free_linear, angular: moving.free_angular },
         };
         let (share, new_inertia, added_spin, later, path) = Default::default();
         Self {

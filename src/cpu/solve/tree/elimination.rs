@@ -108,12 +108,12 @@ impl Eliminated {
             turning_floor += rounding.y;
             (pushed, turned)
         });
-        let (anchor_rows, anchor_give) = Rows::softened(anchor, 1e-5 * diagonal(anchor) + anchor_floor + least.x);
+        let (anchor_rows, anchor_give) = Rows::softened(anchor, 1e-5 * diagonal(anchor) + anchor_floor, least.x);
         let anchor_masses = anchor_rows.inverse();
         // The impulse with which the anchor's rows answer a unit one on each row of turning.
         let answer = anchor_masses * coupling.transpose();
         let floor = 1e-6 * diagonal(turning) + 1e-8 * diagonal(turning).max_element() + turning_floor;
-        let (turning_rows, turning_give) = Rows::softened(turning - coupling * answer, floor + least.y);
+        let (turning_rows, turning_give) = Rows::softened(turning - coupling * answer, floor, least.y);
         let turning_masses = turning_rows.inverse();
 
         let (pushed, turned) = responses[parent];

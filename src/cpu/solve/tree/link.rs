@@ -71,15 +71,22 @@ impl<'a> Link<'a> {
         self.give(impulse.linear, self.pose.arms.map(|arm| impulse.about(arm).angular), bodies);
     }
 
-    /// A push moves the impulse that the bodies have been given again to where the joint now acts.
+    /// All but a relax move the impulse that the bodies have been given again to where the joint now acts.
     pub fn open(&mut self, bodies: &mut [TreeBody], pass: Pass) {
-        if pass == Pass::Push {
+        if pass != Pass::Relax {
             let (total, Joint { given, given_a, given_b, .. }) = (self.total(), *self.joint);
             let [about_a, about_b] = self.pose.arms.map(|arm| total.about(arm).angular);
             self.give(total.linear - given, [about_a - given_a, about_b - given_b], bodies);
+        }
+        if pass == Pass::Push {
             // The relax keeps the push's inertia, or the two together would not keep energy.
             [self.joint.tension, self.joint.bending] = self.joint.load().into();
         }
+    }
+
+    /// Forgets the inertia that this pass has added.
+    pub fn restore_load(&mut self) {
+        [self.joint.tension, self.joint.bending] = self.last_load.into();
     }
 
     /// h times the load that its bodies have inertia for, and the part of that which is new. Inertia that is new has

@@ -61,6 +61,8 @@ pub fn claim(state: &mut State, params: &Params) {
     }
 }
 
+/// A `Warm` pass only corrects the joints' warm start. What they passed on of a bounce would otherwise be given again,
+/// and contacts would push back against it.
 pub fn solve_all(state: &mut State, pass: Pass, params: &Params) {
     let (geometry, records) = (&*state.geometry, &state.bodies);
     let (bodies, joints) = (Disjoint::new(&mut state.solver_bodies), Disjoint::new(&mut state.joints));
@@ -97,6 +99,9 @@ impl Tree<'_> {
         let damping = is_chain.then_some(if pass == Pass::Push { TREE_DAMPING } else { 0.0 });
         self.links.iter_mut().for_each(|link| link.open(&mut self.bodies, pass));
         self.settle(pass, damping, h);
+        if pass == Pass::Warm {
+            return self.links.iter_mut().for_each(Link::restore_load);
+        }
         if pass == Pass::Push {
             let [before, after] = self.bodies.iter_mut().map(|body| body.aim(h)).sum::<Vec2>().into();
             if is_chain && after > (1.0 + TREE_GAIN) * before {
