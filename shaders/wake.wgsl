@@ -2,6 +2,7 @@
 
 import package::core::buffers::{bodies, counters, motions};
 import package::core::motion::{sleep_speed, start_velocity, surface_speed};
+import package::generated::geometry::{load_jointtree, load_treeentry};
 
 @group(0) @binding(4) var<storage, read> pairs: array<Pair>;
 @group(0) @binding(5) var<storage, read> old_pairs: array<Pair>;
@@ -86,5 +87,23 @@ fn spread_waking(index: u32) {
     if has(pair.flags, PAIR_CLOSE) && !has(pair.flags, PAIR_ANCHORED) {
         wake(pair.a, flag(atomicLoad(&marks[pair.b].wake) == pass_index, pass_index - 1u));
         wake(pair.b, flag(atomicLoad(&marks[pair.a].wake) == pass_index, pass_index - 1u));
+    }
+}
+
+// A tree of joints wakes and sleeps as one. A sleeper in it would hold the rest as a wall does, and two would fight.
+fn wake_trees(number: u32) {
+    let tree = load_jointtree(params.tree_table + number);
+    var is_active = false;
+    var is_ready = true;
+    for (var i = 0u; i < tree.bodies; i++) {
+        let slot = load_treeentry(tree.row + i).slot;
+        is_active = is_active || !has(bodies[slot].flags, ASLEEP) || atomicLoad(&marks[slot].wake) > 0u;
+        let is_still = bodies[slot].still_time + params.dt >= SLEEP_TIME && !has(bodies[slot].flags, ASLEEP | ACCELERATING);
+        is_ready = is_ready && is_still && !has(atomicLoad(&marks[slot].flags), MARK_RESTLESS);
+    }
+    for (var i = 0u; i < flag(is_active, tree.bodies); i++) {
+        let slot = load_treeentry(tree.row + i).slot;
+        wake(slot, 1u);
+        atomicOr(&marks[slot].flags, flag(!is_ready, MARK_RESTLESS));
     }
 }

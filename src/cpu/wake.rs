@@ -23,6 +23,28 @@ pub fn run(state: &mut State, params: &Params) {
             spread(state, depth);
         }
     }
+    if params.has(WITH_SLEEP) {
+        wake_trees(state, params);
+    }
+}
+
+/// A tree of joints wakes and sleeps as one. A sleeper in it would hold the rest as a wall does, and two would fight.
+fn wake_trees(state: &mut State, params: &Params) {
+    let State { geometry, bodies, marks, .. } = state;
+    for tree in geometry.list::<JointTree>(params.tree_table, params.trees) {
+        let slots = || geometry.list::<TreeEntry>(tree.row, tree.bodies).iter().map(|entry| entry.slot as usize);
+        let is_ready = |slot: usize| {
+            let is_still = bodies[slot].still_time + params.dt >= SLEEP_TIME && !bodies[slot].is(ASLEEP | ACCELERATING);
+            is_still && marks[slot].flags & MARK_RESTLESS == 0
+        };
+        if slots().any(|slot| motion::is_active(&bodies[slot], &marks[slot])) {
+            let flags = flag(!slots().all(is_ready), MARK_RESTLESS);
+            for slot in slots() {
+                wake(bodies, marks, slot as u32, 1);
+                marks[slot].flags |= flags;
+            }
+        }
+    }
 }
 
 fn wake(bodies: &[Body], marks: &mut [Marks], slot: u32, depth: u32) {

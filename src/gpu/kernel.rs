@@ -140,6 +140,7 @@ kernels! {
         WakeUnsupported = wake_unsupported over OldPairs,
         MarkNeighbours = mark_neighbours over Pairs,
         SpreadWaking = spread_waking over Pairs,
+        WakeTrees = wake_trees over Trees,
     }
     "forces" {
         FindLoads = find_loads over Slots by HAS_ZONES,

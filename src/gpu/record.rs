@@ -155,6 +155,7 @@ impl Recorder<'_> {
                 self.run(&[WakeUnsupported]);
             }
             (2..=WAKE_DEPTH).rev().for_each(|depth| self.run_pass(SpreadWaking, depth));
+            self.trees(WakeTrees, 0);
         }
     }
 

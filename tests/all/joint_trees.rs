@@ -151,6 +151,23 @@ fn a_net_catches_a_ball() {
 }
 
 #[test]
+fn a_chain_on_the_ground_sleeps_and_wakes_as_one() {
+    let mut scene = Scene::new().body(ground());
+    for i in 0..12 {
+        let (name, x) = (format!("link{i}"), 0.3 * f64::from(i));
+        scene = scene.body(cube(&name, 0.2, [x, 0.1, 0.0]).velocity([0.0, 0.0, if i == 0 { 3.0 } else { 0.0 }]));
+        let joint = Joint::ball(&*name).to(&*format!("link{}", i - 1)).anchor([x - 0.15, 0.1, 0.0]);
+        scene = if i > 0 { scene.joint(joint) } else { scene };
+    }
+    on_both(&scene, |world| {
+        let awake = |world: &mut World| world.states().unwrap().iter().filter(|state| state.awake).count();
+        assert_eq!((awake(world.run_to(0.6)), awake(world.run_to(2.0))), (12, 0));
+        world.apply_impulse(world.id("link0"), [0.0, 0.0, 0.1]).unwrap();
+        assert_eq!(awake(world.run_to(2.01)), 12);
+    });
+}
+
+#[test]
 fn a_door_leaves_the_substeps_of_a_world_alone() {
     let scene = Scene::new().body(cube("door", 1.0, [0.0; 3]));
     assert_eq!(on_cpu(&scene.clone().joint(Joint::hinge("door", Vec3::Y))).substeps(), on_cpu(&scene).substeps());
