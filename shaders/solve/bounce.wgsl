@@ -6,6 +6,12 @@ import package::solve::constraint::{
 };
 import package::solve::state::{solver_states, solver_velocities};
 
+// Whether the bodies have been in contact since an earlier step, and overlap more than their approach explains.
+fn is_jammed(gaps: vec4f) -> bool {
+    let explained = min(at_points(parting()), vec4f()) * (1.5 * params.h);
+    return manifold.age > 1.5 * params.dt && least4(gaps - explained) < -SLOP * length(manifold.anchor_a);
+}
+
 // Returns whether the bodies bounced.
 fn bounce(entry: ContactEntry, mobility: mat3x3f, gaps: vec4f) -> bool {
     let weight = abs(dot(manifold.normal, params.gravity));

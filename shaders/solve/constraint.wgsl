@@ -2,7 +2,7 @@
 
 import package::core::math::{ZERO, absolute, free_axes, least4, most3, ratio, reciprocal, shortened, sum4, tangents};
 import package::generated::writable_manifolds::{load_manifold, store_impulses, store_rolling};
-import package::solve::bounce::bounce;
+import package::solve::bounce::{bounce, is_jammed};
 import package::solve::state::{solver_poses, solver_states, solver_velocities, world_inverse_inertia};
 
 const PUSHING = 0u;
@@ -151,7 +151,7 @@ fn solve_points(entry: ContactEntry, sweep: u32) {
     let gaps = manifold.separations + at_points(moved) - manifold.rest_offset;
     let old = manifold.impulses;
     let unloaded = all(old == vec4f());
-    let may_bounce = HAS_RESTITUTION && unloaded && manifold.restitution > 0.0;
+    let may_bounce = HAS_RESTITUTION && unloaded && manifold.restitution > 0.0 && !is_jammed(gaps);
     // An open gap may close within the substep, and no further.
     var least = -max(gaps, vec4f()) / params.h;
     if sweep == PUSHING {

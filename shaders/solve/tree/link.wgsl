@@ -89,7 +89,9 @@ fn weighed_load(link: Link) -> mat2x2f {
 // Adds h² times the stiffness that its load gives its bodies: a loaded joint turns them back into line.
 fn stiffen(link: Link) {
     let load = weighed_load(link);
-    for (var side = 0u; side < flag(holds(link), 2u); side++) {
+    // A lone body that is pinned to the world can only swing about its pin, which needs no help.
+    let is_pinned = tree.bodies == 1u && joints[link.joint].kind != JOINT_DISTANCE;
+    for (var side = 0u; side < flag(holds(link) && !is_pinned, 2u); side++) {
         let own = select(link.ends.x, link.ends.y, side == 1u);
         let arm = select(tree_work[link.own].arms[0], tree_work[link.own].arms[1], side == 1u);
         if own != NONE {

@@ -10,6 +10,15 @@ use super::constraint::{Change, Constraint, reciprocal};
 use crate::layout::*;
 
 impl Constraint<'_> {
+    /// Whether the bodies have been in contact since an earlier step, and overlap more than their approach explains.
+    /// Pushes are then driving a wedged body from side to side, and bounces would keep the speed that those give.
+    #[inline(never)]
+    pub fn is_jammed(&self, gaps: Vec4, params: &Params) -> bool {
+        let explained = self.at_points(self.parting()).min(Vec4::ZERO) * (1.5 * params.h);
+        self.manifold.age > 1.5 * params.dt
+            && (gaps - explained).min_element() < -SLOP * self.manifold.anchor_a.length()
+    }
+
     /// Returns whether the bodies bounced.
     #[inline(never)]
     pub fn bounce(&mut self, mobility: Mat3A, gaps: Vec4, loads: &[Load], params: &Params) -> bool {

@@ -230,7 +230,7 @@ impl<'a> Constraint<'a> {
         let moved = self.reduce(a.shift() - b.shift(), (a.body.delta_rotation - b.body.delta_rotation).into());
         let gaps = self.manifold.separations + self.at_points(moved) - self.manifold.rest_offset;
         let old = self.manifold.impulses;
-        let may_bounce = old == Vec4::ZERO && self.manifold.restitution > 0.0;
+        let may_bounce = old == Vec4::ZERO && self.manifold.restitution > 0.0 && !self.is_jammed(gaps, params);
         // An open gap may close within the substep, and no further.
         let mut least = -gaps.max(Vec4::ZERO) / params.h;
         if pass == Pass::Push {

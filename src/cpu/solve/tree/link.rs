@@ -99,6 +99,10 @@ impl<'a> Link<'a> {
 
     /// Adds h² times the stiffness that its load gives its bodies: a loaded joint turns them back into line.
     pub fn stiffen(&self, bodies: &mut [TreeBody], attempt: Attempt) {
+        // A lone body that is pinned to the world can only swing about its pin, which needs no help.
+        if bodies.len() == 1 && self.joint.kind != JOINT_DISTANCE {
+            return;
+        }
         let (load, new) = self.weighed_load(attempt);
         for (end, arm) in self.ends.into_iter().zip(self.pose.arms) {
             let Some(body) = end.map(|end| &mut bodies[end]) else { continue };
