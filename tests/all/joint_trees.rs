@@ -17,7 +17,7 @@ fn chain(angles: &[f64], load: f32, joint: impl Fn(&str, usize) -> Joint) -> Sce
         let (is_load, turn) = (i == angles.len(), DQuat::from_rotation_z(angle.to_radians()));
         let (size, mass, pitch) = if is_load { (LOAD, load, 1.0) } else { (LINK, 1.0, 0.25) };
         let (name, way) = (format!("link{i}"), turn * DVec3::NEG_Y * pitch);
-        let body = Body::dynamic(Shape::cuboid(size)).name(&*name).position(pin + way / 2.0).rotation(turn.as_quat());
+        let body = Body::dynamic(Shape::cuboid(size)).name(&name).position(pin + way / 2.0).rotation(turn.as_quat());
         let held = joint(&name, i).anchor(pin);
         scene =
             scene.body(body.mass(mass).mask(0)).joint(if i > 0 { held.to(&*format!("link{}", i - 1)) } else { held });
@@ -76,7 +76,7 @@ fn a_rope_of_beads_catches_a_heavy_load() {
 
 #[test]
 fn a_welded_beam_stays_level_and_bears_its_moment() {
-    on_both(&chain(&[90.0; 10], 50.0, |name, i| Joint::fixed(name).name(&*format!("weld{i}"))), |world| {
+    on_both(&chain(&[90.0; 10], 50.0, |name, i| Joint::fixed(name).name(&format!("weld{i}"))), |world| {
         near(world.run_to(0.3).the("link10").position.y, 0.0, 1e-3);
         let root = world.joint_state(world.joints_named("weld0").last().unwrap()).unwrap();
         near(root.force, 60.0 * G, 0.5);
@@ -123,7 +123,7 @@ fn a_bridge_that_is_pulled_straight_bears_a_load() {
     for i in 0..=11 {
         let (name, x) = (format!("plank{}", i.min(10)), 0.5 * f64::from(i));
         let plank =
-            Body::dynamic(Shape::cuboid([0.45, 0.05, 1.2])).name(&*name).position([x + 0.25, 0.0, 0.0]).mass(5.0);
+            Body::dynamic(Shape::cuboid([0.45, 0.05, 1.2])).name(&name).position([x + 0.25, 0.0, 0.0]).mass(5.0);
         let hinge = Joint::hinge(&*name, Vec3::Z).anchor([x, 0.0, 0.0]);
         scene = if i < 11 { scene.body(plank) } else { scene };
         scene = scene.joint(if i % 11 == 0 { hinge } else { hinge.to(&*format!("plank{}", i - 1)) });
