@@ -4,7 +4,7 @@ import package::collide::piece::{part_count, part_row, piece_of, reach_along};
 import package::core::buffers::{bodies, buckets, counters, grid, motions};
 import package::core::grid::{ENTRY_ASLEEP, bucket_of, cell_at, cells_per_metre, key_of};
 import package::core::math::{UP, ZERO, rotate};
-import package::core::motion::{may_collide, position_of, relative_to, slack_of, travel_of};
+import package::core::motion::{effects_index, may_collide, position_of, relative_to, slack_of, travel_of};
 import package::core::tree::{boxes_overlap, next_item, search_mesh, search_tree};
 
 @group(0) @binding(4) var<storage, read> aabbs: array<Aabb>;
@@ -151,7 +151,7 @@ fn search_fixed(slot: u32) {
     let watched = has(params.flags, WITH_ZONE_EVENTS) && has(body.layers, params.event_layers);
     var zones = search_tree(params.zone_tree, reach.low + min(-motion.shift, ZERO), reach.high + max(-motion.shift, ZERO));
     for (var near = next_item(&zones); near != NONE; near = next_item(&zones)) {
-        if has(bodies[near].mask, body.layers) && (watched || (bodies[near].effects != NONE && has(body.flags, DYNAMIC))) {
+        if has(bodies[near].mask, body.layers) && (watched || (effects_index(bodies[near]) != NONE && has(body.flags, DYNAMIC))) {
             append(slot, near, 0u, PAIR_ZONE);
         }
     }

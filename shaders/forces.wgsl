@@ -4,7 +4,7 @@
 import package::collide::piece::piece_of;
 import package::core::buffers::{bodies, motions};
 import package::core::math::{ZERO, decay_under_drag, gain_under_drag};
-import package::core::motion::{inverse_inertia_of, is_active, start_spin, start_velocity};
+import package::core::motion::{effects_index, inverse_inertia_of, is_active, start_spin, start_velocity};
 import package::forces::zones::{Near, Pull, Subject, feel_zones, pull};
 
 @group(0) @binding(4) var<storage, read> pairs: array<Pair>;
@@ -45,7 +45,7 @@ fn find_loads(slot: u32) {
 // A cursor is the index of one of the body's pairs.
 fn zone_from(subject: Subject, cursor: u32) -> Near {
     for (var i = max(cursor, offsets[subject.index]); i < offsets[subject.index + 1u]; i++) {
-        if has(pairs[i].flags, PAIR_ZONE) && bodies[pairs[i].b].effects != NONE {
+        if has(pairs[i].flags, PAIR_ZONE) && effects_index(bodies[pairs[i].b]) != NONE {
             return Near(pairs[i].b, has(pairs[i].flags, PAIR_INSIDE), i + 1u);
         }
     }

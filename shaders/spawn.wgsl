@@ -16,6 +16,7 @@ fn place_bodies(index: u32) {
     body.tile = spawn.tile;
     body.offset = spawn.offset;
     body.rotation = spawn.rotation;
+    body.effects_or_group = select(spawn.group, body.effects_or_group, spawn.group == 0u);
     var motion = BodyMotion();
     motion.linear = spawn.linear;
     motion.angular = spawn.angular;

@@ -1,7 +1,7 @@
 // Decides who wakes in this step, and who may not yet sleep.
 
 import package::core::buffers::{bodies, counters, motions};
-import package::core::motion::{sleep_speed, start_velocity, surface_speed};
+import package::core::motion::{effects_index, sleep_speed, start_velocity, surface_speed};
 import package::generated::geometry::{load_jointtree, load_treeentry};
 
 @group(0) @binding(4) var<storage, read> pairs: array<Pair>;
@@ -17,7 +17,7 @@ fn wake(slot: u32, depth: u32) {
 
 // Whether `other` has been changed in a way that matters to a body that is paired with it.
 fn upsets(other: u32, pair: Pair) -> bool {
-    let matters = select(has(pair.flags, PAIR_CONTACT), bodies[other].effects != NONE, has(pair.flags, PAIR_ZONE));
+    let matters = select(has(pair.flags, PAIR_CONTACT), effects_index(bodies[other]) != NONE, has(pair.flags, PAIR_ZONE));
     return matters && has(bodies[other].flags, DISTURBED);
 }
 

@@ -21,7 +21,7 @@
 //!
 //! | to | see |
 //! |---|---|
-//! | describe things | [`Body`], [`Shape`], [`Joint`], [`Fracture`], [`Particles`], [`Emitter`], [`Crowd`], [`Zone`] |
+//! | describe things | [`Body`], [`Shape`], [`Joint`], [`Assembly`], [`Fracture`], [`Particles`], [`Emitter`], [`Crowd`], [`Zone`] |
 //! | hear what happens | [`EventFilter`], [`World::drain_events`] |
 //! | build a game on it | [`Query`], [`Character`], [`Bounce`], [`Homing`], [`Projectile`] |
 //! | draw in your own renderer | [`Gpu::from_device`], [`World::record`], [`DrawList`] |
@@ -79,9 +79,9 @@ pub use render::api::*;
 #[cfg(feature = "import")]
 pub use scene::import::api::*;
 pub use scene::{
-    Action, Area, Body, Bounce, Character, Crowd, Emitter, EventFilter, Fracture, Grid, Group, Homing, Joint, Lock,
-    Material, Part, Particles, Query, Radii, Scene, SceneFile, Settings, Shape, Target, VectorField, Water, Waves,
-    Wind, Zone,
+    Action, Area, Assembly, Body, Bounce, Character, Crowd, Emitter, EventFilter, Fracture, Grid, Group, Homing, Joint,
+    Lock, Material, Part, Particles, Query, Radii, Scene, SceneFile, Settings, Shape, Target, VectorField, Water,
+    Waves, Wind, Zone,
 };
 pub use snapshot::api::*;
 pub use verify::{Difference, Report, StageReport, verify};
@@ -89,7 +89,7 @@ pub use verify::{Difference, Report, StageReport, verify};
 pub use viewer::api::*;
 pub use wgpu;
 pub use world::{
-    AgentState, Backend, BodyState, Evacuation, Event, EventKind, Hit, Hits, JointState, Overlap, ParticleState,
-    Scenery, StageProfile, Stats, Ticket, World,
+    AgentState, Backend, BodyState, Evacuation, Event, EventKind, Hit, Hits, Instance, JointState, Overlap,
+    ParticleState, Scenery, StageProfile, Stats, Ticket, World,
 };
 pub use world::{characters::api::*, drawing::api::*, prediction::api::*};

@@ -12,8 +12,18 @@ fn relative_to(body: Body, other: Body) -> vec3f {
     return vec3f(body.tile - other.tile) + (body.offset - other.offset);
 }
 
+// A zone's index in the table of effects; NONE for a trigger.
+fn effects_index(zone: Body) -> u32 {
+    return zone.effects_or_group;
+}
+
+// Bodies of one collision group pass through each other.
+fn group_of(body: Body) -> u32 {
+    return body.effects_or_group;
+}
+
 fn may_collide(a: Body, b: Body) -> bool {
-    return has(a.layers, b.mask) && has(b.layers, a.mask);
+    return has(a.layers, b.mask) && has(b.layers, a.mask) && (group_of(a) != group_of(b) || group_of(a) == NONE);
 }
 
 // The velocity that the step starts with, after `drive`, locks and the speed cap.

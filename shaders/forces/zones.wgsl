@@ -3,7 +3,7 @@
 import package::collide::piece::{Piece, area_of, is_round, segment_of};
 import package::core::buffers::bodies;
 import package::core::math::{PI, UP, ZERO, gain_under_drag, unit_or};
-import package::core::motion::relative_to;
+import package::core::motion::{effects_index, relative_to};
 import package::forces::flow::wind_at;
 import package::forces::water::{Flood, add_water, feel_water, flood};
 import package::generated::geometry::load_effects;
@@ -41,7 +41,7 @@ struct Near {
 }
 
 fn effects_of(near: Near) -> Effects {
-    return load_effects(params.effects_table + bodies[near.slot].effects * EFFECTS_ROWS);
+    return load_effects(params.effects_table + effects_index(bodies[near.slot]) * EFFECTS_ROWS);
 }
 
 // Each phase goes through all the zones, and uses the sums of the one before.

@@ -4,7 +4,7 @@ import package::collide::gap::{Query, find_gap};
 import package::collide::piece::piece_of;
 import package::core::buffers::bodies;
 import package::core::math::{PI, ZERO, decay_under_drag, gain_under_drag, unrotate};
-import package::core::motion::{position_of, relative_to};
+import package::core::motion::{effects_index, position_of, relative_to};
 import package::core::tree::{next_item, search_tree};
 import package::forces::zones::{Near, Pull, Subject, feel_zones, pull};
 import package::particles::particle::{family_of, particle_body, walks};
@@ -40,7 +40,7 @@ fn zone_from(subject: Subject, cursor: u32) -> Near {
     var zones = search_tree(params.zone_tree, position_of(body) + min(travel, ZERO) - pad, position_of(body) + max(travel, ZERO) + pad);
     var least = NONE;
     for (var slot = next_item(&zones); slot != NONE; slot = next_item(&zones)) {
-        if slot >= cursor && bodies[slot].effects != NONE && has(bodies[slot].mask, body.layers) {
+        if slot >= cursor && effects_index(bodies[slot]) != NONE && has(bodies[slot].mask, body.layers) {
             least = min(least, slot);
         }
     }

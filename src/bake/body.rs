@@ -86,14 +86,15 @@ impl Baker {
             rotation: zone.rotation.normalize(),
             flags: ZONE | DISTURBED,
             mask: zone.mask,
-            effects,
+            effects_or_group: effects,
             ..zone.shape.as_ref().map_or(everywhere, |shape| self.shaped(shape))
         }
     }
 
     /// A record with only its shape filled in.
     pub fn shaped(&mut self, shape: &Shape) -> Body {
-        let blank = Body { row: self.shape_row(shape), volume: shape.volume(), effects: NONE, ..Body::default() };
+        let blank =
+            Body { row: self.shape_row(shape), volume: shape.volume(), effects_or_group: NONE, ..Body::default() };
         if let Some(Primitive { kind, half, radius, size }) = shape.primitive() {
             let (inner, outer) = (half.min_element() + radius, half.length() + radius);
             return Body { kind, half, radius, inner, outer, width: size.min_element(), ..blank };

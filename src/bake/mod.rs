@@ -1,5 +1,6 @@
 //! Turns definitions into the records that the backends read.
 
+pub mod assembly;
 pub mod body;
 mod compound;
 mod effects;

@@ -5,12 +5,12 @@ use super::{
     failure::Result,
     options::{self, SceneOptions},
 };
-use crate::{Gpu, SceneFile, scene::Motion};
+use crate::{Assembly, Gpu, SceneFile, scene::Motion};
 
 pub fn check(options: &SceneOptions) -> Result<()> {
     let scene = options.load()?;
     let count = |fixed: bool| -> u64 {
-        scene.bodies.iter().filter(|body| (body.motion == Motion::Fixed) == fixed).map(|body| body.slots()).sum()
+        scene.all_bodies().filter(|body| (body.motion == Motion::Fixed) == fixed).map(|body| body.slots()).sum()
     };
     let (name, zones, actions) = (options.scene.display(), scene.zones.len(), scene.actions.len());
     let (bodies, statics) = (count(false), count(true));
@@ -19,7 +19,7 @@ pub fn check(options: &SceneOptions) -> Result<()> {
         (scene.crowd.iter().flat_map(|crowd| &crowd.groups).map(|group| group.count()).sum(), "people"),
         (scene.characters.len() as u64, "characters"),
         (scene.emitters.len() as u64, "emitters"),
-        (scene.joints.len() as u64, "joints"),
+        (scene.joints.len() as u64 + scene.assemblies.iter().map(Assembly::joint_count).sum::<u64>(), "joints"),
     ];
     let more: String =
         more.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(", {count} {what}")).collect();

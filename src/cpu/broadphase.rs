@@ -121,7 +121,7 @@ impl Search<'_> {
         let watched = self.params.has(WITH_ZONE_EVENTS) && body.layers & self.params.event_layers != 0;
         for near in tree::search(self.state.geometry.tree(self.params.zone_tree), low, high) {
             let zone = self.body(near);
-            if zone.mask & body.layers != 0 && (watched || zone.effects != NONE && body.is(DYNAMIC)) {
+            if zone.mask & body.layers != 0 && (watched || zone.effects() != NONE && body.is(DYNAMIC)) {
                 found.push(new_pair(slot, near, 0, PAIR_ZONE));
             }
         }
@@ -130,7 +130,7 @@ impl Search<'_> {
     /// Adds a pair for each triangle or part of one body that is in reach of the other.
     fn add(&self, a: u32, b: u32, found: &mut Vec<Pair>) {
         let (owner, other) = (self.body(a), self.body(b));
-        if owner.layers & other.mask == 0 || other.layers & owner.mask == 0 {
+        if !owner.may_collide(other) {
             return;
         }
         let flags = if other.is(DYNAMIC) { 0 } else { PAIR_ANCHORED };

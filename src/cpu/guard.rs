@@ -117,10 +117,8 @@ impl<'a> Guard<'a> {
     fn near<'b>(&'b self, nodes: &'b [Node], body: &'b Body, path: Path) -> impl Iterator<Item = u32> + 'b {
         let pad = path.radius + ROUNDING * body.position().abs();
         let (low, high) = (path.from.min(path.to) - pad, path.from.max(path.to) + pad);
-        tree::search(nodes, body.position() + low, body.position() + high).filter(|&near| {
-            let other = &self.state.bodies[near as usize];
-            body.layers & other.mask != 0 && other.layers & body.mask != 0
-        })
+        tree::search(nodes, body.position() + low, body.position() + high)
+            .filter(|&near| body.may_collide(&self.state.bodies[near as usize]))
     }
 
     /// Where a path ends, and whether a dynamic body stopped it. Of the moving bodies of the kinds `obstacles`, the one

@@ -55,7 +55,7 @@ fn wake(bodies: &[Body], marks: &mut [Marks], slot: u32, depth: u32) {
 
 /// Whether a change to `other` matters to a body that is paired with it.
 fn matters(other: &Body, pair: &Pair) -> bool {
-    if pair.is(PAIR_ZONE) { other.effects != NONE } else { pair.is(PAIR_CONTACT) }
+    if pair.is(PAIR_ZONE) { other.effects() != NONE } else { pair.is(PAIR_CONTACT) }
 }
 
 /// Wakes what touched something that has been removed or taken elsewhere.

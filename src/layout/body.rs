@@ -91,8 +91,8 @@ records! {
         outer: f32,
         layers: u32,
         mask: u32,
-        /// A zone's index in the table of effects; `NONE` for a trigger.
-        effects: u32,
+        /// Read it by `effects` for a zone, and by `group` for a body.
+        effects_or_group: u32,
         volume: f32,
         friction: f32,
         restitution: f32,
@@ -188,6 +188,23 @@ records! {
 impl Body {
     pub fn is(&self, flags: u32) -> bool {
         self.flags & flags != 0
+    }
+
+    /// A zone's index in the table of effects; `NONE` for a trigger.
+    pub fn effects(&self) -> u32 {
+        self.effects_or_group
+    }
+
+    /// Bodies of one collision group pass through each other. Groups count from 1, and most bodies have `NONE`.
+    pub fn group(&self) -> u32 {
+        self.effects_or_group
+    }
+
+    /// Whether each is on a layer that the other collides with, and they share no group.
+    pub fn may_collide(&self, other: &Self) -> bool {
+        self.layers & other.mask != 0
+            && other.layers & self.mask != 0
+            && (self.group() != other.group() || self.group() == NONE)
     }
 
     /// From the world's origin; less precise the farther away it is.

@@ -66,9 +66,10 @@ records! {
         model: u32,
         rotation: Quat,
         linear: Vec3,
-        pad0: u32,
+        /// Its collision group, or zero to keep the template's.
+        group: u32,
         angular: Vec3,
-        pad1: u32,
+        pad0: u32,
     }
 
     /// A sphere, capsule or box that is moved along a line. A ray is a sphere with no radius.
@@ -144,7 +145,9 @@ pub enum Reply {
 
 impl BodySpawn {
     pub fn records(&self, template: &Body) -> (Body, BodyMotion) {
-        let body = Body { tile: self.tile, offset: self.offset, rotation: self.rotation, ..*template };
+        let effects_or_group = if self.group == 0 { template.effects_or_group } else { self.group };
+        let body =
+            Body { tile: self.tile, offset: self.offset, rotation: self.rotation, effects_or_group, ..*template };
         (body, BodyMotion { linear: self.linear, angular: self.angular, ..BodyMotion::default() })
     }
 }

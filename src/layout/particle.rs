@@ -227,7 +227,7 @@ impl Particle {
             drag: family.drag,
             layers: family.layers,
             mask: family.mask,
-            effects: NONE,
+            effects_or_group: NONE,
             ..Body::default()
         }
     }

@@ -35,6 +35,8 @@ pub enum Overlay {
     Rays,
     /// The predicted flights of some of the moving bodies, up to their first hits on scenery.
     Paths,
+    /// Each joint and bond that holds, with its axis and limits.
+    Joints,
 }
 
 /// A colouring and a set of overlays.

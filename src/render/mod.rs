@@ -7,6 +7,7 @@ mod flow;
 mod framing;
 mod geometry;
 mod insight;
+mod joints;
 #[cfg(feature = "cli")]
 pub(crate) mod movie;
 pub(crate) mod palette;

@@ -7,6 +7,7 @@ use super::{
     camera::Camera,
     flow,
     insight::{Insight, Overlay},
+    joints,
     particles::ParticleDraw,
     paths,
     pipelines::{Painter, Pass, Pipelines},
@@ -100,7 +101,8 @@ impl Renderer {
         let flow = insight.shows(Overlay::Flow).then(|| flow::arrows(world, &camera));
         let rays = insight.shows(Overlay::Rays).then(|| rays::beams(world, &camera)).transpose()?;
         let paths = insight.shows(Overlay::Paths).then(|| paths::paths(world, batches.typical)).transpose()?;
-        let sketches = flow.iter().chain(&rays).chain(&paths).chain(sketches.iter().copied());
+        let joints = insight.shows(Overlay::Joints).then(|| joints::joints(world, batches.typical)).transpose()?;
+        let sketches = flow.iter().chain(&rays).chain(&paths).chain(&joints).chain(sketches.iter().copied());
         let lines: Vec<_> = sketches.flat_map(|sketch| sketch.lines(world.origin())).collect();
         let (line_count, lines) = (lines.len() as u32, upload(gpu, "lines", &lines, BufferUsages::STORAGE)?);
         let shadows = [BindingResource::TextureView(&self.shadow_map), BindingResource::Sampler(&self.shadow_sampler)];

@@ -35,13 +35,14 @@ pub struct ActionTargets<'a> {
 
 impl<'a> ActionTargets<'a> {
     pub fn of(scene: &'a Scene) -> Self {
-        let bodies = scene.bodies.iter().chain(scene.emitters.iter().map(Emitter::body));
+        let bodies = scene.all_bodies().chain(scene.emitters.iter().map(Emitter::body));
+        let joints = scene.joints.iter().chain(scene.assemblies.iter().flat_map(|assembly| &assembly.joints));
         let things = bodies
             .flat_map(|body| body.names().map(|(name, _)| (name, Kind::Placed(body.motion))))
             .chain(scene.characters.iter().map(|character| (&*character.name, Kind::Placed(Motion::Dynamic))))
             .chain(scene.zones.iter().map(|zone| (&*zone.name, Kind::Placed(Motion::Fixed))))
             .chain(scene.particles.iter().map(|particles| (&*particles.body.name, Kind::Particles)))
-            .chain(scene.joints.iter().map(|joint| (&*joint.name, Kind::Joint)))
+            .chain(joints.map(|joint| (&*joint.name, Kind::Joint)))
             .filter(|(name, _)| !name.is_empty());
         let groups = scene.crowd.iter().flat_map(|crowd| &crowd.groups).map(|group| (&*group.name, Kind::Group));
         let mut kinds = BTreeMap::<_, Vec<_>>::new();

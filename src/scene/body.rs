@@ -78,7 +78,7 @@ pub struct Body {
     pub(crate) is_particle: bool,
     pub(crate) shape: Shape,
     pub(crate) name: Arc<str>,
-    /// The name of the body that it is a shard of, which it also answers to.
+    /// The name of the body that it is a shard of, or of its assembly, which it also answers to.
     pub(crate) whole: Option<Arc<str>>,
     pub(crate) pieces: Option<Pieces>,
     pub(crate) material: Material,
@@ -246,7 +246,8 @@ impl Body {
     pub(crate) fn names(&self) -> impl Iterator<Item = (&str, u64)> {
         let shards = if let Some(Pieces::Given(shards, _)) = &self.pieces { &shards[..] } else { &[] };
         let own = shards.iter().filter(|(name, _)| *name != self.name).map(|(name, _)| (&**name, self.copies()));
-        [(&*self.name, self.slots())].into_iter().chain(own)
+        let whole = self.whole.as_deref().filter(|&whole| *whole != *self.name).map(|whole| (whole, self.slots()));
+        [(&*self.name, self.slots())].into_iter().chain(own).chain(whole)
     }
 
     /// In kg; zero for a body that cannot be pushed.
@@ -294,7 +295,7 @@ impl Body {
         })
     }
 
-    fn validate_placement(&self, check: Check) -> Result<()> {
+    pub(super) fn validate_placement(&self, check: Check) -> Result<()> {
         check.vector("position", self.position, limits::COORDINATE)?;
         check.rotation("rotation", self.rotation.unwrap_or_default())?;
         check.room_for(if self.is_particle { 0 } else { self.slots() })?;
@@ -303,7 +304,7 @@ impl Body {
         check.within("grid.jitter", self.grid.jitter, 0.0..=*limits::SIZE.end())
     }
 
-    fn validate_movement(&self, check: Check) -> Result<()> {
+    pub(super) fn validate_movement(&self, check: Check) -> Result<()> {
         check.vector("velocity", self.velocity, limits::SPEED)?;
         check.within("velocity_jitter", self.velocity_jitter, 0.0..=limits::SPEED)?;
         check.vector("angular_velocity", self.angular_velocity, limits::SPEED)?;

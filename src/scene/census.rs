@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Joint, Motion, Scene, Target, check::Check};
+use super::{Body, Joint, Motion, Scene, Target, check::Check};
 use crate::Result;
 
 /// For each name, how many bodies have it, and how the last of them moves; `None` for a character.
@@ -10,26 +10,35 @@ pub struct Census<'a>(BTreeMap<&'a str, (u64, Option<Motion>)>);
 
 impl Scene {
     pub(crate) fn census(&self) -> Census<'_> {
-        let bodies =
-            self.bodies.iter().flat_map(|body| body.names().map(|(name, count)| (name, count, Some(body.motion))));
-        let mut census = BTreeMap::new();
-        for (name, count, motion) in bodies.chain(self.characters.iter().map(|character| (&*character.name, 1, None))) {
-            let entry: &mut (u64, _) = census.entry(name).or_default();
-            *entry = (entry.0.saturating_add(count), motion);
-        }
-        census.remove("");
-        Census(census)
+        let mut census = Census::of(self.all_bodies());
+        self.characters.iter().for_each(|character| census.add(&character.name, 1, None));
+        census
     }
 }
 
-impl Census<'_> {
+impl<'a> Census<'a> {
+    pub fn of(bodies: impl IntoIterator<Item = &'a Body>) -> Self {
+        let mut census = Self(BTreeMap::new());
+        for body in bodies {
+            body.names().for_each(|(name, count)| census.add(name, count, Some(body.motion)));
+        }
+        census
+    }
+
+    fn add(&mut self, name: &'a str, count: u64, motion: Option<Motion>) {
+        if !name.is_empty() {
+            let entry = self.0.entry(name).or_default();
+            *entry = (entry.0.saturating_add(count), motion);
+        }
+    }
+
     /// Checks a joint, and that its ends are bodies that it can join.
     pub fn validate(&self, joint: &Joint) -> Result<()> {
         joint.validate()?;
         let (check, mut motions) = (joint.check(), Vec::new());
         for (key, end) in joint.ends() {
             let Target::Name(name) = end else {
-                return Err(check.fault(key, "must be a name in a scene, which has no ids yet"));
+                return Err(check.fault(key, "must be a name in a scene or an assembly, which has no ids yet"));
             };
             let &(count, motion) =
                 self.0.get(&**name).ok_or_else(|| check.unknown(key, name, self.0.keys().copied()))?;

@@ -15,6 +15,7 @@ macro_rules! setters {
 
 mod action;
 mod action_targets;
+mod assembly;
 mod body;
 pub(crate) mod census;
 mod character;
@@ -45,6 +46,7 @@ mod zone;
 
 pub use action::Action;
 pub(crate) use action::ActionKind;
+pub use assembly::Assembly;
 pub(crate) use body::Motion;
 pub use body::{Body, Grid, Lock};
 pub use character::Character;
@@ -91,6 +93,9 @@ use check::Check;
 pub struct Scene {
     pub(crate) settings: Settings,
     pub(crate) bodies: Vec<Body>,
+    pub(crate) assemblies: Vec<Assembly>,
+    /// The assemblies' parts, each as a grid of bodies.
+    pub(crate) parts: Vec<Body>,
     pub(crate) particles: Vec<Particles>,
     pub(crate) emitters: Vec<Emitter>,
     pub(crate) characters: Vec<Character>,
@@ -121,6 +126,14 @@ impl Scene {
     #[must_use]
     pub fn body(mut self, body: Body) -> Self {
         self.bodies.push(body);
+        self
+    }
+
+    /// Adds a jointed thing, or a grid of them.
+    #[must_use]
+    pub fn assembly(mut self, assembly: Assembly) -> Self {
+        self.parts.extend(assembly.parts());
+        self.assemblies.push(assembly);
         self
     }
 
@@ -183,6 +196,11 @@ impl Scene {
             total += body.slots();
             body.check().room_for(total)?;
         }
+        for assembly in &self.assemblies {
+            assembly.validate()?;
+            total += assembly.slots();
+            assembly.check().room_for(total)?;
+        }
         self.characters.iter().try_for_each(Character::validate)?;
         self.particles.iter().try_for_each(Particles::validate)?;
         self.emitters.iter().try_for_each(Emitter::validate)?;
@@ -191,14 +209,18 @@ impl Scene {
         let census = self.census();
         self.joints.iter().try_for_each(|joint| census.validate(joint))?;
         let names = self.body_names();
-        self.bodies
-            .iter()
+        self.all_bodies()
             .chain(self.emitters.iter().map(Emitter::body))
             .try_for_each(|body| body.validate_targets(&names))?;
         self.rays.iter().try_for_each(|(name, query)| query.validate(Check::new("ray", name)))?;
         self.zones.iter().try_for_each(Zone::validate)?;
         let targets = ActionTargets::of(self);
         self.actions.iter().try_for_each(|action| targets.validate(action))
+    }
+
+    /// The parts of assemblies too.
+    pub(crate) fn all_bodies(&self) -> impl Iterator<Item = &Body> {
+        self.bodies.iter().chain(&self.parts)
     }
 
     /// Those of emitters too.
@@ -213,8 +235,7 @@ impl Scene {
     pub(crate) fn body_names(&self) -> BTreeSet<&str> {
         let characters = self.characters.iter().map(|character| &*character.name);
         let emitted = self.emitters.iter().map(Emitter::body).filter(|body| !body.is_particle);
-        self.bodies
-            .iter()
+        self.all_bodies()
             .chain(emitted)
             .flat_map(|body| body.names().map(|(name, _)| name))
             .chain(characters)
@@ -225,6 +246,6 @@ impl Scene {
     /// What was left out or simplified in the scene's shapes, one line each.
     pub fn warnings(&self) -> Vec<String> {
         let warning = |body: &Body| Some(format!("{}: {}", body.check().subject(), body.shape.warning()?));
-        self.bodies.iter().filter_map(warning).collect()
+        self.all_bodies().filter_map(warning).collect()
     }
 }

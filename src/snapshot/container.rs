@@ -45,8 +45,8 @@ pub fn read(mut source: impl Read) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The error goes on from the snapshot's name.
-pub fn verify(bytes: &[u8], required: &[&str]) -> Result<(), String> {
+/// It must have the sections `always`, and may require those `sometimes`. The error goes on from the snapshot's name.
+pub fn verify(bytes: &[u8], always: &[&str], sometimes: &[&str]) -> Result<(), String> {
     let has = bytes.len() as u64;
     let Some((version, length)) = header(bytes) else {
         let begins_well = bytes.iter().zip(MAGIC).all(|(byte, magic)| byte == magic);
@@ -68,12 +68,12 @@ pub fn verify(bytes: &[u8], required: &[&str]) -> Result<(), String> {
     }
     let mut rest = &body[HEADER..];
     while !rest.is_empty() {
-        let Section { name, required: needed, .. } = take(&mut rest).ok_or("is damaged: a section is malformed")?;
-        if needed && !required.contains(&name) {
+        let Section { name, required, .. } = take(&mut rest).ok_or("is damaged: a section is malformed")?;
+        if required && !always.contains(&name) && !sometimes.contains(&name) {
             return Err(format!("has a {name:?} section, which needs a newer release"));
         }
     }
-    match required.iter().find(|&&name| sections(bytes).all(|section| section.name != name)) {
+    match always.iter().find(|&&name| sections(bytes).all(|section| section.name != name)) {
         Some(name) => Err(format!("is damaged: it has no {name:?} section")),
         None => Ok(()),
     }

@@ -3,6 +3,7 @@
 mod container;
 mod crowd;
 mod definitions;
+mod groups;
 mod library;
 mod rows;
 mod shapes;
@@ -17,6 +18,7 @@ pub mod api {
 use std::{fmt, fs::File, io::Write, path::Path};
 
 use container::Section;
+use groups::Groups;
 use library::{Library, Shelves};
 use stored::{Stored, decode, encode};
 use warm::Warm;
@@ -26,6 +28,7 @@ use crate::{Backend, Error, Gpu, Result, World, staged::Staged};
 
 const LIBRARY: &str = "library";
 const WORLD: &str = "world";
+const GROUPS: &str = "groups";
 const WARM: &str = "warm";
 #[cfg(feature = "cli")]
 const SCENE: &str = "scene";
@@ -56,14 +59,17 @@ impl World {
     /// Saves all of the world, events that have not been taken included. On the GPU, it waits for the steps so far.
     pub fn snapshot(&mut self) -> Result<Snapshot> {
         let mut library = Library::default();
-        let (saved, warm) = Saved::of(self, &mut library)?;
+        let (saved, groups, warm) = Saved::of(self, &mut library)?;
         let world = encode(&saved.store(&mut library));
         drop(saved);
-        Ok(Snapshot::of(&[
-            Section { name: LIBRARY, required: true, content: &encode(&library.forms) },
+        let (library, groups, warm) = (encode(&library.forms), groups.to_bytes(), warm.to_bytes());
+        let mut sections = vec![
+            Section { name: LIBRARY, required: true, content: &library },
             Section { name: WORLD, required: true, content: &world },
-            Section { name: WARM, required: false, content: &warm.to_bytes() },
-        ]))
+            Section { name: WARM, required: false, content: &warm },
+        ];
+        sections.extend(groups.as_deref().map(|content| Section { name: GROUPS, required: true, content }));
+        Ok(Snapshot::of(&sections))
     }
 }
 
@@ -75,7 +81,7 @@ impl Snapshot {
     }
 
     fn verified(bytes: Vec<u8>, subject: String) -> Result<Self> {
-        match container::verify(&bytes, &[LIBRARY, WORLD]) {
+        match container::verify(&bytes, &[LIBRARY, WORLD], &[GROUPS]) {
             Ok(()) => Ok(Self { bytes, subject }),
             Err(problem) => Err(Error::File(format!("{subject} {problem}"))),
         }
@@ -143,7 +149,8 @@ impl Snapshot {
         let open = || {
             let shelves = Shelves::load(decode(self.section(LIBRARY).unwrap_or_default())?)?;
             let saved = Saved::load(decode(self.section(WORLD).unwrap_or_default())?, &shelves)?;
-            saved.restore(self.section(WARM).map_or(Ok(None), Warm::from_bytes)?, &shelves)
+            let groups = self.section(GROUPS).map(|bytes| Groups::from_bytes(bytes, saved.slot_count())).transpose()?;
+            saved.restore(&groups.unwrap_or_default(), self.section(WARM).map_or(Ok(None), Warm::from_bytes)?, &shelves)
         };
         open().map_err(|error| match error {
             Error::OutOfHostMemory { .. } => error,

@@ -58,9 +58,11 @@ impl BodyRow {
     pub fn new(body: &Body, motion: &BodyMotion) -> Self {
         let Body {
             tile, flags, offset, still_time, rotation, max_speed, force, drive, torque,
-            half: _, radius: _, kind: _, row: _, inner: _, outer: _, layers: _, mask: _, effects: _, volume: _,
+            half: _, radius: _, kind: _, row: _, inner: _, outer: _, layers: _, mask: _, volume: _,
             friction: _, restitution: _, rolling_friction: _, width: _, inertia_diagonal: _, mass: _,
             inertia_products: _, drag: _, angular_drag: _, steering: _,
+            // Each has a table of its own.
+            effects_or_group: _,
         } = *body;
         let (state, carried) = (to_bits(flags, &STATES), (flags >> CARRIED_SHIFT) as u8);
         let kept = from_bits(state, &STATES) | u32::from(carried) << CARRIED_SHIFT;

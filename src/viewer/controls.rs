@@ -22,7 +22,7 @@ pub const CONTROLS: [(&str, &str); 15] = [
     ("T", "slow motion"),
     ("R", "reset"),
     ("C", "next colouring"),
-    ("1 to 6", "overlays"),
+    ("1 to 7", "overlays"),
     ("H", "hide or show the panel"),
     ("Esc", "quit"),
 ];
@@ -34,18 +34,19 @@ pub const FREE_CONTROLS: [(&str, &str); 4] = [
     ("Space", "pause"),
 ];
 
-const DIGITS: [KeyCode; 6] = {
+const DIGITS: [KeyCode; 7] = {
     use KeyCode::*;
-    [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6]
+    [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7]
 };
 /// In the order of their keys.
-pub const OVERLAYS: [(Overlay, &str); 6] = [
+pub const OVERLAYS: [(Overlay, &str); 7] = [
     (Overlay::Contacts, "contacts"),
     (Overlay::Cells, "cells"),
     (Overlay::Bounds, "bounds"),
     (Overlay::Flow, "flow"),
     (Overlay::Rays, "rays"),
     (Overlay::Paths, "paths"),
+    (Overlay::Joints, "joints"),
 ];
 pub const COLORINGS: [(Coloring, &str); 5] = [
     (Coloring::Own, "own"),

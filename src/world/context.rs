@@ -3,7 +3,11 @@
 use glam::DVec3;
 
 use super::scale::{self, Scale};
-use crate::{Scene, Settings, layout::Params, scene::random::Random};
+use crate::{
+    Scene, Settings,
+    layout::{NONE, Params},
+    scene::random::Random,
+};
 
 pub struct Context {
     pub settings: Settings,
@@ -18,6 +22,8 @@ pub struct Context {
     pub next_id: u64,
     /// Definitions added so far. Each takes its own stream of random numbers.
     pub definitions: u64,
+    /// The last collision group that was given out, or zero.
+    pub last_group: u32,
 }
 
 impl Context {
@@ -30,6 +36,7 @@ impl Context {
             sections: Params::default(),
             next_id: 0,
             definitions: 0,
+            last_group: 0,
         }
     }
 
@@ -37,6 +44,12 @@ impl Context {
     pub fn next_stream(&mut self) -> Random {
         self.definitions += 1;
         Random::new(self.settings.seed, self.definitions - 1)
+    }
+
+    /// A collision group of its own: never zero or `NONE`.
+    pub fn next_group(&mut self) -> u32 {
+        self.last_group = self.last_group % (NONE - 1) + 1;
+        self.last_group
     }
 
     /// The step count after `seconds` more.

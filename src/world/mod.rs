@@ -38,6 +38,7 @@ pub use particles::ParticleState;
 pub use profile::StageProfile;
 pub use queries::Ticket;
 pub use scenery::Scenery;
+pub use spawner::assemblies::Instance;
 pub use stats::{Overlap, Stats};
 
 use crate::{Gpu, Result, backend::Engine, bake::Baker};

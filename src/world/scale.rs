@@ -29,8 +29,8 @@ pub fn origin_of(scene: &Scene) -> DVec3 {
     let any_moving = scene.crowd.is_some()
         || !scene.characters.is_empty()
         || others.clone().next().is_some()
-        || scene.bodies.iter().any(|body| body.motion != Motion::Fixed);
-    let bodies = scene.bodies.iter().chain(others).filter(|body| !any_moving || body.motion != Motion::Fixed);
+        || scene.all_bodies().any(|body| body.motion != Motion::Fixed);
+    let bodies = scene.all_bodies().chain(others).filter(|body| !any_moving || body.motion != Motion::Fixed);
     let corners =
         bodies.flat_map(|body| [DVec3::ZERO, body.grid.span()].map(|to| body.position + body.shape.centre() + to));
     let plan = scene

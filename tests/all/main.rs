@@ -1,5 +1,6 @@
 //! Every integration test, in one binary because linking is slow.
 
+mod assemblies;
 mod barriers;
 #[cfg(feature = "import")]
 mod built_in;

@@ -1,8 +1,8 @@
 //! Pictures, judged by where their colours fall.
 
 use rockfall::{
-    Action, Backend, Body, Coloring, Material, Overlay, Part, Particles, Picture, Query, Scene, Shape, Shot, Water,
-    Wind, World, Zone,
+    Action, Backend, Body, Coloring, Joint, Material, Overlay, Part, Particles, Picture, Query, Scene, Shape, Shot,
+    Water, Wind, World, Zone,
     glam::{DVec3, Quat},
 };
 
@@ -158,16 +158,26 @@ fn each_overlay_draws_and_the_backends_agree() {
     let scene = awake().body(ground()).body(ball().position([0.3, 0.5, 0.3])).zone(breeze);
     let scene = scene.ray("beam", Query::ray([-2.0, 0.5, 0.3], [1.0, 0.0, 0.0]));
     let scene = scene.body(ball().position([-2.0, 2.0, 0.0]).velocity([1.0, 1.0, 0.0]));
+    let door = cube("door", 0.4, [1.0, 1.5, 0.0]);
+    let scene =
+        scene.body(door).joint(Joint::hinge("door", [0.0, 0.0, 1.0]).anchor([0.5, 1.5, 0.0]).limits(-60.0, 30.0));
     let mut marked = Vec::new();
     on_both(&scene, |world| {
         let plain = close_up().take(world.run_to(0.1), gpu()).unwrap();
         marked.push(
-            [Overlay::Contacts, Overlay::Cells, Overlay::Bounds, Overlay::Flow, Overlay::Rays, Overlay::Paths].map(
-                |overlay| {
-                    let picture = close_up().overlay(overlay).take(world, gpu()).unwrap();
-                    picture.pixels().iter().zip(plain.pixels()).filter(|(a, b)| a != b).count()
-                },
-            ),
+            [
+                Overlay::Contacts,
+                Overlay::Cells,
+                Overlay::Bounds,
+                Overlay::Flow,
+                Overlay::Rays,
+                Overlay::Paths,
+                Overlay::Joints,
+            ]
+            .map(|overlay| {
+                let picture = close_up().overlay(overlay).take(world, gpu()).unwrap();
+                picture.pixels().iter().zip(plain.pixels()).filter(|(a, b)| a != b).count()
+            }),
         );
     });
     for (cpu, gpu) in marked[0].into_iter().zip(marked[1]) {

@@ -58,7 +58,7 @@ fn around(state: &State, index: usize, tag: &mut Tag, moving: &[Node], params: &
     let mut body_contacts = Vec::new();
     for slot in tree::search(geometry.tree(params.fixed_tree), low, high).chain(near) {
         let (body, motion) = (&state.bodies[slot as usize], &state.motions[slot as usize]);
-        if body.layers & own.mask == 0 || own.layers & body.mask == 0 {
+        if !own.may_collide(body) {
             continue;
         }
         let blank = BodyContact { particle: index as u32, slot, gap: reach, ..BodyContact::default() };

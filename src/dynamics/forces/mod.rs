@@ -57,7 +57,7 @@ pub fn zones_around<'a>(
         let (a, b) = Piece::both(geometry, body, zone, 0);
         collide::find_gap(&a, &b, Query { limit: 0.0, slop: SLOP * body.inner, seed: 0 }).separation < 0.0
     };
-    let felt = slots.into_iter().map(record).filter(|zone| zone.effects != NONE && zone.mask & body.layers != 0);
+    let felt = slots.into_iter().map(record).filter(|zone| zone.effects() != NONE && zone.mask & body.layers != 0);
     felt.map(|zone| (zone, zone.kind == EVERYWHERE || inside(zone))).collect()
 }
 
@@ -70,8 +70,9 @@ impl Pull {
         geometry: &'a Geometry,
         params: &Params,
     ) -> Self {
-        let effects = |zone: &Body| geometry.get::<Effects>(params.effects_table + zone.effects * EFFECTS_ROWS);
-        let zones = zones.filter(|(zone, _)| zone.effects != NONE).map(|(zone, inside)| (zone, effects(zone), inside));
+        let effects = |zone: &Body| geometry.get::<Effects>(params.effects_table + zone.effects() * EFFECTS_ROWS);
+        let zones =
+            zones.filter(|(zone, _)| zone.effects() != NONE).map(|(zone, inside)| (zone, effects(zone), inside));
         pull(body, motion, zones, geometry, params)
     }
 

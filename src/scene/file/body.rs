@@ -37,21 +37,26 @@ pub fn common_keys(table: &mut Table, body: &mut Body, materials: &Materials) ->
     if let Some(item) = table.optional("material") {
         body.material = material(&item, materials)?;
     }
-    table.fill("name", &mut body.name)?;
-    table.fill("position", &mut body.position)?;
-    if let Some(item) = table.optional("rotation") {
-        body.rotation = if item.node.text().is_some() { item.keyword(&[("random", None)])? } else { item.read()? };
-    }
+    placing_keys(table, body)?;
     body.color = table.optional("color").as_ref().map(values::color).transpose()?;
-    table.fill("grid", &mut body.grid)?;
-    table.fill("velocity", &mut body.velocity)?;
-    table.fill("velocity_jitter", &mut body.velocity_jitter)?;
     table.fill("mass", &mut body.mass)?;
     table.fill("drag", &mut body.drag)?;
     table.fill("lifetime", &mut body.lifetime)?;
     body.layers = table.optional("layers").as_ref().map_or(Ok(body.layers), values::layers)?;
     body.mask = table.optional("mask").as_ref().map_or(Ok(body.mask), values::layers)?;
     Ok(())
+}
+
+/// The name, and where the copies go.
+pub fn placing_keys(table: &mut Table, body: &mut Body) -> Result<()> {
+    table.fill("name", &mut body.name)?;
+    table.fill("position", &mut body.position)?;
+    if let Some(item) = table.optional("rotation") {
+        body.rotation = if item.node.text().is_some() { item.keyword(&[("random", None)])? } else { item.read()? };
+    }
+    table.fill("grid", &mut body.grid)?;
+    table.fill("velocity", &mut body.velocity)?;
+    table.fill("velocity_jitter", &mut body.velocity_jitter)
 }
 
 pub fn moving_keys(table: &mut Table, mut body: Body) -> Result<Body> {

@@ -1,6 +1,7 @@
 //! The scene file format. Text becomes a `tree`, `overrides` change it, and a module per table reads it.
 
 mod action;
+mod assembly;
 mod assets;
 mod body;
 mod built_in;

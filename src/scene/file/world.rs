@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{
-    action,
+    action, assembly,
     assets::Assets,
     body, character,
     fault::Result,
@@ -21,7 +21,8 @@ use crate::{
 /// The newest `version` of the format.
 const VERSION: u64 = 1;
 
-const LISTS: [&str; 9] = ["joint", "body", "static", "particles", "emitter", "character", "zone", "ray", "action"];
+const LISTS: [&str; 10] =
+    ["joint", "body", "static", "assembly", "particles", "emitter", "character", "zone", "ray", "action"];
 
 pub fn scene(root: &Item, assets: &mut Assets) -> Result<Scene> {
     // Unknown tables are refused before any mesh is loaded, but after the version, which may explain them.
@@ -43,6 +44,12 @@ pub fn scene(root: &Item, assets: &mut Assets) -> Result<Scene> {
             scene.bodies.push(body);
         }
     }
+    for item in &lists["assembly"] {
+        let assembly = assembly::assembly(item, &scene.assemblies, &materials, assets)?;
+        total += assembly.slots();
+        assembly.check().room_for(total).map_err(|error| item.blame(error))?;
+        scene = scene.assembly(assembly);
+    }
     scene.zones = lists["zone"].iter().map(|item| zone::zone(item, assets)).collect::<Result<_>>()?;
     scene.particles =
         lists["particles"].iter().map(|item| particles::particles(item, &materials)).collect::<Result<_>>()?;
@@ -61,7 +68,9 @@ pub fn scene(root: &Item, assets: &mut Assets) -> Result<Scene> {
     // What refers to other things by name comes last.
     let names = scene.body_names();
     let emitted = scene.emitters.iter().map(|emitter| emitter.body()).zip(&lists["emitter"]);
-    for (body, item) in scene.bodies.iter().zip(&lists["body"]).chain(emitted) {
+    let assemblies = scene.assemblies.iter().zip(&lists["assembly"]);
+    let parts = assemblies.flat_map(|(assembly, item)| assembly.bodies.iter().map(move |part| (part, item)));
+    for (body, item) in scene.bodies.iter().zip(&lists["body"]).chain(parts).chain(emitted) {
         body.validate_targets(&names).map_err(|error| item.blame(error))?;
     }
     let (joints, census) = (lists["joint"].iter().map(joint::joint).collect::<Result<Vec<_>>>()?, scene.census());

@@ -18,6 +18,7 @@ use log::Log;
 use slots::Slots;
 
 use super::{
+    groups::Groups,
     library::{Library, Shelves},
     rows::ParticleRow,
     stored::ensure,
@@ -85,14 +86,14 @@ saved! {
 }
 
 impl Saved {
-    pub fn of(world: &mut World, library: &mut Library) -> Result<(Saved, Warm)> {
+    pub fn of(world: &mut World, library: &mut Library) -> Result<(Saved, Groups, Warm)> {
         world.wait()?;
         let step_params = world.step_params();
         #[rustfmt::skip]
         let World {
             engine, baker, context, bodies, joints, particles, emitters, crowd, characters, queries, events, timeline,
         } = &*world;
-        let Context { settings, origin, steps, scale, next_id, definitions, sections: _ } = context;
+        let Context { settings, origin, steps, scale, next_id, definitions, last_group, sections: _ } = context;
         // Waiting has sent the spawns and edits.
         let Bodies { registry, kinematics, guides, edited, out_of_bounds, spawns: _, edits: _ } = bodies;
         let Emitters { sources, added } = emitters;
@@ -124,11 +125,15 @@ impl Saved {
             edited: *edited,
             refiltered: events.refiltered,
         };
-        Ok((saved, Warm::new(&state, rows)))
+        Ok((saved, Groups::new(*last_group, &state.bodies), Warm::new(&state, rows)))
+    }
+
+    pub fn slot_count(&self) -> usize {
+        self.slots.count()
     }
 
     /// Makes the world again, on the CPU.
-    pub fn restore(self, warm: Option<Warm>, shelves: &Shelves) -> Result<World> {
+    pub fn restore(self, groups: &Groups, warm: Option<Warm>, shelves: &Shelves) -> Result<World> {
         self.validate()?;
         #[rustfmt::skip]
         let Self {
@@ -150,9 +155,10 @@ impl Saved {
             scale,
             definitions,
             next_id: slots.next_id(),
+            last_group: groups.last,
             sections: Params::default(),
         };
-        let mut bodies = Bodies { edited, out_of_bounds, ..slots.restore(&mut baker, &context, &mut state)? };
+        let mut bodies = Bodies { edited, out_of_bounds, ..slots.restore(groups, &mut baker, &context, &mut state)? };
         let joints = joints.restore(shelves, &mut state)?;
         (state.particles.old_particles, state.particles.old_tags) = sources::particles(&particles, &families)?;
         let crowd = crowd.map(|people| people.restore(&mut bodies.registry, &families, steps)).transpose()?;

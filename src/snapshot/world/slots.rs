@@ -13,6 +13,7 @@ use crate::{
     layout::*,
     scene::{Guidance, check::Check},
     snapshot::{
+        groups::Groups,
         rows::BodyRow,
         stored::{columns, damaged, ensure},
     },
@@ -91,7 +92,9 @@ impl Slots {
                 row.edited_at = *edited_at;
                 saved.placements.push(BodyRow::new(body, motion));
             } else if let Some((body, _)) = scenery.get(&slot) {
-                saved.effects.get_mut(body.effects as usize).into_iter().for_each(|owner| *owner = slot);
+                if body.is(ZONE) && body.effects() != NONE {
+                    saved.effects[body.effects() as usize] = slot;
+                }
                 saved.placements.push(BodyRow::new(body, &BodyMotion::default()));
             }
             saved.slots.push(row);
@@ -108,7 +111,7 @@ impl Slots {
     }
 
     /// `state` gets its bodies and movers.
-    pub fn restore(self, baker: &mut Baker, context: &Context, state: &mut State) -> Result<Bodies> {
+    pub fn restore(self, groups: &Groups, baker: &mut Baker, context: &Context, state: &mut State) -> Result<Bodies> {
         let Self { occupants, guidances, slots, states, placements, vacated, effects, next_id } = self;
         let check = Check::new("world", "");
         check.room_for(slots.len() as u64)?;
@@ -134,11 +137,15 @@ impl Slots {
             match occupant {
                 _ if !alive => template.flags = 0,
                 Occupant::Zone(zone) if !zone.is_trigger() => {
-                    template.effects = *effects_of.get(&slot).ok_or_else(|| damaged("a zone has lost its effects"))?;
-                    registry.effects[template.effects as usize] = Some(zone.clone());
+                    template.effects_or_group =
+                        *effects_of.get(&slot).ok_or_else(|| damaged("a zone has lost its effects"))?;
+                    registry.effects[template.effects() as usize] = Some(zone.clone());
                 }
                 _ if row.guidance != NONE => follow(&mut guides, slot, row.guidance, &mut template)?,
                 _ => {}
+            }
+            if template.is(MOVING | FIXED) {
+                template.effects_or_group = groups.of(slot);
             }
             let (body, motion) = saved.records(&template)?;
             state.bodies.push(body);

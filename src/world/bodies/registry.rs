@@ -56,7 +56,7 @@ pub struct Slot {
 /// Things that were added together, with ids that follow on from each other.
 pub struct Run {
     pub name: Arc<str>,
-    /// The name of the body that they are shards of.
+    /// The name of the body that they are shards of, or of their assembly.
     pub whole: Option<Arc<str>>,
     pub slots: Vec<u32>,
     pub alive: usize,
@@ -216,7 +216,7 @@ impl Registry {
         }
         if let Some((record, _)) = self.scenery.remove(&index) {
             self.static_changes += u64::from(record.is(FIXED));
-            self.clear_effects(record.effects);
+            self.clear_effects(if record.is(ZONE) { record.effects() } else { NONE });
         }
     }
 

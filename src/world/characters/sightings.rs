@@ -18,7 +18,7 @@ use crate::{
         bodies::Bodies,
         context::Context,
         queries::Asked,
-        scenery::solid::{self, Solid, centre_of},
+        scenery::solid::{Solid, centre_of},
     },
 };
 
@@ -126,7 +126,7 @@ impl Characters {
         let near = spawns.iter().filter(|spawn| {
             let (template, away) =
                 (&templates[spawn.model as usize], (spawn.tile - own.tile).as_vec3() + spawn.offset - own.offset);
-            template.is(DYNAMIC) && away.length() < own.outer + template.outer && solid::collide(template, &own)
+            template.is(DYNAMIC) && away.length() < own.outer + template.outer && template.may_collide(&own)
         });
         let seen = near.filter(|spawn| !edited.contains(&spawn.slot)).map(|spawn| {
             let (body, _) = spawn.records(&templates[spawn.model as usize]);

@@ -7,7 +7,7 @@ use crate::{
     BodyId,
     geometry::collide::{self, Piece},
     layout::*,
-    world::scenery::solid::{self, Solid},
+    world::scenery::solid::Solid,
 };
 
 pub struct Obstacle<'a> {
@@ -63,7 +63,7 @@ impl<'a> Surroundings<'a> {
     /// The bodies that may come within ±`half` of `centre`, as they start the step, each with whether it is firm.
     pub fn solids(&self, centre: DVec3, half: Vec3) -> impl Iterator<Item = Blocker> {
         let scenery = self.stage.solids(centre, half).filter(|other| other.slot != self.own.slot);
-        let scenery = scenery.filter(|other| solid::collide(&other.body, &self.own.body));
+        let scenery = scenery.filter(|other| other.body.may_collide(&self.own.body));
         scenery.map(|solid| Blocker { solid, firm: true }).chain(self.blockers.iter().copied())
     }
 

@@ -1,6 +1,6 @@
 //! Adding, removing and finding bodies.
 
-use crate::{Body, BodyId, Result, World, world::spawner::Spawner};
+use crate::{Assembly, Body, BodyId, Instance, Result, World, world::spawner::Spawner};
 
 impl World {
     pub(super) fn spawner(&mut self) -> Spawner<'_> {
@@ -21,6 +21,11 @@ impl World {
     /// Adds bodies and grids of bodies, and returns their ids in order. If one is invalid, none is added.
     pub fn spawn_all(&mut self, bodies: impl IntoIterator<Item = Body>) -> Result<Vec<BodyId>> {
         self.spawner().spawn_all(bodies)
+    }
+
+    /// Adds assemblies and grids of them, and returns each copy's ids in order. If one is invalid, none is added.
+    pub fn spawn_assemblies(&mut self, assemblies: impl IntoIterator<Item = Assembly>) -> Result<Vec<Instance>> {
+        self.spawner().spawn_assemblies(&assemblies.into_iter().collect::<Vec<_>>())
     }
 
     /// Removes bodies. If one of the ids is stale, none is removed.

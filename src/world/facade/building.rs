@@ -49,10 +49,11 @@ impl World {
     /// Adds all that is in a valid scene. This is the order of ids.
     fn populate(&mut self, scene: &Scene) -> Result<()> {
         let others = scene.zones.len() + scene.characters.len();
-        self.spawner().make_room(scene.bodies.iter().map(crate::Body::slots).sum::<u64>() + others as u64)?;
+        self.spawner().make_room(scene.all_bodies().map(crate::Body::slots).sum::<u64>() + others as u64)?;
         let (fixed, moving): (Vec<_>, Vec<_>) =
             scene.bodies.iter().cloned().map(Arc::new).partition(|body| body.motion == Motion::Fixed);
         self.spawner().add_all(&moving)?;
+        self.spawner().add_assemblies(&scene.assemblies)?;
         scene.particles.iter().try_for_each(|particles| self.spawn_particles(particles.clone()).map(drop))?;
         scene.characters.iter().try_for_each(|character| self.add_character(character.clone()).map(drop))?;
         let groups = scene.crowd.iter().flat_map(|crowd| &crowd.groups);

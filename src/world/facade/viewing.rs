@@ -1,15 +1,53 @@
 //! What the renderer and the viewer read of a world.
 
+use glam::{DVec3, Quat, Vec3};
+
 pub use crate::backend::viewing::{ContactList, List, ParticleList};
 use crate::{
     BodyId, Query, Result, Settings, World, Zone, ZoneId,
-    layout::{Aabb, RenderPose, ZONE},
+    layout::{Aabb, Joint, RenderPose, UNUSED, ZONE},
     navigation::{field::Field, floor::Floor},
     scene::Motion,
     world::Occupant,
 };
 
+/// A joint where it is now, in the world's coordinates. Each pair of values is of `a` and of `b`.
+pub struct PlacedJoint {
+    pub kind: u32,
+    /// The world's centre is taken to be its anchor.
+    pub centres: [DVec3; 2],
+    pub anchors: [DVec3; 2],
+    pub axes: [Quat; 2],
+    /// In radians or metres.
+    pub limits: Option<[f32; 2]>,
+}
+
 impl World {
+    /// The joints and bonds that hold. If there are any, this reads them and the poses back.
+    pub(crate) fn placed_joints(&mut self) -> Result<Vec<PlacedJoint>> {
+        if self.joints.alive.is_empty() {
+            return Ok(Vec::new());
+        }
+        let poses = self.render_poses()?.into_owned();
+        let placed = |joint: &Joint| {
+            let end = |slot: u32, anchor: Vec3, frame: Quat| {
+                let RenderPose { position, rotation, .. } = poses[slot as usize];
+                let centre = self.context.origin + position.as_dvec3();
+                (centre, centre + (rotation * anchor).as_dvec3(), rotation * frame)
+            };
+            let in_world = self.context.origin + joint.tile.as_dvec3() + joint.anchor_b.as_dvec3();
+            let a = end(joint.a, joint.anchor_a, joint.frame_a);
+            let b = match joint.a == joint.b {
+                true => (in_world, in_world, joint.frame_b),
+                false => end(joint.b, joint.anchor_b, joint.frame_b),
+            };
+            let limits = (joint.high < UNUSED).then_some([joint.low, joint.high]);
+            PlacedJoint { kind: joint.kind, centres: [a.0, b.0], anchors: [a.1, b.1], axes: [a.2, b.2], limits }
+        };
+        let joints = self.engine.read::<Joint>(0, self.joints.all.len() as u32)?;
+        Ok(joints.iter().filter(|joint| joint.holds()).map(placed).collect())
+    }
+
     pub(crate) fn settings(&self) -> &Settings {
         &self.context.settings
     }
@@ -39,7 +77,7 @@ impl World {
     }
 
     /// Each emitter's centre, from the world's origin, and the size of its box.
-    pub(crate) fn emitter_boxes(&self) -> impl Iterator<Item = [glam::Vec3; 2]> {
+    pub(crate) fn emitter_boxes(&self) -> impl Iterator<Item = [Vec3; 2]> {
         self.emitters
             .sources
             .values()
@@ -120,7 +158,7 @@ impl World {
     }
 
     /// A character's present drive, or the one in a body's definition.
-    pub(crate) fn drive_of(&self, id: BodyId) -> Result<Option<glam::Vec3>> {
+    pub(crate) fn drive_of(&self, id: BodyId) -> Result<Option<Vec3>> {
         let (slot, body) = self.bodies.registry.body(id)?;
         Ok(self.characters.drive(slot).or(body.drive))
     }

@@ -91,7 +91,7 @@ impl<'a> Scenery<'a> {
     ) -> Option<PairContext> {
         let extent = Vec3::from(Vec3::AXES.map(|axis| piece.reach(axis).max(piece.reach(-axis))));
         let others = self.solids(from + (motion / 2.0).as_dvec3(), extent + motion.abs() / 2.0, delay + seconds);
-        let others = others.filter(|other| other.slot != own.slot && solid::collide(&other.body, &own.body));
+        let others = others.filter(|other| other.slot != own.slot && other.body.may_collide(&own.body));
         let meetings = others.map(|other| other.after(delay)).flat_map(|other| {
             let relative = motion - other.carries(from, seconds);
             let (direction, length) = (relative.normalize_or_zero(), relative.length());

@@ -21,11 +21,6 @@ pub fn centre_of(body: &Body) -> DVec3 {
     body.tile.as_dvec3() + body.offset.as_dvec3()
 }
 
-/// Whether each is on a layer that the other collides with.
-pub fn collide(a: &Body, b: &Body) -> bool {
-    a.layers & b.mask != 0 && b.layers & a.mask != 0
-}
-
 impl Solid {
     pub fn still(slot: u32, body: &Body) -> Self {
         Self { slot, body: *body, centre: centre_of(body), velocity: Vec3::ZERO, spin: Vec3::ZERO }

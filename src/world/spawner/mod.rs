@@ -1,5 +1,6 @@
 //! Adding bodies and zones.
 
+pub mod assemblies;
 mod pieces;
 mod zones;
 
@@ -40,19 +41,30 @@ impl Spawner<'_> {
     pub fn spawn_all(&mut self, bodies: impl IntoIterator<Item = Body>) -> Result<Vec<BodyId>> {
         let definitions: Vec<_> = bodies.into_iter().map(Arc::new).collect();
         definitions.iter().try_for_each(|definition| definition.validate())?;
+        self.check_targets(&definitions)?;
+        self.add_all(&definitions)
+    }
+
+    /// Checks that what they home on or bounce toward is in the world, or is one of them.
+    fn check_targets(&self, definitions: &[Arc<Body>]) -> Result<()> {
         if definitions.iter().any(|definition| definition.guidance.is_some()) {
             let coming: BTreeSet<_> =
                 definitions.iter().flat_map(|definition| definition.names()).map(|(name, _)| name).collect();
             definitions.iter().try_for_each(|body| self.bodies.check_targets(&body.guidance, body.check(), &coming))?;
         }
-        self.add_all(&definitions)
+        Ok(())
+    }
+
+    /// Checks that the host's memory and the geometry buffer can hold them, and readies the backend.
+    fn make_room_for(&mut self, definitions: &[Arc<Body>]) -> Result<()> {
+        self.make_room(definitions.iter().map(|definition| definition.slots()).sum())?;
+        memory::ensure("the world's bodies", definitions.iter().map(|body| body.slots() * host_bytes(body)).sum())?;
+        self.baker.check_room(definitions.iter().map(|definition| &definition.shape))
     }
 
     /// Adds valid definitions. All that can fail for their own sake comes before any is added.
     pub fn add_all(&mut self, definitions: &[Arc<Body>]) -> Result<Vec<BodyId>> {
-        self.make_room(definitions.iter().map(|definition| definition.slots()).sum())?;
-        memory::ensure("the world's bodies", definitions.iter().map(|body| body.slots() * host_bytes(body)).sum())?;
-        self.baker.check_room(definitions.iter().map(|definition| &definition.shape))?;
+        self.make_room_for(definitions)?;
         let cuts = (0..)
             .zip(definitions)
             .map(|(index, definition)| self.cut(definition, index))
@@ -80,17 +92,27 @@ impl Spawner<'_> {
 
     /// Adds copies, for which there is room, and returns the first one's id and their outer radius.
     pub fn add_at(&mut self, definition: &Arc<Body>, spread: Spread) -> Result<(BodyId, f32)> {
+        let spawns = bake::body::spawns(definition, spread, self.context.origin, self.context.next_stream());
+        self.add_spawns(definition, spread.count, spawns)
+    }
+
+    /// As `add_at`, with `count` places given.
+    fn add_spawns(
+        &mut self,
+        definition: &Arc<Body>,
+        count: u64,
+        spawns: impl Iterator<Item = BodySpawn>,
+    ) -> Result<(BodyId, f32)> {
         let (first, slots) =
-            self.bodies.registry.insert(&Occupant::Body(definition.clone()), spread.count, &mut self.context.next_id);
-        let ids = (first..first + spread.count).map(BodyId);
+            self.bodies.registry.insert(&Occupant::Body(definition.clone()), count, &mut self.context.next_id);
+        let ids = (first..first + count).map(BodyId);
         let (steering, flags) = self.bodies.guides.assign(&slots, &definition.guidance);
         let template = self.baker.template(definition);
         let template = layout::Body { steering, flags: template.flags | flags, ..template };
-        self.context.scale.add(&template, spread.count);
+        self.context.scale.add(&template, count);
         if let Some(lifetime) = definition.lifetime {
             self.timeline.expire(self.context.steps_after(lifetime), ids);
         }
-        let spawns = bake::body::spawns(definition, spread, self.context.origin, self.context.next_stream());
         self.place(&template, spawns.zip(slots).map(|(spawn, slot)| BodySpawn { slot, ..spawn }))?;
         Ok((BodyId(first), template.outer))
     }

@@ -24,7 +24,7 @@ impl Spawner<'_> {
     pub fn replace_zone(&mut self, slot: u32, zone: Zone) -> Result<()> {
         self.make_room(0)?;
         let (zone, registry) = (Arc::new(zone), &mut self.bodies.registry);
-        registry.clear_effects(registry.record(slot).effects);
+        registry.clear_effects(registry.record(slot).effects());
         registry.replace_zone(slot, zone.clone());
         self.place_zone(slot, &zone)
     }

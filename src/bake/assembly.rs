@@ -1,0 +1,32 @@
+//! Takes an assembly's parts and joints from its own axes to those of each copy.
+
+use glam::{DQuat, DVec3};
+
+use super::split;
+use crate::{Joint, layout::BodySpawn};
+
+fn pose(spawn: &BodySpawn) -> (DVec3, DQuat) {
+    (spawn.tile.as_dvec3() + spawn.offset.as_dvec3(), spawn.rotation.as_dquat().normalize())
+}
+
+/// `copy` is that of the assembly's origin, and `part` is in the assembly's axes.
+pub fn part(copy: &BodySpawn, part: &BodySpawn) -> BodySpawn {
+    let (position, turn) = pose(copy);
+    let arm = turn * pose(part).0;
+    let (tile, offset) = split(position + arm);
+    BodySpawn {
+        tile,
+        offset,
+        rotation: (copy.rotation * part.rotation).normalize(),
+        linear: copy.linear + copy.angular.cross(arm.as_vec3()) + copy.rotation * part.linear,
+        angular: copy.angular + copy.rotation * part.angular,
+        ..*copy
+    }
+}
+
+/// The same joint in the world's axes. `origin` is what `copy` is measured from.
+pub fn joint(copy: &BodySpawn, joint: &Joint, origin: DVec3) -> Joint {
+    let (position, turn) = pose(copy);
+    let [anchor, anchor_a] = [joint.anchor, joint.anchor_a].map(|point| Some(origin + position + turn * point?));
+    Joint { anchor, anchor_a, axis: (turn * joint.axis.as_dvec3().normalize()).as_vec3(), ..joint.clone() }
+}
