@@ -2,6 +2,7 @@
 
 import package::collide::piece::{part_count, part_row, piece_of, reach_along};
 import package::core::buffers::{bodies, buckets, counters, grid, motions};
+import package::core::freedom::is_driven;
 import package::core::grid::{ENTRY_ASLEEP, bucket_of, cell_at, cells_per_metre, key_of};
 import package::core::math::{UP, ZERO, rotate};
 import package::core::motion::{effects_index, may_collide, position_of, relative_to, slack_of, travel_of};
@@ -75,7 +76,7 @@ fn pair_joints(index: u32) {
     }
     let anchored = joint.a == joint.b || !has(bodies[joint.b].flags, DYNAMIC);
     append(joint.a, joint.b, JOINT_PART | flag(!has(joint.flags, JOINT_COLLIDES), JOINT_APART) | index, flag(anchored, PAIR_ANCHORED));
-    if joint.motor_speed != 0.0 && joint.motor_torque != 0.0 {
+    if is_driven(joint.turn) || is_driven(joint.travel) {
         atomicOr(&marks[joint.a].flags, MARK_RESTLESS);
         atomicOr(&marks[joint.b].flags, MARK_RESTLESS);
     }

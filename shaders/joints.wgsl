@@ -1,8 +1,9 @@
 // Fixes new joints to their bodies, and turns each to the world's axes before a solve.
 
 import package::core::buffers::bodies;
-import package::core::joint::{joint_load, joint_total};
-import package::core::math::{ZERO, axes_of, compose, rotate, undone, unrotate};
+import package::core::freedom::prepared;
+import package::core::joint::{directions_of, joint_arms, joint_load, joint_total};
+import package::core::math::{ZERO, compose, rotate, rotation_by, shortened, undone, unrotate};
 import package::core::motion::relative_to;
 
 @group(0) @binding(4) var<storage, read> joint_edits: array<Joint>;
@@ -13,11 +14,33 @@ fn edit_joints(item: u32) {
     if edit.flags == 0u {
         joints[edit.index] = Joint();
     } else if edit.flags == JOINT_ALIVE {
-        joints[edit.index].motor_speed = edit.motor_speed;
-        joints[edit.index].motor_torque = edit.motor_torque;
+        let old = joints[edit.index];
+        joints[edit.index].turn = changed(old.turn, edit.turn);
+        joints[edit.index].travel = changed(old.travel, edit.travel);
+        joints[edit.index].steer = setting(old.steer, edit.steer);
+        joints[edit.index].friction = setting(old.friction, edit.friction);
     } else {
         joints[edit.index] = fastened(edit);
     }
+}
+
+fn setting(old: f32, edit: f32) -> f32 {
+    return select(edit, old, edit == UNCHANGED);
+}
+
+fn changed(old: Freedom, edit: Freedom) -> Freedom {
+    var own = old;
+    own.low = setting(old.low, edit.low);
+    own.high = setting(old.high, edit.high);
+    own.motor_speed = setting(old.motor_speed, edit.motor_speed);
+    own.motor_strength = setting(old.motor_strength, edit.motor_strength);
+    own.motor_target = setting(old.motor_target, edit.motor_target);
+    own.stiffness = setting(old.stiffness, edit.stiffness);
+    own.damping = setting(old.damping, edit.damping);
+    own.rest = setting(old.rest, edit.rest);
+    // A limit that has moved no longer holds what it did.
+    own.limit_impulse *= f32(edit.high == UNCHANGED);
+    return own;
 }
 
 fn fastened(loose: Joint) -> Joint {
@@ -29,15 +52,18 @@ fn fastened(loose: Joint) -> Joint {
     var end_b = select(loose.anchor_b, centre_b, has(loose.flags, JOINT_CENTRE_B));
     var joint = loose;
     if loose.kind == JOINT_DISTANCE {
-        joint.low = select(loose.low, distance(end_a, end_b), loose.low < 0.0);
-        joint.high = select(loose.high, distance(end_a, end_b), loose.high < 0.0);
+        let span = distance(end_a, end_b);
+        joint.travel.low = select(loose.travel.low, span, loose.travel.low < 0.0);
+        joint.travel.high = select(loose.travel.high, span, loose.travel.high < 0.0);
+        joint.travel.rest = select(loose.travel.rest, span, loose.travel.rest < 0.0);
+        joint.travel.measure = span;
     } else {
         // Only a distance joint has two ends. Any other is where one of them is.
         end_a = select(end_a, end_b, has(loose.flags, JOINT_CENTRE_B));
         end_b = end_a;
     }
     let to_world = loose.a == loose.b;
-    joint.flags &= JOINT_ALIVE | JOINT_COLLIDES;
+    joint.flags &= JOINT_ALIVE | JOINT_COLLIDES | JOINT_RAIL_A;
     joint.anchor_a = unrotate(a.rotation, end_a - centre_a);
     joint.anchor_b = select(unrotate(b.rotation, end_b - centre_b), end_b, to_world);
     joint.frame_a = compose(undone(a.rotation), loose.frame_a);
@@ -58,13 +84,21 @@ fn prepare_joints(index: u32) {
     joint.between = select(relative_to(a, b), vec3f(a.tile - joint.tile) + (a.offset - joint.anchor_b), to_world);
     joint.world_anchor_a = rotate(a.rotation, joint.anchor_a);
     joint.world_anchor_b = select(rotate(b.rotation, joint.anchor_b), ZERO, to_world);
-    joint.axes_a = compose(a.rotation, joint.frame_a);
-    joint.axes_b = select(compose(b.rotation, joint.frame_b), joint.frame_b, to_world);
-    let whole = joint_total(joint, axes_of(joint.axes_b), joint.between + (joint.world_anchor_a - joint.world_anchor_b));
+    let steering = select(vec4f(ZERO, 1.0), rotation_by(joint.rail * joint.steer), joint.steer != 0.0);
+    let on_a = has(joint.flags, JOINT_RAIL_A);
+    let frame_b = select(compose(joint.frame_b, steering), joint.frame_b, on_a);
+    joint.axes_a = compose(a.rotation, select(joint.frame_a, compose(joint.frame_a, steering), on_a));
+    joint.axes_b = select(compose(b.rotation, frame_b), frame_b, to_world);
+    joint.turn = prepared(joint.turn);
+    joint.travel = prepared(joint.travel);
+    joint.moment = select(joint.moment, shortened(joint.moment, joint.friction * params.h), joint.kind == JOINT_BALL);
+    let gap = joint.between + (joint.world_anchor_a - joint.world_anchor_b);
+    let arms = joint_arms(joint, mat2x3f(joint.world_anchor_a, joint.world_anchor_b), gap);
+    let whole = joint_total(joint, directions_of(joint, joint.axes_a, joint.axes_b, gap));
     joint.tension = joint_load(joint).x;
     joint.bending = joint_load(joint).y;
     joint.given = whole[0];
-    joint.given_a = cross(joint.world_anchor_a, whole[0]) + whole[1];
-    joint.given_b = cross(joint.world_anchor_b, whole[0]) + whole[1];
+    joint.given_a = cross(arms[0], whole[0]) + whole[1];
+    joint.given_b = cross(arms[1], whole[0]) + whole[1];
     joints[index] = joint;
 }

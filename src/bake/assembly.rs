@@ -1,6 +1,6 @@
 //! Takes an assembly's parts and joints from its own axes to those of each copy.
 
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec3, Vec3};
 
 use super::split;
 use crate::{Joint, layout::BodySpawn};
@@ -28,5 +28,7 @@ pub fn part(copy: &BodySpawn, part: &BodySpawn) -> BodySpawn {
 pub fn joint(copy: &BodySpawn, joint: &Joint, origin: DVec3) -> Joint {
     let (position, turn) = pose(copy);
     let [anchor, anchor_a] = [joint.anchor, joint.anchor_a].map(|point| Some(origin + position + turn * point?));
-    Joint { anchor, anchor_a, axis: (turn * joint.axis.as_dvec3().normalize()).as_vec3(), ..joint.clone() }
+    let turned = |direction: Vec3| (turn * direction.as_dvec3().normalize()).as_vec3();
+    let suspension = Some(turned(joint.suspension.unwrap_or(Vec3::Y)));
+    Joint { anchor, anchor_a, axis: turned(joint.axis), suspension, ..joint.clone() }
 }

@@ -5,15 +5,25 @@ use glam::{DVec3, Quat, Vec3};
 use super::split;
 use crate::{
     layout::*,
-    scene::{self, JointKind, fracture::Face},
+    scene::{self, JointKind, Motor, fracture::Face},
 };
 
 /// No load reaches it, and its product with any load is finite.
 pub const UNBREAKABLE: f32 = 1e18;
 
+/// Each kind of definition, and that of its record.
+pub const KINDS: [(JointKind, u32); 6] = [
+    (JointKind::Ball, JOINT_BALL),
+    (JointKind::Hinge, JOINT_HINGE),
+    (JointKind::Fixed, JOINT_FIXED),
+    (JointKind::Distance, JOINT_DISTANCE),
+    (JointKind::Slider, JOINT_SLIDER),
+    (JointKind::Wheel, JOINT_WHEEL),
+];
+
 /// With no slots or index.
 pub fn joint(definition: &scene::Joint, origin: DVec3) -> Joint {
-    let scene::Joint { kind, anchor, limits, motor, .. } = *definition;
+    let scene::Joint { kind, anchor, .. } = *definition;
     let anchor_a = if kind == JointKind::Distance { definition.anchor_a } else { anchor };
     let (tile, _) = split(anchor.or(anchor_a).unwrap_or(origin) - origin);
     let from_tile =
@@ -21,26 +31,55 @@ pub fn joint(definition: &scene::Joint, origin: DVec3) -> Joint {
     let flag = |on: bool, flag: u32| if on { flag } else { 0 };
     let centres = flag(anchor_a.is_none(), JOINT_CENTRE_A)
         | flag(kind == JointKind::Distance && anchor.is_none(), JOINT_CENTRE_B);
-    let [low, high] = match kind {
-        JointKind::Distance => limits.unwrap_or([-1.0; 2]),
-        _ => limits.map_or([-UNUSED, UNUSED], |limits| limits.map(f32::to_radians)),
-    };
-    let [motor_speed, motor_torque] = motor.map_or([0.0; 2], |[speed, torque]| [speed.to_radians(), torque]);
-    Joint {
-        kind: [JOINT_BALL, JOINT_HINGE, JOINT_FIXED, JOINT_DISTANCE][kind as usize],
+    let unit = |direction: Vec3| direction.as_dvec3().normalize().as_vec3();
+    let mut record = Joint {
+        kind: KINDS[kind as usize].1,
         flags: JOINT_ALIVE | JOINT_NEW | centres | flag(definition.collide, JOINT_COLLIDES),
         tile,
         anchor_a: from_tile(anchor_a),
         anchor_b: from_tile(anchor),
-        frame_a: frame(definition.axis.as_dvec3().normalize().as_vec3()),
-        low,
-        high,
+        frame_a: frame(unit(definition.axis)),
         max_force: definition.break_force.unwrap_or(UNBREAKABLE),
         max_torque: definition.break_torque.unwrap_or(UNBREAKABLE),
-        motor_speed,
-        motor_torque,
-        ..Joint::default()
+        ..Joint::plain()
+    };
+    match (kind, definition.spring) {
+        (JointKind::Wheel, _) => {
+            record.rail = record.frame_a.inverse() * unit(definition.suspension.unwrap_or(Vec3::Y))
+        }
+        (JointKind::Distance, None) => (record.travel.low, record.travel.high) = (-1.0, -1.0),
+        (JointKind::Distance, Some(_)) => (record.travel.low, record.travel.rest) = (0.0, -1.0),
+        _ => {}
     }
+    set(&mut record, definition);
+    record
+}
+
+/// An edit that changes nothing yet.
+pub fn edit(index: u32) -> Joint {
+    let mut edit = Joint { index, flags: JOINT_ALIVE, ..Joint::default() };
+    edit.settings().for_each(|setting| *setting = UNCHANGED);
+    edit
+}
+
+/// Writes the settings that a definition gives, and leaves the others.
+pub fn set(record: &mut Joint, definition: &scene::Joint) {
+    let scene::Joint { kind, limits, motor, spring, rest, steer, swing, twist, friction, .. } = *definition;
+    let Joint { turn, travel, .. } = record;
+    if let Some(Motor { speed, strength, target }) = motor {
+        let (own, unit) =
+            if kind == JointKind::Slider { (&mut *travel, 1.0) } else { (&mut *turn, 1_f32.to_radians()) };
+        (own.motor_speed, own.motor_strength) = (speed * unit, strength);
+        own.motor_target = target.map_or(UNUSED, |target| target * unit);
+    }
+    travel.high = swing.map_or(travel.high, f32::to_radians);
+    let (own, unit) =
+        if matches!(kind, JointKind::Hinge | JointKind::Ball) { (turn, 1_f32.to_radians()) } else { (travel, 1.0) };
+    [own.low, own.high] = limits.or(twist).map_or([own.low, own.high], |limits| limits.map(|limit| limit * unit));
+    [own.stiffness, own.damping] = spring.unwrap_or([own.stiffness, own.damping]);
+    own.rest = rest.map_or(own.rest, |rest| rest * unit);
+    record.steer = steer.map_or(record.steer, f32::to_radians);
+    record.friction = friction.unwrap_or(record.friction);
 }
 
 fn frame(z: Vec3) -> Quat {
@@ -59,12 +98,12 @@ pub fn bond(face: &Face, (position, rotation): (DVec3, Quat), strength: f32, [ma
         anchor_a: anchor,
         anchor_b: anchor,
         frame_a: frame(rotation * -face.normal),
-        high: UNUSED,
+        travel: Freedom { low: 0.0, ..Freedom::free() },
         max_force: strength * face.area,
         bond_radius: radius.max(1e-9),
         give: 1.0 / beam.max(1e-6 * mass),
         turning_give: 4.0 / (beam * radius * radius).max(1e-9 * mass * volume.cbrt().powi(2)),
-        ..Joint::default()
+        ..Joint::plain()
     }
 }
 
@@ -75,11 +114,16 @@ pub fn reversed(joint: Joint) -> Joint {
     Joint {
         a: joint.b,
         b: joint.a,
-        flags: joint.flags & !(JOINT_CENTRE_A | JOINT_CENTRE_B) | centres,
+        flags: joint.flags & !(JOINT_CENTRE_A | JOINT_CENTRE_B)
+            | centres
+            | if joint.kind == JOINT_WHEEL { JOINT_RAIL_A } else { 0 },
         anchor_a: joint.anchor_b,
         anchor_b: joint.anchor_a,
         // With the axis turned round, angles and normals keep their meaning.
         frame_a: joint.frame_a * Quat::from_xyzw(1.0, 0.0, 0.0, 0.0),
+        // The rail is turned round too, so travel keeps its meaning, and steering does not.
+        rail: joint.rail.with_x(0.0 - joint.rail.x),
+        steer: 0.0 - joint.steer,
         ..joint
     }
 }

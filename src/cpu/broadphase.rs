@@ -30,7 +30,7 @@ pub fn run(state: &mut State, params: &Params) {
         let anchored = joint.a == joint.b || !state.bodies[joint.b as usize].is(DYNAMIC);
         let part = JOINT_PART | flag(joint.flags & JOINT_COLLIDES == 0, JOINT_APART) | joint.index;
         pairs.push(new_pair(joint.a, joint.b, part, flag(anchored, PAIR_ANCHORED)));
-        for slot in [joint.a, joint.b].into_iter().filter(|_| joint.motor_speed * joint.motor_torque != 0.0) {
+        for slot in [joint.a, joint.b].into_iter().filter(|_| joint.turn.is_driven() || joint.travel.is_driven()) {
             state.marks[slot as usize].flags |= MARK_RESTLESS;
         }
     }

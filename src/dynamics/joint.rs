@@ -1,47 +1,122 @@
-//! What both of the joints' solvers share. `frame` is a joint's axes on `b`, and `gap` goes from `b`'s anchor to `a`'s.
-
-use std::f32::consts::{PI, TAU};
+//! What both of the joints' solvers share: where a joint acts, what it measures and what it bears.
 
 use glam::{Mat3, Quat, Vec2, Vec3};
 
-use crate::layout::*;
+use crate::{geometry::math::tangents, layout::*};
+
+/// The directions of a joint, in world axes.
+#[derive(Clone, Copy, Default)]
+pub struct Directions {
+    /// The joint's axes on `b`.
+    pub frame: Mat3,
+    /// The one that it travels along. A broken bond presses along it.
+    pub line: Vec3,
+    /// The axes that it turns about. z is that of `turn`, and a ball joint's y is that of its swing.
+    pub turning: Mat3,
+}
 
 impl Joint {
-    /// The direction along which a distance joint, or a broken bond, acts.
-    pub fn line(&self, frame: Mat3, gap: Vec3) -> Vec3 {
-        if self.kind == JOINT_DISTANCE { gap.normalize_or(Vec3::Y) } else { frame.z_axis }
+    /// Its anchor on one body runs along a rail on the other.
+    pub fn slides(&self) -> bool {
+        matches!(self.kind, JOINT_SLIDER | JOINT_WHEEL)
     }
 
-    /// The impulse at the anchors, and the angular impulse beside it.
-    pub fn total(&self, frame: Mat3, gap: Vec3) -> (Vec3, Vec3) {
-        let Self { impulse, moment, motor_impulse, limit_impulse, .. } = *self;
-        match self.kind {
-            JOINT_HINGE => (impulse, frame * (moment + Vec3::Z * (motor_impulse + limit_impulse))),
-            _ => (impulse + self.line(frame, gap) * limit_impulse, frame * moment),
+    /// It turns about its axis and no other.
+    pub fn is_hinged(&self) -> bool {
+        matches!(self.kind, JOINT_HINGE | JOINT_WHEEL)
+    }
+
+    /// Which of `a` and `b` has the rail.
+    pub fn rail_side(&self) -> usize {
+        usize::from(self.flags & JOINT_RAIL_A == 0)
+    }
+
+    /// From its axes to those of `a` and `b`, with the steering.
+    pub fn frames(&self) -> [Quat; 2] {
+        let mut frames = [self.frame_a, self.frame_b];
+        if self.steer != 0.0 {
+            frames[self.rail_side()] *= Quat::from_axis_angle(self.rail, self.steer);
+        }
+        frames
+    }
+
+    /// From each centre to where it acts. On a rail, that is where the other body's anchor has got to.
+    ///
+    /// Here and below, `gap` goes from `b`'s anchor to `a`'s, and `axes` are the joint's on `a` and `b`.
+    pub fn arms(&self, [a, b]: [Vec3; 2], gap: Vec3) -> [Vec3; 2] {
+        match (self.slides(), self.rail_side()) {
+            (false, _) => [a, b],
+            (true, 0) => [a - gap, b],
+            (true, _) => [a, b + gap],
         }
     }
 
-    /// The sizes of those two.
-    pub fn load(&self) -> Vec2 {
-        let (impulse, moment) = self.total(Mat3::IDENTITY, Vec3::Y);
-        Vec2::new(impulse.length(), moment.length())
+    pub fn directions(&self, axes: [Quat; 2], gap: Vec3) -> Directions {
+        let frame = Mat3::from_quat(axes[1]);
+        let line =
+            if self.kind == JOINT_DISTANCE { gap.normalize_or(Vec3::Y) } else { axes[self.rail_side()] * self.rail };
+        if self.kind != JOINT_BALL {
+            return Directions { frame, line, turning: frame };
+        }
+        // It twists about the line half way between its two axes, and swings about their normal.
+        let (own, other) = (axes[0] * Vec3::Z, frame.z_axis);
+        let twist = (own + other).normalize_or(other);
+        let normal = twist.cross(own - other);
+        let swing = if normal.length_squared() > 1e-8 { normal.normalize() } else { tangents(twist).0 };
+        Directions { frame, line, turning: Mat3::from_cols(swing.cross(twist), swing, twist) }
     }
 
-    /// Within half a turn of the middle of its limits. `twist` is `a`'s axes in `b`'s.
-    pub fn hinge_angle(&self, twist: Quat) -> f32 {
-        let middle = (self.low + self.high) / 2.0;
-        middle + (2.0 * twist.z.atan2(twist.w) - middle + PI).rem_euclid(TAU) - PI
+    /// Measures its freedoms, `elapsed` seconds after it last did.
+    pub fn measure(&mut self, [a, b]: [Quat; 2], gap: Vec3, line: Vec3, elapsed: f32) {
+        if self.is_hinged() || self.kind == JOINT_BALL {
+            let turn = b.inverse() * a;
+            self.turn.measure_angle(2.0 * turn.z.atan2(turn.w), elapsed);
+            if self.kind == JOINT_BALL {
+                let (sine, cosine) = (Vec2::new(turn.x, turn.y).length(), Vec2::new(turn.z, turn.w).length());
+                self.travel.measure_length(2.0 * sine.atan2(cosine), elapsed);
+            }
+        }
+        if self.slides() || self.kind == JOINT_DISTANCE || self.flags & JOINT_BROKEN != 0 && self.kind == JOINT_BOND {
+            self.travel.measure_length(line.dot(gap), elapsed);
+        }
+    }
+
+    /// The part of a vector that the rows at its anchor hold.
+    pub fn held(&self, vector: Vec3, line: Vec3) -> Vec3 {
+        if self.slides() { vector.reject_from_normalized(line) } else { vector }
+    }
+
+    /// The impulse at the anchors, and the angular impulse beside it.
+    pub fn total(&self, &Directions { frame, line, turning }: &Directions) -> (Vec3, Vec3) {
+        let moment = frame * self.moment + turning.z_axis * self.turn.impulse();
+        match self.kind {
+            JOINT_BALL => (self.impulse, moment + turning.y_axis * self.travel.impulse()),
+            _ => (self.held(self.impulse, line) + line * self.travel.impulse(), moment),
+        }
+    }
+
+    /// The sizes of those two, if their parts are at right angles.
+    pub fn load(&self) -> Vec2 {
+        let travel = if self.kind == JOINT_BALL { Vec2::Y } else { Vec2::X } * self.travel.impulse().powi(2);
+        let turning = self.moment.length_squared() + self.turn.impulse().powi(2);
+        (Vec2::new(self.impulse.length_squared(), turning) + travel).map(f32::sqrt)
+    }
+
+    /// A ball joint's friction, as a damper that gives all of it at this relative spin: the inverse of its strength.
+    /// At no spin it is rigid, so solving it again and again leads to Coulomb's law.
+    pub fn friction_give(&self, spin: Vec3, h: f32) -> f32 {
+        spin.length() / (self.friction * h).max(1e-20)
     }
 
     /// Its load over its strength, with substeps of `h` seconds.
-    pub fn overload(&self, frame: Mat3, gap: Vec3, h: f32) -> f32 {
-        let (impulse, moment) = self.total(frame, gap);
+    pub fn overload(&self, directions: &Directions, h: f32) -> f32 {
+        let (impulse, moment) = self.total(directions);
         let over = |load: f32, strength: f32| load / (strength * h).max(1e-20);
         if self.kind != JOINT_BOND {
             return over(impulse.length(), self.max_force).max(over(moment.length(), self.max_torque));
         }
         // Stress times area, at the rim of a disc: M / W with W = A r / 4 in bending, and A r / 2 in torsion.
-        let (force, torque) = (frame.transpose() * impulse, self.moment / self.bond_radius);
+        let (force, torque) = (directions.frame.transpose() * impulse, self.moment / self.bond_radius);
         let tension = 4.0 * torque.truncate().length() - force.z;
         let shear = force.truncate().length() + 2.0 * torque.z.abs() - BOND_FRICTION * force.z.max(0.0);
         over(tension.max(shear), self.max_force)
@@ -49,14 +124,10 @@ impl Joint {
 
     pub fn set_broken(&mut self) {
         self.flags |= JOINT_BROKEN;
-        (self.impulse, self.moment, self.motor_impulse, self.limit_impulse) = Default::default();
+        (self.impulse, self.moment) = Default::default();
+        self.turn.let_go();
+        self.travel.let_go();
     }
-}
-
-/// The least speed away from a limit that has `room` left: it may be reached in a substep of `h` seconds, and once it
-/// is passed, `rate` times the excess brings it back.
-pub fn least_speed(room: f32, rate: f32, h: f32) -> f32 {
-    if room > 0.0 { -room / h } else { (-room * rate).min(MAX_JOINT_SPEED) }
 }
 
 /// A symmetric matrix, inverted one row after another. A row that locks or earlier rows leave no motion is skipped.

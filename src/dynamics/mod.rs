@@ -3,6 +3,7 @@
 
 pub mod edits;
 pub mod forces;
+pub mod freedom;
 pub mod integrate;
 pub mod joint;
 pub mod motion;

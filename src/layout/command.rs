@@ -127,7 +127,7 @@ pub enum Command {
     Edits(Vec<Edit>),
     BodySpawns(BodySpawns),
     QueryBatch(QueryBatch),
-    /// Each is new, or removes the joint at its index, or changes its motor.
+    /// Each is new, or removes the joint at its index, or changes its settings.
     Joints(Vec<Joint>),
     ParticleSpawn(Box<ParticleSpawn>),
     /// Particles that the host has placed.

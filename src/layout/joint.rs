@@ -14,6 +14,8 @@ constants! {
     JOINT_DISTANCE: u32 = 3;
     /// A fixed joint across a face, which breaks by stress.
     JOINT_BOND: u32 = 4;
+    JOINT_SLIDER: u32 = 5;
+    JOINT_WHEEL: u32 = 6;
 
     /// A free index lacks it.
     JOINT_ALIVE: u32 = 1;
@@ -25,6 +27,10 @@ constants! {
     /// From the host: the anchor on `a` is its centre, and the same for `b`.
     JOINT_CENTRE_A: u32 = 16;
     JOINT_CENTRE_B: u32 = 32;
+    /// The line that it slides along is fixed to `a`, and not to `b`.
+    JOINT_RAIL_A: u32 = 64;
+    /// In an edit of a joint: a setting that stays as it is.
+    UNCHANGED: f32 = -1e30;
 
     JOINT_PART: u32 = 1 << 29;
     /// Set beside `JOINT_PART` if the pair's bodies do not collide.
@@ -36,6 +42,30 @@ constants! {
 }
 
 records! {
+    /// A length or an angle that a joint leaves free, with the limits, motor and spring that act on it.
+    ///
+    /// Units are metres and newtons, or radians and newton metres. Impulses are per substep, on `a`.
+    struct Freedom {
+        /// `UNUSED` from zero if it has no limits. A new distance joint takes its length for a negative one, or for
+        /// a negative `rest`.
+        low: f32,
+        high: f32,
+        /// With a `motor_target` that is not `UNUSED`, this is the most at which it goes there.
+        motor_speed: f32,
+        motor_strength: f32,
+        motor_target: f32,
+        stiffness: f32,
+        damping: f32,
+        rest: f32,
+        /// This field and the rest change in the solver.
+        measure: f32,
+        /// The measure's mean rate over the last substep.
+        speed: f32,
+        motor_impulse: f32,
+        limit_impulse: f32,
+        spring_impulse: f32,
+    }
+
     struct Joint {
         /// The owner of its pair. A joint to the world has the same slot for both.
         a: u32,
@@ -47,27 +77,29 @@ records! {
         index: u32,
         /// Each in its body's axes, from its centre.
         anchor_a: Vec3,
-        /// The limits of a hinge's angle, or of a distance. A new distance joint with a negative one takes its length.
-        low: f32,
+        max_force: f32,
         anchor_b: Vec3,
-        high: f32,
-        /// From the joint's axes to each body's. z is a hinge's axis, or a bond's normal from `b` toward `a`.
+        max_torque: f32,
+        /// From the joint's axes to each body's. z is its axis, or a bond's normal from `b` toward `a`.
         frame_a: Quat,
         frame_b: Quat,
-        max_force: f32,
-        max_torque: f32,
-        motor_speed: f32,
-        motor_torque: f32,
+        /// The direction that it slides in, in the joint's axes.
+        rail: Vec3,
+        /// In radians: how far the joint's axes are turned about the rail, on the body that has the rail.
+        steer: f32,
+        /// About the joint's axis: the angle of a hinge or an axle, or a ball joint's twist.
+        turn: Freedom,
+        /// Along its line: a distance, or the travel of a slider or a suspension. A ball joint's is its swing, which is
+        /// how far the tip of its axis has travelled.
+        travel: Freedom,
         /// Added to the bodies' inverse mass and inverse inertia. A small face then bears a small share.
         give: f32,
         turning_give: f32,
-        /// This field and the rest change in the solver. Impulses are per substep, on `a`.
-        motor_impulse: f32,
-        limit_impulse: f32,
+        /// Per substep, on `a`: the impulse of the rows that it holds at its anchor.
         impulse: Vec3,
-        /// A hinge's angle, or a distance.
-        measure: f32,
-        /// In the joint's axes.
+        /// The torque with which a ball joint resists turning.
+        friction: f32,
+        /// The same for the rows of turning that it holds, or for a ball joint's friction; in the joint's axes.
         moment: Vec3,
         /// A bond breaks by the stress of force and moment together, in a disc like its face that has this radius.
         bond_radius: f32,
@@ -92,7 +124,30 @@ records! {
     }
 }
 
+impl Freedom {
+    /// Nothing acts on it.
+    pub fn free() -> Self {
+        Self { low: -UNUSED, high: UNUSED, motor_target: UNUSED, ..Self::default() }
+    }
+
+    /// The fields that the host sets.
+    pub fn settings(&mut self) -> [&mut f32; 8] {
+        let Self { low, high, motor_speed, motor_strength, motor_target, stiffness, damping, rest, .. } = self;
+        [low, high, motor_speed, motor_strength, motor_target, stiffness, damping, rest]
+    }
+}
+
 impl Joint {
+    /// One with nothing on its freedoms.
+    pub fn plain() -> Self {
+        Self { rail: Vec3::Z, turn: Freedom::free(), travel: Freedom::free(), ..Self::default() }
+    }
+
+    /// The fields that can be changed while it holds.
+    pub fn settings(&mut self) -> impl Iterator<Item = &mut f32> {
+        self.turn.settings().into_iter().chain(self.travel.settings()).chain([&mut self.steer, &mut self.friction])
+    }
+
     pub fn holds(&self) -> bool {
         self.flags & (JOINT_ALIVE | JOINT_BROKEN) == JOINT_ALIVE
     }

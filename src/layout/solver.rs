@@ -82,7 +82,7 @@ records! {
         new_inertia: f32,
         rounding: Vec2,
         /// This field and the rest are of the joint.
-        bounds: Vec2,
+        last_load: Vec2,
         gain: [Mat3A; 4],
         change: Columns,
         arms: Columns,
@@ -90,13 +90,16 @@ records! {
         axes_b: Quat,
         gap: Vec3,
         is_live: u32,
-        anchor: Vec3,
-        last_tension: f32,
-        /// The row that its limits or its motor act on, or zero.
-        axis: Vec3,
-        last_bending: f32,
-        swayed: Vec3,
+        anchors: Columns,
+        /// The direction of its travel, and the axes of its turning.
+        line: Vec3,
         pad1: u32,
+        turning: Mat3A,
+        /// For each of its freedoms, what `keep` needs of its row.
+        turn_row: Vec4,
+        travel_row: Vec4,
+        swayed: Vec3,
+        pad2: u32,
     }
 
     /// What the contact of the same index belongs to.

@@ -69,6 +69,12 @@ constants! {
     TREE_GIVE: f32 = 0.05;
     /// Of its length: a rope with less slack than this is first tried as if it were taut.
     TAUT: f32 = 1e-3;
+    /// 1/s: a servo closes on its target at this times the way left. A faster one would overshoot when it is weak.
+    SERVO_RATE: f32 = 30.0;
+    /// Metres or radians: a servo that is this near its target lets its bodies sleep.
+    SERVO_ERROR: f32 = 1e-3;
+    /// Of a ball joint's friction: the excess that is not worth solving its tree again for.
+    FRICTION_EXCESS: f32 = 0.05;
     /// The friction between the faces of a bond, which adds to its strength in shear while it is pressed.
     BOND_FRICTION: f32 = 0.6;
     /// Sweeps over a contact's own points, each time it is solved.

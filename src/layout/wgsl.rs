@@ -4,7 +4,7 @@ use std::{fmt::Write, ops::Range};
 
 use glam::{IVec3, Mat3A, Quat, UVec3, UVec4, Vec2, Vec3, Vec4};
 
-use super::{Columns, body, command, contact, crowd, geometry, joint, particle, solver, step, tuning};
+use super::{Columns, Freedom, body, command, contact, crowd, geometry, joint, particle, solver, step, tuning};
 
 pub struct Record {
     pub name: &'static str,
@@ -18,7 +18,7 @@ pub struct Field {
     pub offset: usize,
 }
 
-/// A scalar, a vector or a matrix with columns of three, or an array of them if `length` is not zero.
+/// A scalar, a vector, a matrix with columns of three or a `Freedom`, or an array of them if `length` is not zero.
 #[derive(Clone, Copy)]
 pub struct Kind {
     scalar: &'static str,
@@ -39,6 +39,7 @@ macro_rules! shared {
 }
 shared!(f32: "f32" x 1, u32: "u32" x 1, i32: "i32" x 1, Vec3: "f32" x 3, IVec3: "i32" x 3, UVec3: "u32" x 3);
 shared!(Vec4: "f32" x 4, Quat: "f32" x 4, UVec4: "u32" x 4, Vec2: "f32" x 2, Columns: "f32" x 6, Mat3A: "f32" x 9);
+shared!(Freedom: "f32" x 13);
 
 impl<T: Shared, const N: usize> Shared for [T; N] {
     const KIND: Kind = Kind { length: N, ..T::KIND };
@@ -51,6 +52,7 @@ impl Kind {
             1 if atomic => format!("atomic<{scalar}>"),
             1 => scalar.to_owned(),
             6 | 9 => format!("mat{}x3<{scalar}>", width / 3),
+            13 => "Freedom".to_owned(),
             _ => format!("vec{width}<{scalar}>"),
         };
         if length == 0 { element } else { format!("array<{element}, {length}>") }

@@ -10,7 +10,7 @@ use crate::{Result, World, layout::*, world::viewing::PlacedJoint};
 const ARM: [f32; 3] = [0.3, 0.85, 1.0];
 const AXIS: [f32; 3] = [1.0, 1.0, 1.0];
 const LIMIT: [f32; 3] = [1.0, 0.55, 0.1];
-/// In typical sizes: the radius of a hinge's arc.
+/// In typical sizes: the radius of an arc or a cone.
 const RADIUS: f32 = 0.8;
 /// In radians: the most that one straight piece of an arc spans.
 const PIECE: f32 = PI / 16.0;
@@ -18,15 +18,19 @@ const PIECE: f32 = PI / 16.0;
 /// If there are any, this reads them and the bodies back.
 pub fn joints(world: &mut World, typical: Typical) -> Result<Sketch> {
     let mut sketch = Sketch::new();
+    let radius = RADIUS * typical.size;
     for joint in world.placed_joints()? {
-        let PlacedJoint { kind, centres, anchors, .. } = joint;
+        let PlacedJoint { record, centres, anchors, .. } = joint;
         for (centre, anchor) in centres.into_iter().zip(anchors) {
             sketch.line(centre, anchor, ARM);
         }
-        match kind {
+        if record.is_hinged() || record.turn.high < UNUSED {
+            turn(&mut sketch, &joint, radius);
+        }
+        match record.kind {
             JOINT_BOND => continue,
-            JOINT_HINGE => hinge(&mut sketch, &joint, RADIUS * typical.size),
-            JOINT_DISTANCE => distance(&mut sketch, &joint),
+            JOINT_BALL if record.travel.high < UNUSED => cone(&mut sketch, &joint, radius),
+            JOINT_DISTANCE | JOINT_SLIDER | JOINT_WHEEL => travel(&mut sketch, &joint),
             _ => {}
         }
         sketch.point(anchors[0], ARM).point(anchors[1], ARM);
@@ -34,28 +38,48 @@ pub fn joints(world: &mut World, typical: Typical) -> Result<Sketch> {
     Ok(sketch)
 }
 
-/// Its axis, a pointer that turns with `a`, and the sector of `b` that the pointer is kept in.
-fn hinge(sketch: &mut Sketch, joint: &PlacedJoint, radius: f32) {
-    let PlacedJoint { anchors: [pivot, _], centres: [centre, _], axes: [axes_a, axes_b], limits, .. } = *joint;
-    let at = |axes: Quat, direction: Vec3| pivot + (axes * direction * radius).as_dvec3();
+/// The points of an arc that `direction` sweeps about z.
+fn arc(low: f32, high: f32, direction: Vec3) -> impl Iterator<Item = Vec3> {
+    let pieces = ((high - low) / PIECE).ceil().clamp(1.0, 64.0);
+    (0..=pieces as u32).map(move |piece| Quat::from_rotation_z(low + (high - low) * piece as f32 / pieces) * direction)
+}
+
+/// Its axis, a pointer that turns with it, and the sector that the pointer is kept in.
+fn turn(sketch: &mut Sketch, joint: &PlacedJoint, radius: f32) {
+    let (Freedom { low, high, measure, .. }, side) = (joint.record.turn, 1 - joint.record.rail_side());
+    let (pivot, axes) = (joint.anchors[side], joint.axes[0]);
+    let at = |direction: Vec3| pivot + (axes * direction * radius).as_dvec3();
     // It points at `a`'s centre, so that the sector shows where that can go.
-    let pointer = (axes_a.inverse() * (centre - pivot).as_vec3()).with_z(0.0);
+    let pointer = (axes.inverse() * (joint.centres[0] - pivot).as_vec3()).with_z(0.0);
     let pointer = if pointer.length() > 0.01 * radius { pointer.normalize() } else { Vec3::X };
-    sketch.line(at(axes_b, -Vec3::Z), at(axes_b, Vec3::Z), AXIS).line(pivot, at(axes_a, pointer), AXIS);
-    if let Some([low, high]) = limits {
-        let pieces = ((high - low) / PIECE).ceil().clamp(1.0, 64.0);
-        let angles = (0..=pieces as u32).map(|piece| low + (high - low) * piece as f32 / pieces);
-        let arc = angles.map(|angle| at(axes_b * Quat::from_rotation_z(angle), pointer));
-        sketch.path([pivot].into_iter().chain(arc).chain([pivot]), LIMIT);
+    sketch.line(at(-Vec3::Z), at(Vec3::Z), AXIS).line(pivot, at(pointer), AXIS);
+    if high < UNUSED {
+        sketch
+            .path([pivot].into_iter().chain(arc(low - measure, high - measure, pointer).map(at)).chain([pivot]), LIMIT);
     }
 }
 
-/// Its line, and the stretch of that on which `a`'s end may lie.
-fn distance(sketch: &mut Sketch, joint: &PlacedJoint) {
-    let [end, start] = joint.anchors;
-    sketch.line(start, end, AXIS);
-    if let Some(limits) = joint.limits.filter(|[low, high]| low < high) {
-        let [near, far] = limits.map(|length| start + (end - start).normalize_or(DVec3::Y) * f64::from(length));
+/// The cone of `b` that the axis of `a` is kept in, opening toward `a`'s centre.
+fn cone(sketch: &mut Sketch, joint: &PlacedJoint, radius: f32) {
+    let PlacedJoint { anchors: [pivot, _], centres: [centre, _], axes: [axes_a, axes_b], record } = *joint;
+    let reach = radius.copysign((axes_a * Vec3::Z).dot((centre - pivot).as_vec3()));
+    let at = |axes: Quat, direction: Vec3| pivot + (axes * direction * reach).as_dvec3();
+    let rim: Vec<_> =
+        arc(-PI, PI, Quat::from_rotation_y(record.travel.high) * Vec3::Z).map(|to| at(axes_b, to)).collect();
+    for &point in rim.iter().step_by(8) {
+        sketch.line(pivot, point, LIMIT);
+    }
+    sketch.path(rim, LIMIT).line(pivot, at(axes_a, Vec3::Z), AXIS);
+}
+
+/// Its line, and the stretch of that on which the end that travels may lie.
+fn travel(sketch: &mut Sketch, joint: &PlacedJoint) {
+    let PlacedJoint { anchors: [a, b], axes, record, .. } = *joint;
+    let (Freedom { low, high, .. }, line) = (record.travel, record.directions(axes, (a - b).as_vec3()).line.as_dvec3());
+    let (start, line): (DVec3, _) = if record.rail_side() == 1 { (b, line) } else { (a, -line) };
+    sketch.line(b, a, AXIS);
+    if low < high && high < UNUSED {
+        let [near, far] = [low, high].map(|length| start + line * f64::from(length));
         sketch.line(near, far, LIMIT).point(near, LIMIT).point(far, LIMIT);
     }
 }

@@ -1,6 +1,6 @@
 //! The definition of a joint.
 
-use std::sync::Arc;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use glam::{DVec3, Vec3};
 
@@ -13,6 +13,16 @@ pub(crate) enum JointKind {
     Hinge,
     Fixed,
     Distance,
+    Slider,
+    Wheel,
+}
+
+/// In metres and newtons for a slider, and else in degrees and newton metres.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Motor {
+    pub speed: f32,
+    pub strength: f32,
+    pub target: Option<f32>,
 }
 
 /// A `[[joint]]` of a scene. It holds a body to the world, or [`to`](Self::to) another, as they stand when it is
@@ -33,8 +43,15 @@ pub struct Joint {
     pub(crate) anchor_a: Option<DVec3>,
     pub(crate) axis: Vec3,
     pub(crate) limits: Option<[f32; 2]>,
-    /// Speed and torque.
-    pub(crate) motor: Option<[f32; 2]>,
+    pub(crate) motor: Option<Motor>,
+    /// Stiffness and damping.
+    pub(crate) spring: Option<[f32; 2]>,
+    pub(crate) rest: Option<f32>,
+    pub(crate) suspension: Option<Vec3>,
+    pub(crate) steer: Option<f32>,
+    pub(crate) swing: Option<f32>,
+    pub(crate) twist: Option<[f32; 2]>,
+    pub(crate) friction: Option<f32>,
     pub(crate) break_force: Option<f32>,
     pub(crate) break_torque: Option<f32>,
     pub(crate) collide: bool,
@@ -53,6 +70,13 @@ impl Joint {
             axis,
             limits: None,
             motor: None,
+            spring: None,
+            rest: None,
+            suspension: None,
+            steer: None,
+            swing: None,
+            twist: None,
+            friction: None,
             break_force: None,
             break_torque: None,
             collide: false,
@@ -79,6 +103,17 @@ impl Joint {
         Self::new(JointKind::Distance, a.into())
     }
 
+    /// Lets the body move only along `axis`. Its travel starts at 0.
+    pub fn slider(a: impl Into<Target>, axis: impl Into<Vec3>) -> Self {
+        Self { axis: axis.into(), ..Self::new(JointKind::Slider, a.into()) }
+    }
+
+    /// Lets the wheel `a` spin about `axle`, and travel along the [`suspension`](Self::suspension) of the chassis that
+    /// it is joined [`to`](Self::to). Its spring and limits are the suspension's, and its motor is the axle's.
+    pub fn wheel(a: impl Into<Target>, axle: impl Into<Vec3>) -> Self {
+        Self { axis: axle.into(), ..Self::new(JointKind::Wheel, a.into()) }
+    }
+
     /// Joins it to another body, in place of the world.
     #[must_use]
     pub fn to(self, b: impl Into<Target>) -> Self {
@@ -92,6 +127,19 @@ impl Joint {
         anchor: impl Into<DVec3> as DVec3,
         /// A point of the world at which a distance joint holds its first body, in place of the centre.
         anchor_a: impl Into<DVec3> as DVec3,
+        /// In the world's axes; +y by default. A ball joint's is the middle of its cone, and what it twists about.
+        axis: impl Into<Vec3> as Vec3,
+        /// The direction in which a wheel travels on its chassis, in the world's axes; +y by default.
+        suspension: impl Into<Vec3> as Vec3,
+        /// Turns a wheel's axle about its suspension by this many degrees, right-handed.
+        steer: f32,
+        /// Where its spring gives no force: an angle in degrees, or a travel or length in metres. By default that is
+        /// where it starts.
+        rest: f32,
+        /// The most that a ball joint's axis may lean, in degrees: the half-angle of a cone.
+        swing: f32,
+        /// The torque with which a ball joint resists turning, in N·m.
+        friction: f32,
         /// The force at which it breaks, in N.
         break_force: f32,
         /// The torque at which it breaks, in N·m.
@@ -100,16 +148,37 @@ impl Joint {
         collide: bool,
     }
 
-    /// A hinge's least and greatest angle in degrees, or a distance joint's least and greatest length in metres.
+    /// A hinge's least and greatest angle in degrees, or in metres, the travel of a slider or a wheel, or a length.
     #[must_use]
     pub fn limits(self, min: f32, max: f32) -> Self {
         Self { limits: Some([min, max]), ..self }
     }
 
-    /// Turns a hinge at `speed` degrees per second, with up to `max_torque` N·m. At speed 0 it is friction.
+    /// A ball joint's least and greatest turn about its axis, in degrees.
     #[must_use]
-    pub fn motor(self, speed: f32, max_torque: f32) -> Self {
-        Self { motor: Some([speed, max_torque]), ..self }
+    pub fn twist(self, min: f32, max: f32) -> Self {
+        Self { twist: Some([min, max]), ..self }
+    }
+
+    /// Turns a hinge or a wheel at `speed` degrees per second, with up to `strength` N·m, or moves a slider at `speed`
+    /// m/s, with up to `strength` N. At speed 0 it is friction.
+    #[must_use]
+    pub fn motor(self, speed: f32, strength: f32) -> Self {
+        Self { motor: Some(Motor { speed, strength, target: None }), ..self }
+    }
+
+    /// A [`motor`](Self::motor) that goes to a `target` angle or travel, at `speed` at most, and holds it there as far
+    /// as its strength allows.
+    #[must_use]
+    pub fn servo(self, target: f32, speed: f32, strength: f32) -> Self {
+        Self { motor: Some(Motor { speed, strength, target: Some(target) }), ..self }
+    }
+
+    /// A spring in N/m and N·s/m, or for a hinge, in N·m/rad and N·m·s/rad. A distance joint with one has no limits
+    /// unless it is given them.
+    #[must_use]
+    pub fn spring(self, stiffness: f32, damping: f32) -> Self {
+        Self { spring: Some([stiffness, damping]), ..self }
     }
 
     pub(crate) fn check(&self) -> Check<'_> {
@@ -133,30 +202,74 @@ impl Joint {
             "anchor",
             "is needed, to hold a body at a distance from the world",
         )?;
-        check.that(self.axis.as_dvec3().try_normalize().is_some(), "axis", "must be finite, and not zero")?;
         check.within("break_force", self.break_force.unwrap_or(0.0), 0.0..=limits::FORCE)?;
         check.within("break_torque", self.break_torque.unwrap_or(0.0), 0.0..=limits::FORCE)?;
-        if let Some([min, max]) = self.limits {
-            check.that(
-                is_distance || self.kind == JointKind::Hinge,
-                "limits",
-                "are only for a hinge or a distance joint",
-            )?;
-            let range = if is_distance { 0.0..=*limits::SIZE.end() } else { -360.0..=360.0 };
-            check.within("limits", min, range.clone())?;
-            check.within("limits", max, range)?;
-            check.that(
-                min <= max && (is_distance || max - min <= 360.0),
-                "limits",
-                "must go upward, and by a turn at most",
-            )?;
+        let unit = |key, vector: Vec3| {
+            vector.as_dvec3().try_normalize().ok_or_else(|| check.fault(key, "must be finite, and not zero"))
+        };
+        let (axis, suspension) = (unit("axis", self.axis)?, unit("suspension", self.suspension.unwrap_or(Vec3::Y))?);
+        let is_across = self.kind != JointKind::Wheel || axis.cross(suspension).length() > 0.01;
+        check.that(is_across, "axis", "is a wheel's axle, and must not lie along its `suspension`")?;
+        self.validate_settings()
+    }
+
+    /// Checks what can be changed while it holds.
+    pub(crate) fn validate_settings(&self) -> Result<()> {
+        use JointKind::*;
+        const SPRUNG: (&[JointKind], &str) =
+            (&[Hinge, Slider, Wheel, Distance], "a hinge, slider, wheel or distance joint");
+        const WHEEL: (&[JointKind], &str) = (&[Wheel], "a wheel");
+        const BALL: (&[JointKind], &str) = (&[Ball], "a ball joint");
+        let check = self.check();
+        let keys = [
+            ("limits", self.limits.is_some(), SPRUNG),
+            ("spring", self.spring.is_some(), SPRUNG),
+            ("motor", self.motor.is_some(), (&[Hinge, Slider, Wheel], "a hinge, slider or wheel")),
+            ("suspension", self.suspension.is_some(), WHEEL),
+            ("steer", self.steer.is_some(), WHEEL),
+            ("swing", self.swing.is_some(), BALL),
+            ("twist", self.twist.is_some(), BALL),
+            ("friction", self.friction.is_some(), BALL),
+        ];
+        for (key, _, (kinds, which)) in keys.into_iter().filter(|(_, is_given, _)| *is_given) {
+            check.that(kinds.contains(&self.kind), key, &format!("is only for {which}"))?;
         }
-        self.motor.map_or(Ok(()), |motor| validate_motor(check, self.kind == JointKind::Hinge, motor))
+        let longest = *limits::SIZE.end();
+        let reach = if self.kind == Distance { 0.0 } else { -longest }..=longest;
+        if let Some(limits) = self.limits {
+            if self.kind == Hinge {
+                angles(check, "limits", limits)
+            } else {
+                span(check, "limits", limits, reach.clone())
+            }?;
+        }
+        self.twist.map_or(Ok(()), |twist| angles(check, "twist", twist))?;
+        check.within("swing", self.swing.unwrap_or(90.0), limits::SWING)?;
+        check.within("steer", self.steer.unwrap_or(0.0), -360.0..=360.0)?;
+        check.within("friction", self.friction.unwrap_or(0.0), 0.0..=limits::FORCE)?;
+        check.that(self.rest.is_none() || self.spring.is_some(), "spring.rest", "needs a spring")?;
+        check.within("spring.rest", self.rest.unwrap_or(0.0), reach)?;
+        let [stiffness, damping] = self.spring.unwrap_or_default();
+        check.within("spring.stiffness", stiffness, 0.0..=limits::FORCE)?;
+        check.within("spring.damping", damping, 0.0..=limits::FORCE)?;
+        let Some(Motor { speed, strength, target }) = self.motor else { return Ok(()) };
+        check.within("motor.speed", speed, if target.is_some() { 0.0 } else { -limits::SPEED }..=limits::SPEED)?;
+        check.within("motor.target", target.unwrap_or(0.0), -longest..=longest)?;
+        check.within(
+            if self.kind == Slider { "motor.max_force" } else { "motor.max_torque" },
+            strength,
+            0.0..=limits::FORCE,
+        )
     }
 }
 
-pub(crate) fn validate_motor(check: Check, is_hinge: bool, [speed, torque]: [f32; 2]) -> Result<()> {
-    check.that(is_hinge, "motor", "is only for a hinge")?;
-    check.within("motor.speed", speed, -limits::SPEED..=limits::SPEED)?;
-    check.within("motor.max_torque", torque, 0.0..=limits::FORCE)
+fn span(check: Check, key: &str, [min, max]: [f32; 2], range: RangeInclusive<f64>) -> Result<()> {
+    check.within(key, min, range.clone())?;
+    check.within(key, max, range)?;
+    check.that(min <= max, key, "must go upward")
+}
+
+fn angles(check: Check, key: &str, [min, max]: [f32; 2]) -> Result<()> {
+    span(check, key, [min, max], -360.0..=360.0)?;
+    check.that(max - min <= 360.0, key, "must go upward, and by a turn at most")
 }

@@ -40,6 +40,8 @@ pub const HULL_CORNERS: usize = 128;
 pub const PARTS: f64 = 4095.0;
 /// Joints and bonds in one world.
 pub const JOINTS: u64 = (1 << 24) - 1;
+/// Degrees: the half-angle of a ball joint's cone. A narrower one is a hinge.
+pub const SWING: RangeInclusive<f64> = 0.5..=180.0;
 /// Points in one area of a floor plan, and cells in a flow field.
 pub const PLAN_POINTS: f64 = 1e5;
 pub const PLAN_CELLS: f64 = 6.4e7;

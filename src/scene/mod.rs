@@ -59,7 +59,7 @@ pub use event_filter::EventFilter;
 pub use file::SceneFile;
 pub use fracture::Fracture;
 pub use joint::Joint;
-pub(crate) use joint::{JointKind, validate_motor};
+pub(crate) use joint::{JointKind, Motor};
 pub use material::Material;
 pub use particles::Particles;
 pub(crate) use particles::Sizes;

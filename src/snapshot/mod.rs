@@ -3,6 +3,7 @@
 mod container;
 mod crowd;
 mod definitions;
+mod freedoms;
 mod groups;
 mod library;
 mod rows;
@@ -22,13 +23,15 @@ use groups::Groups;
 use library::{Library, Shelves};
 use stored::{Stored, decode, encode};
 use warm::Warm;
-use world::Saved;
+use world::{Extras, Saved};
 
 use crate::{Backend, Error, Gpu, Result, World, staged::Staged};
 
 const LIBRARY: &str = "library";
 const WORLD: &str = "world";
 const GROUPS: &str = "groups";
+/// It is empty, and makes a release refuse a world whose joints it would run wrongly.
+const FREEDOMS: &str = "freedoms";
 const WARM: &str = "warm";
 #[cfg(feature = "cli")]
 const SCENE: &str = "scene";
@@ -59,7 +62,7 @@ impl World {
     /// Saves all of the world, events that have not been taken included. On the GPU, it waits for the steps so far.
     pub fn snapshot(&mut self) -> Result<Snapshot> {
         let mut library = Library::default();
-        let (saved, groups, warm) = Saved::of(self, &mut library)?;
+        let (saved, Extras { groups, needs_freedoms, warm }) = Saved::of(self, &mut library)?;
         let world = encode(&saved.store(&mut library));
         drop(saved);
         let (library, groups, warm) = (encode(&library.forms), groups.to_bytes(), warm.to_bytes());
@@ -69,6 +72,7 @@ impl World {
             Section { name: WARM, required: false, content: &warm },
         ];
         sections.extend(groups.as_deref().map(|content| Section { name: GROUPS, required: true, content }));
+        sections.extend(needs_freedoms.then_some(Section { name: FREEDOMS, required: true, content: &[] }));
         Ok(Snapshot::of(&sections))
     }
 }
@@ -81,7 +85,7 @@ impl Snapshot {
     }
 
     fn verified(bytes: Vec<u8>, subject: String) -> Result<Self> {
-        match container::verify(&bytes, &[LIBRARY, WORLD], &[GROUPS]) {
+        match container::verify(&bytes, &[LIBRARY, WORLD], &[GROUPS, FREEDOMS]) {
             Ok(()) => Ok(Self { bytes, subject }),
             Err(problem) => Err(Error::File(format!("{subject} {problem}"))),
         }

@@ -10,9 +10,10 @@ const STATES: [u32; 6] = [ASLEEP, DISTURBED, DRIVEN, HAS_INPUT, NON_FINITE, ACCE
 /// The flags that follow from a body's definition and guidance.
 const DERIVED: u32 = LOCKS | ALIVE | COMPOUND | BOUNCY | HOMING;
 /// By a row's `kind`.
-const JOINT_KINDS: [u32; 5] = [JOINT_BALL, JOINT_HINGE, JOINT_FIXED, JOINT_DISTANCE, JOINT_BOND];
+const JOINT_KINDS: [u32; 7] =
+    [JOINT_BALL, JOINT_HINGE, JOINT_FIXED, JOINT_DISTANCE, JOINT_BOND, JOINT_SLIDER, JOINT_WHEEL];
 /// As `STATES`.
-const JOINT_STATES: [u32; 3] = [JOINT_ALIVE, JOINT_BROKEN, JOINT_COLLIDES];
+const JOINT_STATES: [u32; 4] = [JOINT_ALIVE, JOINT_BROKEN, JOINT_COLLIDES, JOINT_RAIL_A];
 
 columns! {
     /// The fields are as in `Body` and `BodyMotion`.
@@ -20,7 +21,8 @@ columns! {
         tile: IVec3, offset: Vec3, rotation: Quat, velocity: Vec3, angular_velocity: Vec3, state: u8, carried: u8,
         still_time: f32, force: Vec3, torque: Vec3, drive: Vec3, max_speed: f32,
     }
-    /// The fields are as in `Joint`, but a bond has its radius in the column `max_torque`.
+    /// The fields are as in `Joint`, but a bond has its radius in the column `max_torque`. The limits, motor and
+    /// measure are those of a hinge's turn, or of any other's travel.
     JointRow as JointColumns {
         kind: u8, state: u8, tile: IVec3, anchor_a: Vec3, anchor_b: Vec3, frame_a: Quat, frame_b: Quat, low: f32,
         high: f32, max_force: f32, max_torque: f32, motor_speed: f32, motor_torque: f32, give: f32,
@@ -88,12 +90,16 @@ impl JointRow {
     #[rustfmt::skip]
     pub fn new(joint: &Joint) -> Self {
         let Joint {
-            kind, flags, tile, anchor_a, low, anchor_b, high, frame_a, frame_b, max_force, max_torque, motor_speed,
-            motor_torque, give, turning_give, motor_impulse, limit_impulse, impulse, measure, moment, bond_radius,
+            kind, flags, tile, anchor_a, anchor_b, frame_a, frame_b, max_force, max_torque, give, turning_give,
+            impulse, moment, bond_radius, turn, travel,
+            // `freedoms` saves these, and the rest of `turn` and `travel`.
+            rail: _, steer: _, friction: _,
             // The host has the first three, and each step works out the rest.
             a: _, b: _, index: _, between: _, world_anchor_a: _, world_anchor_b: _, axes_a: _, axes_b: _,
             given: _, given_a: _, given_b: _, in_tree: _, tension: _, bending: _, pad4: _, pad5: _, pad6: _,
         } = *joint;
+        let Freedom { low, high, motor_speed, motor_strength: motor_torque, measure, motor_impulse, limit_impulse, .. } =
+            if kind == JOINT_HINGE { turn } else { travel };
         let max_torque = if kind == JOINT_BOND { bond_radius } else { max_torque };
         let kind = JOINT_KINDS.iter().position(|&known| known == kind).expect("every kind of joint is listed") as u8;
         let state = to_bits(flags, &JOINT_STATES);
@@ -119,10 +125,13 @@ impl JointRow {
         let placed = is_placed(tile) && is_rotation(frame_a) && is_rotation(frame_b);
         ensure(positive && placed, "a joint is out of range")?;
         let (max_torque, bond_radius) = if kind == JOINT_BOND { (0.0, max_torque) } else { (max_torque, 0.0) };
+        let own = Freedom {
+            low, high, motor_speed, motor_strength: motor_torque, measure, motor_impulse, limit_impulse, ..Freedom::free()
+        };
+        let (turn, travel) = if kind == JOINT_HINGE { (own, Freedom::free()) } else { (Freedom::free(), own) };
         Ok(Joint {
-            a, b, index, kind, flags, tile, anchor_a, anchor_b, frame_a, frame_b, low, high, max_force, max_torque,
-            motor_speed, motor_torque, give, turning_give, measure, impulse, moment, motor_impulse, limit_impulse,
-            bond_radius, ..Joint::default()
+            a, b, index, kind, flags, tile, anchor_a, anchor_b, frame_a, frame_b, max_force, max_torque, give,
+            turning_give, impulse, moment, bond_radius, turn, travel, ..Joint::plain()
         })
     }
 }

@@ -132,12 +132,14 @@ fn impulses(state: &State, pair: &Pair, params: &Params) -> Item {
     let impulse = speed_scale(a) * if b.is(DYNAMIC) { a.mass.min(b.mass) } else { a.mass };
     if let Some(index) = pair.joint() {
         let joint = &state.joints[index as usize];
-        let is_hinge = joint.kind == JOINT_HINGE;
+        let parts = |own: &Freedom| [own.motor_impulse, own.limit_impulse, own.spring_impulse];
+        let moment = (impulse + joint.impulse.length()) * a.outer;
         return Item::exact([joint.flags])
-            .with([joint.measure], 1.0)
+            .with([joint.turn.measure, joint.travel.measure], 1.0)
             .vector(joint.impulse, impulse)
-            .vector(joint.moment, (impulse + joint.impulse.length()) * a.outer)
-            .with([joint.motor_impulse, joint.limit_impulse], if is_hinge { impulse * a.outer } else { impulse });
+            .vector(joint.moment, moment)
+            .with(parts(&joint.turn), impulse * a.outer)
+            .with(parts(&joint.travel), if joint.kind == JOINT_BALL { impulse * a.outer } else { impulse });
     }
     let (load, friction) = (manifold.impulses.element_sum(), manifold.friction_impulse);
     let (force, torque) = (impulse.max(load), impulse.max(load) * a.outer);

@@ -1,6 +1,6 @@
 //! Each built-in scene does what its first line says.
 
-use rockfall::{Backend, BodyState, EventKind, Scene, SceneFile, World};
+use rockfall::{Backend, BodyState, EventKind, Scene, SceneFile, World, glam::DVec3};
 
 struct Run(World);
 
@@ -43,6 +43,7 @@ fn all_are_listed_and_load_without_warnings() {
             "hourglass",
             "avalanche",
             "demolition",
+            "ragdolls",
             "stadium",
             "evacuation"
         ]
@@ -149,6 +150,21 @@ fn the_wall_stands_until_the_ball_comes_and_then_falls_into_the_river() {
     assert_eq!(run.share("wall", |piece| piece.position.z.abs() < 0.25), 1.0);
     run.until(4.5);
     assert!(run.share("wall", |piece| piece.position.y < -0.5) > 0.15);
+}
+
+#[test]
+fn ragdolls_tumble_down_in_one_piece_and_fall_asleep() {
+    let mut run =
+        Run::new(SceneFile::built_in("ragdolls").unwrap().set("assembly.ragdoll.grid.count", "[6, 1, 2]").read());
+    for half_seconds in 1..=30 {
+        run.until(f64::from(half_seconds) / 2.0);
+        for (head, chest) in run.named("head").iter().zip(run.named("chest")) {
+            let neck = |part: &BodyState, up: f64| part.position + part.rotation.as_dquat() * DVec3::Y * up;
+            assert!(neck(head, -0.12).distance(neck(&chest, 0.18)) < 2e-3);
+        }
+    }
+    assert!(run.share("hips", |hips| hips.position.y < 5.5) > 0.7);
+    assert_eq!(run.share("hips", |hips| hips.awake), 0.0);
 }
 
 #[test]

@@ -30,6 +30,7 @@ mod joint_trees;
 mod joints;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod lost_device;
+mod machines;
 mod motion;
 #[cfg(feature = "cli")]
 mod movies;

@@ -169,3 +169,8 @@ fn fast_turning_and_trees_of_joints_agree() {
     }
     agree(&scene, 25, &["axes", "seams", "contacts", "solve", "advance", "events"]);
 }
+
+#[test]
+fn sliders_springs_servos_cones_and_wheels_agree() {
+    agree(&crate::machines::machines(), 25, &["spawns", "solve", "advance"]);
+}

@@ -13,7 +13,7 @@ struct Response {
 
 // `borne` is the impulse that a spring would let go.
 fn eliminate(link: Link, rows: JointRows, borne: mat2x3f) {
-    var anchor = symmetric(rows.give, ZERO);
+    var anchor = symmetric(rows.give[0], ZERO);
     var coupling = mat3x3f();
     var turning = mat3x3f();
     var anchor_floor = ZERO;
@@ -44,7 +44,7 @@ fn eliminate(link: Link, rows: JointRows, borne: mat2x3f) {
     // The impulse with which the anchor's rows answer a unit one on each row of turning.
     let answer = anchor_masses * transpose(coupling);
     let least = 1e-6 * diagonal_of(turning) + 1e-8 * most3(diagonal_of(turning)) + turning_floor;
-    let turning_rows = softened(turning - coupling * answer, least, TREE_GIVE / (attempt.mass * span * span));
+    let turning_rows = softened(turning + symmetric(rows.give[1], ZERO) - coupling * answer, least, TREE_GIVE / (attempt.mass * span * span));
     let turning_masses = inverse_of(turning_rows.rows);
 
     turned = Response(turned.linear - pushed.linear * answer, turned.angular - pushed.angular * answer);

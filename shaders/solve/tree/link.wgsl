@@ -1,10 +1,10 @@
 // One joint of a tree, and what it does to its bodies in a pass.
 
 import package::core::joint::{broken, joint_load, joint_total, overload_of};
-import package::core::math::{IDENTITY, ZERO, axes_of, free_axes, is_finite, most3, unit_or};
+import package::core::math::{IDENTITY, ZERO, free_axes, is_finite, most3, unit_or};
 import package::solve::state::{solver_poses, solver_velocities, world_inverse_inertia};
 import package::solve::tree::elimination::substituted;
-import package::solve::tree::rows::{Sway, keep, place_link};
+import package::solve::tree::rows::{Sway, keep, link_directions, place_link};
 import package::solve::tree::work::{Link, impulse_about, is_pushing, is_relaxing, joints, tree, tree_work};
 
 fn holds(link: Link) -> bool {
@@ -12,7 +12,7 @@ fn holds(link: Link) -> bool {
 }
 
 fn total_of(link: Link) -> mat2x3f {
-    return joint_total(joints[link.joint], axes_of(tree_work[link.own].axes_b), tree_work[link.own].gap);
+    return joint_total(joints[link.joint], link_directions(link));
 }
 
 // All but a relax move the impulse that the bodies have been given again to where the joint now acts.
@@ -21,8 +21,7 @@ fn open_link(link: Link) {
     tree_work[link.own].is_live = u32(is_live);
     if is_live {
         place_link(link);
-        tree_work[link.own].last_tension = joints[link.joint].tension;
-        tree_work[link.own].last_bending = joints[link.joint].bending;
+        tree_work[link.own].last_load = vec2f(joints[link.joint].tension, joints[link.joint].bending);
         tree_work[link.own].swayed = ZERO;
     }
     if is_live && !is_relaxing() {
@@ -38,7 +37,7 @@ fn open_link(link: Link) {
 // Forgets the inertia that this pass has added.
 fn restore_load(link: Link) {
     if tree_work[link.own].is_live != 0u {
-        weigh_for(link, vec2f(tree_work[link.own].last_tension, tree_work[link.own].last_bending));
+        weigh_for(link, tree_work[link.own].last_load);
     }
 }
 
@@ -81,7 +80,7 @@ fn give_body(index: u32, impulse: vec3f, moment: vec3f) {
 // momentum, or a chain that snaps taut would gain energy.
 fn weighed_load(link: Link) -> mat2x2f {
     let load = vec2f(joints[link.joint].tension, joints[link.joint].bending);
-    let last = vec2f(tree_work[link.own].last_tension, tree_work[link.own].last_bending);
+    let last = tree_work[link.own].last_load;
     let fresh = max(load - last, load * select(0.0, TREE_DAMPING, is_pushing()));
     return mat2x2f(load, select(vec2f(), fresh, tree.bodies > 1u)) * params.h;
 }
@@ -147,7 +146,7 @@ fn substitute(link: Link) {
 }
 
 fn link_overload(link: Link) -> f32 {
-    return overload_of(joints[link.joint], axes_of(tree_work[link.own].axes_b), tree_work[link.own].gap);
+    return overload_of(joints[link.joint], link_directions(link));
 }
 
 // Breaks it, and takes back what it passed on beyond its strength.

@@ -1,18 +1,19 @@
 // What one joint of a tree holds, as up to three rows at its anchor and three of turning.
 
-import package::core::joint::{hinge_angle, joint_line, least_speed};
+import package::core::freedom::{FreedomRow, freedom_row, kept_by, row_acts};
+import package::core::joint::{Directions, directions_of, friction_give, held_part, is_hinged, joint_arms, measured, slides};
 import package::core::math::{
-    IDENTITY, ZERO, axes_of, chord, compose, rotate, rotation_by, shortened, square, tangents, undone, unit_or, unrotate,
+    IDENTITY, ZERO, axes_of, chord, compose, rotate, rotation_by, shortened, square, tangents, undone, unit_or,
 };
 import package::solve::state::{solver_poses, solver_rotation, solver_velocities};
-import package::solve::tree::work::{Link, attempt, joints, tree_work, velocity_at};
+import package::solve::tree::work::{Link, attempt, is_relaxing, joints, tree_work, velocity_at};
 
 struct JointRows {
     // Each column is a row's direction, or zero for a row that there is not.
     linear: mat3x3f,
     angular: mat3x3f,
-    // Added to the mobility of each of the anchor's rows.
-    give: vec3f,
+    // Added to the mobility of each row at the anchor, and of turning.
+    give: mat2x3f,
     // The change wanted in the velocity of a against b, in world axes.
     short: mat2x3f,
 }
@@ -35,27 +36,32 @@ struct Moving {
     turn: vec4f,
 }
 
-// The speed that a joint's limits or motor hold its measure to, if `holds`.
-struct Drive {
-    holds: bool,
-    speed: f32,
-}
-
-// Finds where a joint is. Its impulse acts at one point for both bodies, which keeps angular momentum.
+// Finds where a joint is, and measures it. Its impulse acts at one point for both bodies, which keeps angular momentum.
 fn place_link(link: Link) {
     let joint = joints[link.joint];
     let turn_a = solver_rotation(link.indices.x);
     let turn_b = solver_rotation(link.indices.y);
-    let anchor = rotate(turn_a, joint.world_anchor_a);
-    let arm_b = rotate(turn_b, joint.world_anchor_b);
-    let gap = joint.between + (anchor - arm_b) + (solver_poses[link.indices.x].shift - solver_poses[link.indices.y].shift);
+    let anchors = mat2x3f(rotate(turn_a, joint.world_anchor_a), rotate(turn_b, joint.world_anchor_b));
+    let gap = joint.between + (anchors[0] - anchors[1]) + (solver_poses[link.indices.x].shift - solver_poses[link.indices.y].shift);
     // A joint that has been pulled far apart would act on a lever that is not there.
-    let most = select(0.1 * length(anchor), 0.0, joint.kind == JOINT_DISTANCE);
-    tree_work[link.own].arms = mat2x3f(anchor - shortened(gap, most), arm_b);
-    tree_work[link.own].anchor = anchor;
-    tree_work[link.own].axes_a = compose(turn_a, joint.axes_a);
-    tree_work[link.own].axes_b = compose(turn_b, joint.axes_b);
+    let most = select(0.1 * length(anchors[0]), 0.0, joint.kind == JOINT_DISTANCE || slides(joint.kind));
+    let axes_a = compose(turn_a, joint.axes_a);
+    let axes_b = compose(turn_b, joint.axes_b);
+    let directions = directions_of(joint, axes_a, axes_b, gap);
+    tree_work[link.own].arms = joint_arms(joint, anchors, gap) - mat2x3f(shortened(gap, most), ZERO);
+    tree_work[link.own].anchors = anchors;
+    tree_work[link.own].axes_a = axes_a;
+    tree_work[link.own].axes_b = axes_b;
     tree_work[link.own].gap = gap;
+    tree_work[link.own].line = directions.line;
+    tree_work[link.own].turning = directions.turning;
+    let after = measured(joint, axes_a, axes_b, dot(directions.line, gap), is_relaxing());
+    joints[link.joint].turn = after.turn;
+    joints[link.joint].travel = after.travel;
+}
+
+fn link_directions(link: Link) -> Directions {
+    return Directions(axes_of(tree_work[link.own].axes_b), tree_work[link.own].line, tree_work[link.own].turning);
 }
 
 fn moving_end(own: u32, index: u32) -> Moving {
@@ -69,7 +75,12 @@ fn moving_end(own: u32, index: u32) -> Moving {
 // The rotation that a's axes have from b's, of those that the joint holds.
 fn bend(kind: u32, a: vec4f, b: vec4f) -> vec3f {
     let turn = compose(a, undone(b));
-    return select(turn.xyz * select(2.0, -2.0, turn.w < 0.0), cross(rotate(b, IDENTITY[2]), rotate(a, IDENTITY[2])), kind == JOINT_HINGE);
+    return select(turn.xyz * select(2.0, -2.0, turn.w < 0.0), cross(rotate(b, IDENTITY[2]), rotate(a, IDENTITY[2])), is_hinged(kind));
+}
+
+// What `short` is with a freedom's row along `direction`, in place of whatever it wanted there.
+fn with_row(short: vec3f, direction: vec3f, row: FreedomRow, speed: f32) -> vec3f {
+    return short + direction * select(0.0, row.wanted - speed - dot(direction, short), row_acts(row.held));
 }
 
 fn rows_of(link: Link, sway: Sway) -> JointRows {
@@ -77,78 +88,74 @@ fn rows_of(link: Link, sway: Sway) -> JointRows {
     let a = moving_end(link.ends.x, link.indices.x);
     let b = moving_end(link.ends.y, link.indices.y);
     let arms = tree_work[link.own].arms;
+    let anchors = tree_work[link.own].anchors;
     let gap = tree_work[link.own].gap;
-    let axes_a = tree_work[link.own].axes_a;
-    let axes_b = tree_work[link.own].axes_b;
+    let line = tree_work[link.own].line;
+    let turning = tree_work[link.own].turning;
     let velocity = velocity_at(a.velocity, arms[0]) - velocity_at(b.velocity, arms[1]);
     let expected = velocity_at(a.expected, arms[0]) - velocity_at(b.expected, arms[1]);
     let pushing = f32(attempt.aims);
     let rate = pushing * (TREE_PUSH / params.h);
-    // How far the anchors are expected to part in the substep.
-    var parting = (a.expected[0] - b.expected[0]) * params.h + chord(a.turn, tree_work[link.own].anchor) - chord(b.turn, arms[1]);
-    let frame = axes_of(axes_b);
+    // How far the anchors are expected to part in the substep. A rail measures that in its own axes, which turn.
+    var parting = (a.expected[0] - b.expected[0]) * params.h + chord(a.turn, anchors[0]) - chord(b.turn, anchors[1]);
+    parting += select(ZERO, chord(undone(select(b.turn, a.turn, has(joints[link.joint].flags, JOINT_RAIL_A))), gap + parting), slides(kind));
+    let moving = velocity[0] + pushing * (parting / params.h - expected[0]);
 
-    // The row that limits and a motor act on, and the speed along it.
-    let line = joint_line(joints[link.joint], frame, gap);
-    var speed = dot(line, velocity[1]);
+    // The speeds of its travel and its turn.
+    var speeds = vec2f(select(dot(line, moving), dot(turning[1], velocity[1]), kind == JOINT_BALL), dot(turning[2], velocity[1]));
     var is_taut = false;
     if kind == JOINT_DISTANCE {
         parting -= (parting - line * dot(line, parting)) * select(sway.share * sway.fresh, 0.0, attempt.is_informed);
         let growth = dot(parting, 2.0 * gap + parting) / max(length(gap + parting) + length(gap), 1e-20);
-        speed = dot(line, velocity[0]) + pushing * (growth / params.h - dot(line, expected[0]));
-        joints[link.joint].measure = length(gap);
-        is_taut = attempt.is_first && attempt.aims && length(gap) > (1.0 - TAUT) * joints[link.joint].high;
-    } else if kind == JOINT_HINGE {
-        joints[link.joint].measure = hinge_angle(joints[link.joint], compose(undone(axes_b), axes_a));
+        speeds.x = dot(line, velocity[0]) + pushing * (growth / params.h - dot(line, expected[0]));
+        is_taut = attempt.is_first && attempt.aims && length(gap) > (1.0 - TAUT) * joints[link.joint].travel.high;
     }
-    let driven = drive(link, speed, is_taut, rate);
-    let axis = select(ZERO, line, driven.holds);
-    tree_work[link.own].axis = select(ZERO, axis, kind == JOINT_DISTANCE || kind == JOINT_HINGE);
+    // A freedom that its kind lacks has nothing on it, and so no row.
+    let travel = freedom_row(joints[link.joint].travel, speeds.x, is_taut, rate);
+    let turn = freedom_row(joints[link.joint].turn, speeds.y, false, rate);
+    tree_work[link.own].travel_row = travel.held;
+    tree_work[link.own].turn_row = turn.held;
+    let along_line = line * f32(row_acts(travel.held));
     if kind == JOINT_DISTANCE {
         let before = velocity_at(a.before, arms[0])[0] - velocity_at(b.before, arms[1])[0];
         let short = before * (1.0 - sway.fresh) - tree_work[link.own].swayed * sway.give - velocity[0];
         let flat = tangents(line) * f32(sway.resists);
-        let wanted = flat * (short * flat) + axis * (driven.speed - speed);
-        return JointRows(mat3x3f(flat[0], flat[1], axis), mat3x3f(), vec3f(sway.give, sway.give, 0.0), mat2x3f(wanted, ZERO));
+        let wanted = with_row(flat * (short * flat), line, travel, speeds.x);
+        return JointRows(mat3x3f(flat[0], flat[1], along_line), mat3x3f(), mat2x3f(vec3f(sway.give, sway.give, travel.give), ZERO), mat2x3f(wanted, ZERO));
     }
 
-    // With a row along the longer arm, a long pendulum loses nothing to rounding.
-    let along = unit_or(select(arms[1], arms[0], square(arms[0]) > square(arms[1])), IDENTITY[0]);
-    let bent = bend(kind, axes_a, axes_b);
-    let will_bend = bend(kind, compose(a.turn, axes_a), compose(b.turn, axes_b));
-    let linear = pushing * (expected[0] - parting / params.h - shortened(gap * rate, MAX_JOINT_SPEED)) - velocity[0];
-    var angular = pushing * (expected[1] - (will_bend - bent) / params.h - shortened(bent * rate, MAX_JOINT_SPEED)) - velocity[1];
-    angular += select(ZERO, axis * (driven.speed - speed - dot(axis, angular)), kind == JOINT_HINGE);
-    let turning = mat3x3f(frame[0], frame[1], select(frame[2], axis, kind == JOINT_HINGE)) * f32(kind != JOINT_BALL);
-    return JointRows(mat3x3f(along, tangents(along)[0], tangents(along)[1]), turning, ZERO, mat2x3f(linear, angular));
-}
-
-// As the impulse of limits and motor rises, it holds the upper limit, then the motor's speed, then the lower limit.
-// Between those the motor gives all that it has, and the speed is free. This also stores the bounds of that impulse.
-fn drive(link: Link, speed: f32, is_taut: bool, rate: f32) -> Drive {
-    let joint = joints[link.joint];
-    let least = least_speed(joint.measure - joint.low, rate);
-    let most = -least_speed(joint.high - joint.measure, rate);
-    let strength = joint.motor_torque * params.h;
-    let driven = min(max(joint.motor_speed, least), most);
-    let is_full = joint.motor_impulse >= strength;
-    let is_reversed = joint.motor_impulse <= -strength;
-    var found = Drive(true, driven);
-    var bounds = vec2f(-strength, strength);
-    if joint.low >= joint.high {
-        found.speed = clamp((joint.low - joint.measure) * rate, -MAX_JOINT_SPEED, MAX_JOINT_SPEED);
-        bounds = vec2f(-HUGE, HUGE);
-    } else if joint.limit_impulse > 0.0 || (joint.limit_impulse == 0.0 && is_full && speed < least) {
-        found.speed = least;
-        bounds = vec2f(strength, HUGE);
-    } else if joint.limit_impulse < 0.0 || (is_reversed && (speed > most || is_taut)) {
-        found.speed = most;
-        bounds = vec2f(-HUGE, -strength);
+    var rows = JointRows();
+    rows.short[0] = -moving - shortened(held_part(kind, gap, line) * rate, MAX_JOINT_SPEED);
+    if slides(kind) {
+        rows.linear = mat3x3f(tangents(line)[0], tangents(line)[1], along_line);
+        rows.give[0] = vec3f(0.0, 0.0, travel.give);
+        rows.short[0] = with_row(rows.short[0], line, travel, speeds.x);
     } else {
-        found.holds = (!is_full || speed > driven) && (!is_reversed || speed < driven);
+        // With a row along the longer arm, a long pendulum loses nothing to rounding.
+        let along = unit_or(select(arms[1], arms[0], square(arms[0]) > square(arms[1])), IDENTITY[0]);
+        rows.linear = mat3x3f(along, tangents(along)[0], tangents(along)[1]);
     }
-    tree_work[link.own].bounds = bounds;
-    return found;
+
+    let axes_a = tree_work[link.own].axes_a;
+    let axes_b = tree_work[link.own].axes_b;
+    var acting = vec3f(1.0, 1.0, f32(!is_hinged(kind) || row_acts(turn.held)));
+    if kind == JOINT_BALL {
+        // Its friction has the rows that its limits leave.
+        let rubs = joints[link.joint].friction > 0.0;
+        let give = select(0.0, friction_give(joints[link.joint].friction, velocity[1]), rubs);
+        let is_limited = vec3(false, row_acts(travel.held), row_acts(turn.held));
+        acting = select(vec3f(f32(rubs)), vec3f(1.0), is_limited);
+        rows.give[1] = select(vec3f(give), ZERO, is_limited);
+        rows.short[1] = with_row(-velocity[1] - rotate(axes_b, joints[link.joint].moment) * give, turning[1], travel, speeds.x);
+    } else {
+        let bent = bend(kind, axes_a, axes_b);
+        let will_bend = bend(kind, compose(a.turn, axes_a), compose(b.turn, axes_b));
+        rows.give[1] = vec3f(0.0, 0.0, turn.give);
+        rows.short[1] = pushing * (expected[1] - (will_bend - bent) / params.h - shortened(bent * rate, MAX_JOINT_SPEED)) - velocity[1];
+    }
+    rows.angular = mat3x3f(turning[0] * acting.x, turning[1] * acting.y, turning[2] * acting.z);
+    rows.short[1] = with_row(rows.short[1], turning[2], turn, speeds.y);
+    return rows;
 }
 
 // Set by `keep` if a bound cuts an impulse short.
@@ -157,21 +164,30 @@ var<private> is_clamped: bool;
 // Adds to a joint's impulses as much of `change` as its bounds allow, and returns that.
 fn keep(link: Link, change: mat2x3f) -> mat2x3f {
     let kind = joints[link.joint].kind;
-    let axis = mat2x3f(tree_work[link.own].axis * f32(kind == JOINT_DISTANCE), tree_work[link.own].axis * f32(kind == JOINT_HINGE));
+    let is_ball = kind == JOINT_BALL;
+    let directions = link_directions(link);
     if kind != JOINT_DISTANCE {
-        joints[link.joint].impulse += change[0];
-        joints[link.joint].moment += unrotate(tree_work[link.own].axes_b, change[1]) * vec3f(1.0, 1.0, f32(kind != JOINT_HINGE));
+        joints[link.joint].impulse = held_part(kind, joints[link.joint].impulse + change[0], directions.line);
     }
-    let driven = dot(axis[0], change[0]) + dot(axis[1], change[1]);
-    if driven == 0.0 {
-        return change;
+    // A ball joint's limit that holds takes over the friction about its axis.
+    let moment = (change[1] + select(ZERO, directions.frame * joints[link.joint].moment, is_ball)) * directions.turning;
+    let travel = kept_by(joints[link.joint].travel, tree_work[link.own].travel_row, select(dot(directions.line, change[0]), moment.y, is_ball));
+    let turn = kept_by(joints[link.joint].turn, tree_work[link.own].turn_row, moment.z);
+    joints[link.joint].travel = travel.freedom;
+    joints[link.joint].turn = turn.freedom;
+    var excess = vec3f(0.0, select(0.0, travel.impulse, is_ball), turn.impulse);
+    is_clamped = is_clamped || travel.impulse != 0.0 || turn.impulse != 0.0;
+    if is_ball {
+        let most = joints[link.joint].friction * params.h;
+        let is_limited = vec3(false, row_acts(tree_work[link.own].travel_row), row_acts(tree_work[link.own].turn_row));
+        let friction = select(moment, ZERO, is_limited) * f32(most > 0.0);
+        let is_slipping = length(friction) > (1.0 + FRICTION_EXCESS) * most;
+        let kept = select(friction, shortened(friction, most), is_slipping);
+        joints[link.joint].moment = (directions.turning * kept) * directions.frame;
+        excess += select(ZERO, friction - kept, is_slipping);
+        is_clamped = is_clamped || is_slipping;
+    } else {
+        joints[link.joint].moment += moment * vec3f(1.0, 1.0, f32(!is_hinged(kind)));
     }
-    let wanted = joints[link.joint].motor_impulse + joints[link.joint].limit_impulse + driven;
-    let strength = joints[link.joint].motor_torque * params.h;
-    let allowed = min(max(wanted, tree_work[link.own].bounds.x), tree_work[link.own].bounds.y);
-    let motor = clamp(allowed, -strength, strength);
-    joints[link.joint].motor_impulse = motor;
-    joints[link.joint].limit_impulse = select(allowed - motor, 0.0, allowed == motor);
-    is_clamped = is_clamped || allowed != wanted;
-    return change + axis * (allowed - wanted);
+    return change - mat2x3f(directions.line * select(travel.impulse, 0.0, is_ball), directions.turning * excess);
 }

@@ -10,7 +10,8 @@ use super::constraint::{Change, Pass, reciprocal};
 use crate::{
     dynamics::{
         SolverBody,
-        joint::{Rows, least_speed},
+        freedom::Drive,
+        joint::{Directions, Rows},
     },
     geometry::math::{diagonal, free_axes, symmetric, tangents},
     layout::*,
@@ -69,20 +70,25 @@ struct JointPose<'a> {
     b: End,
     /// From `b`'s anchor to `a`'s.
     gap: Vec3,
-    frame: Mat3,
+    directions: Directions,
     pushing: bool,
     h: f32,
 }
 
 /// For a joint to the world, `b` stands still.
 pub fn solve(joint: &mut Joint, [a, b]: [&SolverBody; 2], split: bool, pass: Pass, params: &Params) -> [Change; 2] {
-    let (end_a, end_b) = (
+    let (mut end_a, mut end_b) = (
         End::new(a, joint.world_anchor_a, joint.axes_a, split),
         End::new(b, joint.world_anchor_b, joint.axes_b, split),
     );
     let gap = joint.between + (end_a.arm - end_b.arm) + (a.shift - b.shift);
-    let (frame, pushing) = (Mat3::from_quat(end_b.axes), pass == Pass::Push);
-    let mut joint_pose = JointPose { joint, a: end_a, b: end_b, gap, frame, pushing, h: params.h };
+    [end_a.arm, end_b.arm] = joint.arms([end_a.arm, end_b.arm], gap);
+    let (axes, pushing) = ([end_a.axes, end_b.axes], pass == Pass::Push);
+    let directions = joint.directions(axes, gap);
+    if pass != Pass::Warm {
+        joint.measure(axes, gap, directions.line, if pushing { 0.0 } else { params.h });
+    }
+    let mut joint_pose = JointPose { joint, a: end_a, b: end_b, gap, directions, pushing, h: params.h };
     if pass != Pass::Relax {
         joint_pose.rebase();
     }
@@ -90,6 +96,10 @@ pub fn solve(joint: &mut Joint, [a, b]: [&SolverBody; 2], split: bool, pass: Pas
         (Pass::Warm, ..) => {}
         // A broken bond's faces press on each other until the next step gives them a contact.
         (_, JOINT_DISTANCE, true) | (_, JOINT_BOND, false) => joint_pose.solve_line(),
+        (_, JOINT_SLIDER | JOINT_WHEEL, true) => {
+            joint_pose.solve_line();
+            joint_pose.solve_block();
+        }
         (_, _, true) => joint_pose.solve_block(),
         _ => {}
     }
@@ -101,7 +111,7 @@ pub fn solve(joint: &mut Joint, [a, b]: [&SolverBody; 2], split: bool, pass: Pas
 
 impl JointPose<'_> {
     fn total(&self) -> (Vec3, Vec3) {
-        self.joint.total(self.frame, self.gap)
+        self.joint.total(&self.directions)
     }
 
     fn give(&mut self, impulse: Vec3, about_a: Vec3, about_b: Vec3) {
@@ -132,93 +142,106 @@ impl JointPose<'_> {
         self.a.velocity(time, most) - self.b.velocity(time, most)
     }
 
-    /// The speed that closes an error, and the share of its impulse that a row lets go.
-    fn softness(&self) -> (f32, f32) {
-        if self.pushing { (PUSH / self.h, YIELD) } else { (0.0, 0.0) }
-    }
-
-    /// The change to the limit's impulse that keeps a measure within its room `below` and `above`.
-    fn limit(&mut self, mass: f32, speed: f32, below: f32, above: f32) -> f32 {
-        let ((rate, softness), old) = (self.softness(), self.joint.limit_impulse);
-        let least = |room: f32| least_speed(room, rate, self.h);
-        let kept = old * (1.0 - softness);
-        self.joint.limit_impulse =
-            (kept + mass * (least(below) - speed)).max(0.0) + (kept - mass * (least(above) + speed)).min(0.0);
-        self.joint.limit_impulse - old
+    /// How fast an error is closed, and the share of its impulse that a row lets go.
+    fn softness(&self) -> (Drive, f32) {
+        let (rate, softness) = if self.pushing { (PUSH / self.h, YIELD) } else { (0.0, 0.0) };
+        (Drive { rate, h: self.h }, softness)
     }
 
     fn solve_line(&mut self) {
-        let (line, velocity) = (self.joint.line(self.frame, self.gap), self.velocity());
+        let (line, velocity, (drive, softness)) = (self.directions.line, self.velocity(), self.softness());
         let mobility = |end: &End| {
             line.dot(end.inverse_mass * line) + end.arm.cross(line).dot(end.inverse_inertia * end.arm.cross(line))
         };
-        let (mass, length, mut speed) =
-            (reciprocal(mobility(&self.a) + mobility(&self.b)), line.dot(self.gap), line.dot(velocity));
+        let mut speed = line.dot(velocity);
         if self.pushing && self.joint.kind == JOINT_DISTANCE {
             let across = velocity.cross(line).length();
-            speed += across * (across * self.h / (2.0 * length).max(1e-20)).min(1.0);
+            speed += across * (across * self.h / (2.0 * self.joint.travel.measure).max(1e-20)).min(1.0);
         }
-        self.joint.measure = length;
-        let change = self.limit(mass, speed, length - self.joint.low, self.joint.high - length);
-        self.apply(line * change, Vec3::ZERO);
+        let (mobility, dropped) = (mobility(&self.a) + mobility(&self.b), self.joint.travel.impulse() * softness);
+        let change = self.joint.travel.solve(mobility, speed, -dropped * mobility, softness, drive);
+        self.apply(line * (change - dropped), Vec3::ZERO);
     }
 
-    /// The three rows at the anchor are eliminated first, which leaves those of turning their true mobility.
+    /// The rows at the anchor are eliminated first, which leaves those of turning their true mobility.
     fn solve_block(&mut self) {
-        let ((rate, softness), Self { a, b, .. }) = (self.softness(), &*self);
+        let ((drive, softness), Self { a, b, joint, .. }) = (self.softness(), &*self);
+        let Directions { line, turning: axes, .. } = self.directions;
         // With a row along the longer arm, a long pendulum loses nothing to rounding.
         let along = if a.arm.length_squared() > b.arm.length_squared() { a.arm } else { b.arm }.normalize_or(Vec3::X);
-        let rows = Mat3::from_cols(along, tangents(along).0, tangents(along).1);
+        let (first, (second, third)) =
+            if joint.slides() { (Vec3::ZERO, tangents(line)) } else { (along, tangents(along)) };
+        let rows = Mat3::from_cols(first, second, third);
         let (levers_a, levers_b, masses) =
-            (a.levers(rows), b.levers(rows), a.inverse_mass + b.inverse_mass + self.joint.give);
+            (a.levers(rows), b.levers(rows), a.inverse_mass + b.inverse_mass + joint.give);
         let (spins_a, spins_b) = (a.inverse_inertia * levers_a, b.inverse_inertia * levers_b);
         let mobility = rows.transpose() * Mat3::from_diagonal(masses) * rows
             + levers_a.transpose() * spins_a
             + levers_b.transpose() * spins_b;
         let inverse = Rows::new(mobility, 1e-5 * diagonal(mobility) + 1e-8 * masses.max_element()).inverse();
-        let short = rows.transpose() * (-(self.gap * rate).clamp_length_max(MAX_JOINT_SPEED) - self.velocity());
-        let coupling = self.frame.transpose() * (spins_a + spins_b);
+        let closing = (joint.held(self.gap, line) * drive.rate).clamp_length_max(MAX_JOINT_SPEED);
+        let (short, coupling) =
+            (rows.transpose() * (-closing - self.velocity()), axes.transpose() * (spins_a + spins_b));
 
-        let mut moment = Vec3::ZERO;
-        if self.joint.kind != JOINT_BALL {
-            let turning = self.frame.transpose() * (a.inverse_inertia + b.inverse_inertia) * self.frame
-                + Mat3::IDENTITY * self.joint.turning_give;
-            let floor = 1e-6 * diagonal(turning) + 1e-8 * diagonal(turning).max_element();
-            moment = self.delta_rotation(
-                &Rows::new(turning - coupling * inverse * coupling.transpose(), floor),
-                coupling * (inverse * short),
-            );
-        }
-        let impulse = rows * (inverse * (short - coupling.transpose() * moment)) - self.joint.impulse * softness;
-        moment -= self.joint.moment * softness;
-        self.joint.impulse += impulse;
-        self.joint.moment += if self.joint.kind == JOINT_HINGE { moment.with_z(0.0) } else { moment };
-        self.apply(impulse, self.frame * moment);
+        let turning =
+            axes.transpose() * (a.inverse_inertia + b.inverse_inertia) * axes + Mat3::IDENTITY * joint.turning_give;
+        let floor = 1e-6 * diagonal(turning) + 1e-8 * diagonal(turning).max_element();
+        let turning = turning - coupling * inverse * coupling.transpose();
+        // With the spin that the anchor's rows would add.
+        let spin = axes.transpose() * (a.angular - b.angular) + coupling * (inverse * short);
+        // What it lets go of, and the spin that this adds.
+        let (held, dropped) = (joint.held(joint.impulse, line), self.total().1 * softness);
+        let slip_of = |end: &End| end.inverse_inertia * (end.arm.cross(held) * softness + dropped);
+        let slip = -(axes.transpose() * (slip_of(a) + slip_of(b)));
+        self.joint.moment *= 1.0 - softness;
+        let moment = match self.joint.kind {
+            JOINT_BALL => self.solve_cone(turning, floor, spin, slip),
+            _ => self.solve_axes(turning, floor, spin, slip.z),
+        };
+        let impulse = rows * (inverse * (short - coupling.transpose() * moment)) - held * softness;
+        self.joint.impulse = held + impulse;
+        self.apply(impulse, axes * moment - dropped);
     }
 
-    /// The change of angular impulse, in the joint's axes. `knock` is the spin that the anchor's rows would add.
-    fn delta_rotation(&mut self, rows: &Rows, knock: Vec3) -> Vec3 {
-        let twist = self.b.axes.inverse() * self.a.axes;
-        let is_hinge = self.joint.kind == JOINT_HINGE;
-        let error = if is_hinge { Vec3::Z.cross(twist * Vec3::Z) } else { twist.xyz() * 2.0_f32.copysign(twist.w) };
-        let spin = self.frame.transpose() * (self.a.angular - self.b.angular) + knock;
-        let short = rows.columns.transpose() * (-(error * self.softness().0).clamp_length_max(MAX_JOINT_SPEED) - spin);
+    /// The change of angular impulse that holds all turning, or all but that about its axis. It is in the axes of
+    /// turning, as are `mobility` and `spin`.
+    fn solve_axes(&mut self, mobility: Mat3, floor: Vec3, spin: Vec3, slip: f32) -> Vec3 {
+        let (twist, rows, (drive, softness)) =
+            (self.b.axes.inverse() * self.a.axes, Rows::new(mobility, floor), self.softness());
+        let is_hinged = self.joint.is_hinged();
+        let error = if is_hinged { Vec3::Z.cross(twist * Vec3::Z) } else { twist.xyz() * 2.0_f32.copysign(twist.w) };
+        let short = rows.columns.transpose() * (-(error * drive.rate).clamp_length_max(MAX_JOINT_SPEED) - spin);
         let mut changes = short * rows.masses;
-        if is_hinge {
-            let Joint { low, high, motor_speed, motor_torque, motor_impulse: old, .. } = *self.joint;
-            let (mass, most) = (rows.masses.z, motor_torque * self.h);
-            self.joint.motor_impulse = (old + mass * (motor_speed + short.z)).clamp(-most, most);
-            let driven = self.joint.motor_impulse - old;
-            let angle = self.joint.hinge_angle(twist);
-            self.joint.measure = angle;
-            changes.z = driven + self.limit(mass, driven * reciprocal(mass) - short.z, angle - low, high - angle);
+        if is_hinged {
+            changes.z = self.joint.turn.solve(reciprocal(rows.masses.z), -short.z, slip, softness, drive);
         }
-        rows.columns * changes
+        let moment = rows.columns * changes;
+        self.joint.moment += if is_hinged { moment.with_z(0.0) } else { moment };
+        moment
+    }
+
+    /// The same for a ball joint's friction, and then its limits of swing and twist.
+    fn solve_cone(&mut self, mobility: Mat3, floor: Vec3, spin: Vec3, slip: Vec3) -> Vec3 {
+        let ((drive, softness), joint) = (self.softness(), &mut *self.joint);
+        let mut change = Vec3::ZERO;
+        if joint.friction > 0.0 {
+            let to_axes = self.directions.turning.transpose() * self.directions.frame;
+            let (old, give) = (to_axes * joint.moment, joint.friction_give(spin + slip, drive.h));
+            let masses = Rows::new(mobility + Mat3::IDENTITY * give, floor).inverse();
+            let friction = (old - masses * (spin + slip + old * give)).clamp_length_max(joint.friction * drive.h);
+            (joint.moment, change) = (to_axes.transpose() * friction, friction - old);
+        }
+        for (axis, freedom) in [(1, &mut joint.travel), (2, &mut joint.turn)] {
+            let own = mobility.col(axis)[axis];
+            let speed = (spin + mobility * change)[axis];
+            change[axis] += freedom.solve(if own > floor[axis] { own } else { 0.0 }, speed, 0.0, softness, drive);
+        }
+        change
     }
 
     /// Breaks it if it is overloaded, and takes back what it passed on beyond its strength.
     fn judge(&mut self) {
-        let overload = self.joint.overload(self.frame, self.gap, self.h);
+        let overload = self.joint.overload(&self.directions, self.h);
         if overload > 1.0 {
             let ((impulse, moment), excess) = (self.total(), 1.0 / overload - 1.0);
             self.apply(impulse * excess, moment * excess);

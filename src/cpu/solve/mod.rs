@@ -29,7 +29,7 @@ pub fn run(state: &mut State, params: &Params) {
         body
     };
     (0..bodies.len()).into_par_iter().with_min_len(8 * MIN_TASK).map(prepare).collect_into_vec(solver_bodies);
-    joints::prepare(state);
+    joints::prepare(state, params.h);
     tree::claim(state, params);
     let (joint_of, tracking) = (joint_of_each_contact(state), Tracking::new(state));
     sweep(state, &joint_of, Pass::Warm, params);

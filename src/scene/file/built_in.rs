@@ -21,6 +21,7 @@ const FILES: &[(&str, &str)] = embed![
     "avalanche.toml",
     "avalanche-slope.obj",
     "demolition.toml",
+    "ragdolls.toml",
     "stadium.toml",
     "evacuation.toml",
 ];

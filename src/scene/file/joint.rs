@@ -1,13 +1,15 @@
 //! `[[joint]]`.
 
 use super::{fault::Result, item::Item};
-use crate::scene::{Joint, JointKind, Target, limits};
+use crate::scene::{Joint, JointKind, Motor, Target, limits};
 
-const KINDS: [(&str, JointKind); 4] = [
+const KINDS: [(&str, JointKind); 6] = [
     ("ball", JointKind::Ball),
     ("hinge", JointKind::Hinge),
     ("fixed", JointKind::Fixed),
     ("distance", JointKind::Distance),
+    ("slider", JointKind::Slider),
+    ("wheel", JointKind::Wheel),
 ];
 
 pub fn joint(item: &Item) -> Result<Joint> {
@@ -23,12 +25,39 @@ pub fn joint(item: &Item) -> Result<Joint> {
         table.fill("break_force", &mut joint.break_force)?;
         table.fill("break_torque", &mut joint.break_torque)?;
         table.fill("collide", &mut joint.collide)?;
-        if let Some(item) = table.optional("motor") {
-            joint.motor = Some(item.table(|table| {
-                let mut motor = [table.required("speed")?.read()?, limits::FORCE as f32];
-                table.fill("max_torque", &mut motor[1]).map(|()| motor)
-            })?);
+        table.fill("suspension", &mut joint.suspension)?;
+        table.fill("steer", &mut joint.steer)?;
+        table.fill("swing", &mut joint.swing)?;
+        table.fill("twist", &mut joint.twist)?;
+        table.fill("friction", &mut joint.friction)?;
+        if let Some(item) = table.optional("spring") {
+            item.table(|table| {
+                let [_, damping] = joint.spring.insert([table.required("stiffness")?.read()?, 0.0]);
+                table.fill("damping", damping)?;
+                table.fill("rest", &mut joint.rest)
+            })?;
         }
+        joint.motor = table.optional("motor").map(|item| motor(&item, &joint)).transpose()?;
         Ok(joint)
+    })
+}
+
+fn motor(item: &Item, joint: &Joint) -> Result<Motor> {
+    let (strength, other) =
+        if joint.kind == JointKind::Slider { ("max_force", "max_torque") } else { ("max_torque", "max_force") };
+    if item.node.get(other).is_some() {
+        return Err(
+            item.blame(joint.check().fault(other, format!("is not for this type's motor, which has `{strength}`")))
+        );
+    }
+    item.table(|table| {
+        let mut motor = Motor { speed: limits::SPEED as f32, strength: limits::FORCE as f32, target: None };
+        table.fill("target", &mut motor.target)?;
+        if motor.target.is_some() {
+            table.fill("speed", &mut motor.speed)?;
+        } else {
+            motor.speed = table.required("speed")?.read()?;
+        }
+        table.fill(strength, &mut motor.strength).map(|()| motor)
     })
 }

@@ -18,6 +18,7 @@ use log::Log;
 use slots::Slots;
 
 use super::{
+    freedoms,
     groups::Groups,
     library::{Library, Shelves},
     rows::ParticleRow,
@@ -85,8 +86,15 @@ saved! {
     }
 }
 
+/// What goes in the sections beside the world's.
+pub struct Extras {
+    pub groups: Groups,
+    pub needs_freedoms: bool,
+    pub warm: Warm,
+}
+
 impl Saved {
-    pub fn of(world: &mut World, library: &mut Library) -> Result<(Saved, Groups, Warm)> {
+    pub fn of(world: &mut World, library: &mut Library) -> Result<(Saved, Extras)> {
         world.wait()?;
         let step_params = world.step_params();
         #[rustfmt::skip]
@@ -125,7 +133,9 @@ impl Saved {
             edited: *edited,
             refiltered: events.refiltered,
         };
-        Ok((saved, Groups::new(*last_group, &state.bodies), Warm::new(&state, rows)))
+        let (groups, needs_freedoms) =
+            (Groups::new(*last_group, &state.bodies), state.joints.iter().any(freedoms::is_needed));
+        Ok((saved, Extras { groups, needs_freedoms, warm: Warm::new(&state, rows) }))
     }
 
     pub fn slot_count(&self) -> usize {

@@ -5,7 +5,7 @@ use glam::{DVec3, Quat, Vec3};
 pub use crate::backend::viewing::{ContactList, List, ParticleList};
 use crate::{
     BodyId, Query, Result, Settings, World, Zone, ZoneId,
-    layout::{Aabb, Joint, RenderPose, UNUSED, ZONE},
+    layout::{Aabb, Joint, RenderPose, ZONE},
     navigation::{field::Field, floor::Floor},
     scene::Motion,
     world::Occupant,
@@ -13,13 +13,11 @@ use crate::{
 
 /// A joint where it is now, in the world's coordinates. Each pair of values is of `a` and of `b`.
 pub struct PlacedJoint {
-    pub kind: u32,
+    pub record: Joint,
     /// The world's centre is taken to be its anchor.
     pub centres: [DVec3; 2],
     pub anchors: [DVec3; 2],
     pub axes: [Quat; 2],
-    /// In radians or metres.
-    pub limits: Option<[f32; 2]>,
 }
 
 impl World {
@@ -36,13 +34,13 @@ impl World {
                 (centre, centre + (rotation * anchor).as_dvec3(), rotation * frame)
             };
             let in_world = self.context.origin + joint.tile.as_dvec3() + joint.anchor_b.as_dvec3();
-            let a = end(joint.a, joint.anchor_a, joint.frame_a);
+            let [frame_a, frame_b] = joint.frames();
+            let a = end(joint.a, joint.anchor_a, frame_a);
             let b = match joint.a == joint.b {
-                true => (in_world, in_world, joint.frame_b),
-                false => end(joint.b, joint.anchor_b, joint.frame_b),
+                true => (in_world, in_world, frame_b),
+                false => end(joint.b, joint.anchor_b, frame_b),
             };
-            let limits = (joint.high < UNUSED).then_some([joint.low, joint.high]);
-            PlacedJoint { kind: joint.kind, centres: [a.0, b.0], anchors: [a.1, b.1], axes: [a.2, b.2], limits }
+            PlacedJoint { record: *joint, centres: [a.0, b.0], anchors: [a.1, b.1], axes: [a.2, b.2] }
         };
         let joints = self.engine.read::<Joint>(0, self.joints.all.len() as u32)?;
         Ok(joints.iter().filter(|joint| joint.holds()).map(placed).collect())

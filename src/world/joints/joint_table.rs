@@ -31,7 +31,7 @@ pub struct JointInfo {
 
 impl JointInfo {
     pub fn new(id: JointId, name: Arc<str>, record: &Joint, reversed: bool) -> Self {
-        let is_rope = record.kind == JOINT_DISTANCE && record.low < record.high;
+        let is_rope = record.kind == JOINT_DISTANCE && record.travel.low < record.travel.high;
         let may_break = record.max_force.min(record.max_torque) < UNBREAKABLE;
         Self { id, name, kind: record.kind, slots: [record.a, record.b], reversed, is_rope, may_break, broke_in: None }
     }

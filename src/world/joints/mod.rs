@@ -1,11 +1,12 @@
 //! Adding, changing and reading joints.
 
 pub mod joint_table;
+mod state;
 
 use std::sync::Arc;
 
-use glam::Vec3;
 use joint_table::JointTable;
+pub use state::JointState;
 
 use super::{
     bodies::{Bodies, registry::Occupant},
@@ -15,38 +16,9 @@ use crate::{
     Joint, JointId, Result, Target,
     backend::Engine,
     bake::{self, Baker},
-    layout::{self, Command, JOINT_ALIVE, JOINT_HINGE},
-    scene::{Motion, census, check::Check, limits, validate_motor},
+    layout::{self, Command, JOINT_DISTANCE},
+    scene::{JointKind, Motion, census, check::Check, limits},
 };
-
-/// A joint in the last step.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct JointState {
-    /// A broken joint does nothing, and keeps its id until it or one of its bodies is removed.
-    pub broken: bool,
-    /// The size of the force that it bears, in N.
-    pub force: f32,
-    /// The size of the torque that it bears, its motor's included, in N·m.
-    pub torque: f32,
-    /// A hinge's angle in degrees, or a distance joint's length in metres; else zero.
-    pub position: f32,
-}
-
-impl JointState {
-    /// A record's impulses are those of one substep, and there are `per_second` of those.
-    pub(super) fn new(joint: &layout::Joint, per_second: f32) -> Self {
-        let along = joint.limit_impulse + joint.motor_impulse;
-        let (force, torque, position) = match joint.kind {
-            JOINT_HINGE => {
-                (joint.impulse.length(), (joint.moment + Vec3::Z * along).length(), joint.measure.to_degrees())
-            }
-            layout::JOINT_DISTANCE => (along.abs(), 0.0, joint.measure),
-            _ => (joint.impulse.length(), joint.moment.length(), 0.0),
-        };
-        Self { broken: !joint.holds(), force: force * per_second, torque: torque * per_second, position }
-    }
-}
 
 impl JointTable {
     pub fn add(
@@ -92,23 +64,25 @@ impl JointTable {
         Ok(())
     }
 
-    /// `speed` is in degrees a second.
-    pub fn set_motor(
+    /// Gives a joint the settings that `with` gives to a definition of its kind, and wakes its bodies.
+    pub fn change(
         &mut self,
         id: JointId,
-        speed: f32,
-        max_torque: f32,
+        with: impl FnOnce(Joint) -> Joint,
         bodies: &mut Bodies,
         context: &Context,
     ) -> Result<()> {
         let (index, joint_info) = self.get(id)?;
-        validate_motor(Check::new("joint", &joint_info.name), joint_info.kind == JOINT_HINGE, [speed, max_torque])?;
+        let known = bake::joints::KINDS.iter().find(|(_, kind)| *kind == joint_info.kind);
+        let blank = Joint::new(known.map_or(JointKind::Fixed, |(kind, _)| *kind), Target::Name(Arc::default()));
+        let mut settings = with(Joint { name: joint_info.name.clone(), ..blank });
+        settings.validate_settings()?;
+        settings.steer = settings.steer.map(|steer| if joint_info.reversed { -steer } else { steer });
         bodies.wake(&joint_info.slots, context);
-        let (motor_speed, motor_torque) = (speed.to_radians(), max_torque);
-        self.edits.insert(
-            index,
-            layout::Joint { index, flags: JOINT_ALIVE, motor_speed, motor_torque, ..Default::default() },
-        );
+        if let Some([min, max]) = settings.limits.filter(|_| joint_info.kind == JOINT_DISTANCE) {
+            self.all[index as usize].is_rope = min < max;
+        }
+        bake::joints::set(self.edits.entry(index).or_insert_with(|| bake::joints::edit(index)), &settings);
         Ok(())
     }
 

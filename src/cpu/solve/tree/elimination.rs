@@ -90,7 +90,7 @@ impl Eliminated {
     /// `parent` is which of `ends` stays, and `left` is where it is kept.
     pub fn new(rows: &JointRows, arms: [Vec3; 2], ends: &[Moving; 2], parent: usize, left: &mut Moving) -> Self {
         let JointRows { linear, angular, give, short, least, borne, .. } = *rows;
-        let (mut anchor, mut coupling, mut turning) = (Mat3::from_diagonal(give), Mat3::ZERO, Mat3::ZERO);
+        let (mut anchor, mut coupling, mut turning) = (Mat3::from_diagonal(give.linear), Mat3::ZERO, Mat3::ZERO);
         let (mut anchor_floor, mut turning_floor) = (Vec3::ZERO, 0.0);
         let responses = [0, 1].map(|side| {
             let (Moving { mobility: w, rounding, .. }, arm) = (ends[side], arms[side]);
@@ -113,6 +113,7 @@ impl Eliminated {
         // The impulse with which the anchor's rows answer a unit one on each row of turning.
         let answer = anchor_masses * coupling.transpose();
         let floor = 1e-6 * diagonal(turning) + 1e-8 * diagonal(turning).max_element() + turning_floor;
+        turning += Mat3::from_diagonal(give.angular);
         let (turning_rows, turning_give) = Rows::softened(turning - coupling * answer, floor, least.y);
         let turning_masses = turning_rows.inverse();
 

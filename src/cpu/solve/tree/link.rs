@@ -50,7 +50,7 @@ impl<'a> Link<'a> {
     }
 
     fn total(&self) -> Spatial {
-        let (linear, angular) = self.joint.total(self.pose.frame(), self.pose.gap);
+        let (linear, angular) = self.joint.total(&self.pose.directions);
         Spatial { linear, angular }
     }
 
@@ -71,8 +71,10 @@ impl<'a> Link<'a> {
         self.give(impulse.linear, self.pose.arms.map(|arm| impulse.about(arm).angular), bodies);
     }
 
-    /// All but a relax move the impulse that the bodies have been given again to where the joint now acts.
-    pub fn open(&mut self, bodies: &mut [TreeBody], pass: Pass) {
+    /// Measures it. All but a relax move the impulse that the bodies have been given again to where it now acts.
+    pub fn open(&mut self, bodies: &mut [TreeBody], pass: Pass, h: f32) {
+        let JointPose { axes, gap, directions, .. } = self.pose;
+        self.joint.measure(axes, gap, directions.line, if pass == Pass::Relax { h } else { 0.0 });
         if pass != Pass::Relax {
             let (total, Joint { given, given_a, given_b, .. }) = (self.total(), *self.joint);
             let [about_a, about_b] = self.pose.arms.map(|arm| total.about(arm).angular);
@@ -175,7 +177,7 @@ impl<'a> Link<'a> {
     }
 
     pub fn overload(&self, h: f32) -> f32 {
-        self.joint.overload(self.pose.frame(), self.pose.gap, h)
+        self.joint.overload(&self.pose.directions, h)
     }
 
     /// Breaks it, and takes back what it passed on beyond its strength.

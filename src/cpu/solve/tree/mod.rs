@@ -97,7 +97,7 @@ impl Tree<'_> {
         // A lone body has nothing to vibrate against, or to snap taut.
         let is_chain = self.bodies.len() > 1;
         let damping = is_chain.then_some(if pass == Pass::Push { TREE_DAMPING } else { 0.0 });
-        self.links.iter_mut().for_each(|link| link.open(&mut self.bodies, pass));
+        self.links.iter_mut().for_each(|link| link.open(&mut self.bodies, pass, h));
         self.settle(pass, damping, h);
         if pass == Pass::Warm {
             return self.links.iter_mut().for_each(Link::restore_load);

@@ -5,7 +5,11 @@ use glam::{Mat3, Quat, Vec2, Vec3};
 use super::{Attempt, body::Moving, elimination::Spatial};
 use crate::{
     cpu::solve::constraint::Pass,
-    dynamics::{SolverBody, joint::least_speed},
+    dynamics::{
+        SolverBody,
+        freedom::{Drive, Row},
+        joint::Directions,
+    },
     geometry::math::{chord, tangents},
     layout::*,
 };
@@ -14,26 +18,29 @@ use crate::{
 pub struct JointPose {
     /// From each centre to where the impulse acts. That is one point for both, which keeps angular momentum.
     pub arms: [Vec3; 2],
-    /// From `a`'s centre to its own anchor.
-    anchor: Vec3,
-    axes: [Quat; 2],
+    /// From each centre to its own anchor.
+    anchors: [Vec3; 2],
+    pub axes: [Quat; 2],
     /// From `b`'s anchor to `a`'s.
     pub gap: Vec3,
+    pub directions: Directions,
 }
 
 impl JointPose {
     pub fn new(joint: &Joint, a: &SolverBody, b: &SolverBody) -> Self {
         let (turn_a, turn_b) = (a.rotation(), b.rotation());
-        let (anchor, arm_b) = (turn_a * joint.world_anchor_a, turn_b * joint.world_anchor_b);
-        let gap = joint.between + (anchor - arm_b) + (a.shift - b.shift);
+        let anchors = [turn_a * joint.world_anchor_a, turn_b * joint.world_anchor_b];
+        let gap = joint.between + (anchors[0] - anchors[1]) + (a.shift - b.shift);
         // A joint that has been pulled far apart would act on a lever that is not there.
-        let most = if joint.kind == JOINT_DISTANCE { 0.0 } else { 0.1 * anchor.length() };
-        let axes = [turn_a * joint.axes_a, turn_b * joint.axes_b];
-        Self { arms: [anchor - gap.clamp_length_max(most), arm_b], anchor, axes, gap }
-    }
-
-    pub fn frame(&self) -> Mat3 {
-        Mat3::from_quat(self.axes[1])
+        let most = if joint.kind == JOINT_DISTANCE || joint.slides() { 0.0 } else { 0.1 * anchors[0].length() };
+        let ([arm_a, arm_b], axes) = (joint.arms(anchors, gap), [turn_a * joint.axes_a, turn_b * joint.axes_b]);
+        Self {
+            arms: [arm_a - gap.clamp_length_max(most), arm_b],
+            anchors,
+            axes,
+            gap,
+            directions: joint.directions(axes, gap),
+        }
     }
 }
 
@@ -53,140 +60,192 @@ pub struct JointRows {
     /// Each column is a row's direction, or zero for a row that there is not.
     pub linear: Mat3,
     pub angular: Mat3,
-    /// Added to the mobility of each of the anchor's rows.
-    pub give: Vec3,
+    /// Added to the mobility of each row.
+    pub give: Spatial,
     /// The change wanted in the velocity of `a` against `b`, in world axes.
     pub short: Spatial,
     /// The least mobility of a row at the anchor and of one of turning, and the impulse that a spring would let go.
     pub least: Vec2,
     pub borne: Spatial,
-    /// The least and the most impulse of the row that a limit or a motor drives.
-    bounds: Vec2,
+    turn: Row,
+    travel: Row,
 }
 
 impl Default for JointRows {
     fn default() -> Self {
-        let (give, short, least, borne, bounds) = Default::default();
-        Self { linear: Mat3::ZERO, angular: Mat3::ZERO, give, short, least, borne, bounds }
+        let (give, short, least, borne, turn, travel) = Default::default();
+        Self { linear: Mat3::ZERO, angular: Mat3::ZERO, give, short, least, borne, turn, travel }
     }
 }
 
 /// The rotation that `a`'s axes have from `b`'s, of those that the joint holds.
 fn bend(joint: &Joint, [a, b]: [Quat; 2]) -> Vec3 {
     let turn = a * b.inverse();
-    if joint.kind == JOINT_HINGE { (b * Vec3::Z).cross(a * Vec3::Z) } else { turn.xyz() * 2.0_f32.copysign(turn.w) }
+    if joint.is_hinged() { (b * Vec3::Z).cross(a * Vec3::Z) } else { turn.xyz() * 2.0_f32.copysign(turn.w) }
+}
+
+/// Puts a freedom's row along `direction`, in place of whatever `short` wanted there. Returns its column and give.
+fn set_row(short: &mut Vec3, direction: Vec3, row: &Row, speed: f32) -> (Vec3, f32) {
+    let direction = direction * f32::from(row.acts());
+    *short += direction * (row.wanted - speed - direction.dot(*short));
+    (direction, row.give)
+}
+
+/// How a joint's ends move, in one attempt.
+struct Movement<'a> {
+    pose: &'a JointPose,
+    ends: &'a [Moving; 2],
+    /// Of `a` against `b`: as it is, and as it was expected to be.
+    velocity: Spatial,
+    expected: Spatial,
+    attempt: Attempt,
+    drive: Drive,
+}
+
+impl Movement<'_> {
+    fn is_pushing(&self) -> bool {
+        self.attempt.pass == Pass::Push
+    }
+
+    /// How far the anchors are expected to part in the substep.
+    fn parting(&self) -> Vec3 {
+        let ([a, b], [anchor_a, anchor_b]) = (self.ends, self.pose.anchors);
+        (a.expected.linear - b.expected.linear) * self.drive.h + chord(a.turn, anchor_a) - chord(b.turn, anchor_b)
+    }
+
+    fn closing(&self, error: Vec3) -> Vec3 {
+        (error * self.drive.rate).clamp_length_max(MAX_JOINT_SPEED)
+    }
 }
 
 impl JointRows {
-    pub fn new(
-        joint: &mut Joint,
-        pose: &JointPose,
-        [a, b]: &[Moving; 2],
-        sway: Option<Sway>,
-        attempt: Attempt,
-    ) -> Self {
-        let Attempt { pass, is_first, h, .. } = attempt;
-        let relative = |of: fn(&Moving) -> Spatial| of(a).at(pose.arms[0]) - of(b).at(pose.arms[1]);
+    pub fn new(joint: &Joint, pose: &JointPose, ends: &[Moving; 2], sway: Option<Sway>, attempt: Attempt) -> Self {
+        let (pushing, h) = (attempt.pass == Pass::Push, attempt.h);
+        let relative = |of: fn(&Moving) -> Spatial| of(&ends[0]).at(pose.arms[0]) - of(&ends[1]).at(pose.arms[1]);
         let (velocity, expected) = (relative(|end| end.velocity), relative(|end| end.expected));
-        let (pushing, frame) = (pass == Pass::Push, pose.frame());
-        let rate = if pushing { TREE_PUSH / h } else { 0.0 };
-        // How far the anchors are expected to part in the substep.
-        let mut parting =
-            (a.expected.linear - b.expected.linear) * h + chord(a.turn, pose.anchor) - chord(b.turn, pose.arms[1]);
+        let drive = Drive { rate: if pushing { TREE_PUSH / h } else { 0.0 }, h };
+        let movement = Movement { pose, ends, velocity, expected, attempt, drive };
         let span = attempt.span + pose.arms[0].length() + pose.arms[1].length();
-        let (linear, angular) = if pushing { joint.total(frame, pose.gap) } else { Default::default() };
+        let (linear, angular) = if pushing { joint.total(&pose.directions) } else { Default::default() };
         let least = Vec2::new(1.0, 1.0 / (span * span)) * (TREE_GIVE / attempt.mass);
         let mut rows = Self { least, borne: Spatial { linear, angular }, ..Self::default() };
-
         if joint.kind == JOINT_DISTANCE {
-            let (line, length) = (joint.line(frame, pose.gap), pose.gap.length());
-            if let Some(Sway { give, share, new, given }) = sway {
-                let wanted = relative(|end| end.before).linear * (1.0 - new) - given * give;
-                (rows.linear.x_axis, rows.linear.y_axis) = tangents(line);
-                (rows.give, rows.short.linear) =
-                    (Vec3::new(give, give, 0.0), (wanted - velocity.linear).reject_from_normalized(line));
-                parting -= parting.reject_from_normalized(line) * if attempt.is_informed { 0.0 } else { share * new };
-            }
-            let growth = parting.dot(2.0 * pose.gap + parting) / ((pose.gap + parting).length() + length).max(1e-20);
-            let speed = line.dot(velocity.linear) + if pushing { growth / h - line.dot(expected.linear) } else { 0.0 };
-            joint.measure = length;
-            let is_taut = is_first && pushing && length > (1.0 - TAUT) * joint.high;
-            if let Some(wanted) = rows.drive(joint, speed, is_taut, rate, h) {
-                (rows.linear.z_axis, rows.short.linear) = (line, rows.short.linear + line * (wanted - speed));
-            }
+            rows.hold_length(joint, &movement, sway.map(|sway| (sway, relative(|end| end.before).linear)));
             return rows;
         }
-
-        // With a row along the longer arm, a long pendulum loses nothing to rounding.
-        let [arm_a, arm_b] = pose.arms;
-        let along = if arm_a.length_squared() > arm_b.length_squared() { arm_a } else { arm_b }.normalize_or(Vec3::X);
-        rows.linear = Mat3::from_cols(along, tangents(along).0, tangents(along).1);
-        rows.short = velocity * -1.0;
-        if pushing {
-            let closing = |error: Vec3| (error * rate).clamp_length_max(MAX_JOINT_SPEED);
-            let (bent, will_bend) =
-                (bend(joint, pose.axes), bend(joint, [a.turn * pose.axes[0], b.turn * pose.axes[1]]));
-            rows.short.linear += expected.linear - parting / h - closing(pose.gap);
-            rows.short.angular += expected.angular - (will_bend - bent) / h - closing(bent);
-        }
-        if joint.kind != JOINT_BALL {
-            rows.angular = frame;
-        }
-        if joint.kind == JOINT_HINGE {
-            let (axis, speed) = (frame.z_axis, frame.z_axis.dot(velocity.angular));
-            joint.measure = joint.hinge_angle(pose.axes[1].inverse() * pose.axes[0]);
-            match rows.drive(joint, speed, false, rate, h) {
-                Some(wanted) => rows.short.angular += axis * (wanted - speed - axis.dot(rows.short.angular)),
-                None => rows.angular.z_axis = Vec3::ZERO,
-            }
+        rows.hold_anchor(joint, &movement);
+        if joint.kind == JOINT_BALL {
+            rows.hold_cone(joint, &movement);
+        } else {
+            rows.hold_axes(joint, &movement);
         }
         rows
     }
 
-    /// The speed that the limits or the motor hold the joint's measure to, if any, with the bounds of their impulse.
-    ///
-    /// As that impulse rises, it holds the upper limit, then the motor's speed, then the lower limit. Between those the
-    /// motor gives all that it has, and the speed is free.
-    fn drive(&mut self, joint: &Joint, speed: f32, is_taut: bool, rate: f32, h: f32) -> Option<f32> {
-        let Joint { low, high, measure, motor_impulse: motor, limit_impulse: limit, .. } = *joint;
-        let (least, most) = (least_speed(measure - low, rate, h), -least_speed(high - measure, rate, h));
-        let (strength, driven) = (joint.motor_torque * h, joint.motor_speed.max(least).min(most));
-        let (is_full, is_reversed) = (motor >= strength, motor <= -strength);
-        let (wanted, bounds) = if low >= high {
-            (((low - measure) * rate).clamp(-MAX_JOINT_SPEED, MAX_JOINT_SPEED), [-HUGE, HUGE])
-        } else if limit > 0.0 || limit == 0.0 && is_full && speed < least {
-            (least, [strength, HUGE])
-        } else if limit < 0.0 || is_reversed && (speed > most || is_taut) {
-            (most, [-HUGE, -strength])
-        } else if (!is_full || speed > driven) && (!is_reversed || speed < driven) {
-            (driven, [-strength, strength])
+    /// `sway` comes with the velocity that the ends had against each other before.
+    fn hold_length(&mut self, joint: &Joint, movement: &Movement, sway: Option<(Sway, Vec3)>) {
+        let Movement { pose: &JointPose { gap, directions, .. }, velocity, expected, attempt, drive, .. } = *movement;
+        let (line, length, mut parting) = (directions.line, gap.length(), movement.parting());
+        if let Some((Sway { give, share, new, given }, before)) = sway {
+            (self.linear.x_axis, self.linear.y_axis) = tangents(line);
+            self.give.linear = Vec3::new(give, give, 0.0);
+            self.short.linear = (before * (1.0 - new) - given * give - velocity.linear).reject_from_normalized(line);
+            parting -= parting.reject_from_normalized(line) * if attempt.is_informed { 0.0 } else { share * new };
+        }
+        let growth = parting.dot(2.0 * gap + parting) / ((gap + parting).length() + length).max(1e-20);
+        let curving = if movement.is_pushing() { growth / drive.h - line.dot(expected.linear) } else { 0.0 };
+        let speed = line.dot(velocity.linear) + curving;
+        let is_taut = attempt.is_first && movement.is_pushing() && length > (1.0 - TAUT) * joint.travel.high;
+        self.travel = joint.travel.row(speed, is_taut, drive);
+        (self.linear.z_axis, self.give.linear.z) = set_row(&mut self.short.linear, line, &self.travel, speed);
+    }
+
+    /// At a point, or on a rail.
+    fn hold_anchor(&mut self, joint: &Joint, movement: &Movement) {
+        let Movement { pose: &JointPose { arms: [arm_a, arm_b], gap, directions, .. }, ends, drive, .. } = *movement;
+        let (line, mut velocity) = (directions.line, movement.velocity.linear);
+        if movement.is_pushing() {
+            let mut parting = movement.parting();
+            if joint.slides() {
+                // The gap is measured in the rail's axes, which turn.
+                parting += chord(ends[joint.rail_side()].turn.inverse(), gap + parting);
+            }
+            velocity += parting / drive.h - movement.expected.linear;
+        }
+        self.short.linear = -velocity - movement.closing(joint.held(gap, line));
+        if joint.slides() {
+            (self.linear.x_axis, self.linear.y_axis) = tangents(line);
+            self.travel = joint.travel.row(line.dot(velocity), false, drive);
+            (self.linear.z_axis, self.give.linear.z) =
+                set_row(&mut self.short.linear, line, &self.travel, line.dot(velocity));
         } else {
-            self.bounds = Vec2::splat(motor);
-            return None;
-        };
-        self.bounds = bounds.into();
-        Some(wanted)
+            // With a row along the longer arm, a long pendulum loses nothing to rounding.
+            let along =
+                if arm_a.length_squared() > arm_b.length_squared() { arm_a } else { arm_b }.normalize_or(Vec3::X);
+            self.linear = Mat3::from_cols(along, tangents(along).0, tangents(along).1);
+        }
+    }
+
+    /// All turning, or all but that about its axis.
+    fn hold_axes(&mut self, joint: &Joint, movement: &Movement) {
+        let Movement { pose, ends: [a, b], velocity, expected, drive, .. } = *movement;
+        (self.angular, self.short.angular) = (pose.directions.frame, -velocity.angular);
+        if movement.is_pushing() {
+            let (bent, will_bend) =
+                (bend(joint, pose.axes), bend(joint, [a.turn * pose.axes[0], b.turn * pose.axes[1]]));
+            self.short.angular += expected.angular - (will_bend - bent) / drive.h - movement.closing(bent);
+        }
+        if joint.is_hinged() {
+            let (axis, speed) = (self.angular.z_axis, self.angular.z_axis.dot(velocity.angular));
+            self.turn = joint.turn.row(speed, false, drive);
+            (self.angular.z_axis, self.give.angular.z) = set_row(&mut self.short.angular, axis, &self.turn, speed);
+        }
+    }
+
+    /// A ball joint's limits of swing and twist. Its friction has the rows that they leave.
+    fn hold_cone(&mut self, joint: &Joint, movement: &Movement) {
+        let (Directions { frame, turning, .. }, spin) = (movement.pose.directions, movement.velocity.angular);
+        if joint.friction > 0.0 {
+            let give = joint.friction_give(spin, movement.drive.h);
+            (self.angular, self.give.angular) = (turning, Vec3::splat(give));
+            self.short.angular = -spin - frame * joint.moment * give;
+        }
+        let speeds = turning.transpose() * spin;
+        self.travel = joint.travel.row(speeds.y, false, movement.drive);
+        self.turn = joint.turn.row(speeds.z, false, movement.drive);
+        for (column, row) in [(1, self.travel), (2, self.turn)].into_iter().filter(|(_, row)| row.acts()) {
+            (*self.angular.col_mut(column), self.give.angular[column]) =
+                set_row(&mut self.short.angular, turning.col(column), &row, speeds[column]);
+        }
     }
 
     /// Adds to the joint's impulses as much of `change` as its bounds allow. Returns that, and whether it is less.
-    pub fn keep(&self, joint: &mut Joint, pose: &JointPose, mut change: Spatial, h: f32) -> (Spatial, bool) {
-        let axis = Spatial {
-            linear: if joint.kind == JOINT_DISTANCE { self.linear.z_axis } else { Vec3::ZERO },
-            angular: if joint.kind == JOINT_HINGE { self.angular.z_axis } else { Vec3::ZERO },
-        };
-        let (driven, mut is_cut) = (axis.dot(change), false);
+    pub fn keep(&self, joint: &mut Joint, pose: &JointPose, change: Spatial, h: f32) -> (Spatial, bool) {
+        let Directions { frame, line, turning } = pose.directions;
         if joint.kind != JOINT_DISTANCE {
-            joint.impulse += change.linear;
-            joint.moment +=
-                pose.axes[1].inverse() * change.angular * Vec3::new(1.0, 1.0, (joint.kind != JOINT_HINGE).into());
+            joint.impulse = joint.held(joint.impulse + change.linear, line);
         }
-        if driven != 0.0 {
-            let (wanted, strength) = (joint.motor_impulse + joint.limit_impulse + driven, joint.motor_torque * h);
-            let allowed = wanted.max(self.bounds.x).min(self.bounds.y);
-            joint.motor_impulse = allowed.clamp(-strength, strength);
-            joint.limit_impulse = allowed - joint.motor_impulse;
-            (change, is_cut) = (change + axis * (allowed - wanted), allowed != wanted);
+        let mut excess = Spatial::default();
+        if joint.kind == JOINT_BALL {
+            // A limit that holds takes over the friction about its axis.
+            let mut friction = turning.transpose() * (frame * joint.moment + change.angular);
+            let limited = Vec3::new(0.0, self.travel.acts().into(), self.turn.acts().into()) * friction;
+            let cut = Vec3::new(
+                0.0,
+                joint.travel.keep(&self.travel, limited.y, h),
+                joint.turn.keep(&self.turn, limited.z, h),
+            );
+            friction = (friction - limited) * f32::from(joint.friction > 0.0);
+            let is_slipping = friction.length() > (1.0 + FRICTION_EXCESS) * joint.friction * h;
+            let kept = if is_slipping { friction.clamp_length_max(joint.friction * h) } else { friction };
+            (joint.moment, excess.angular) =
+                (frame.transpose() * (turning * kept), turning * (cut + (friction - kept)));
+        } else {
+            let moment = frame.transpose() * change.angular;
+            joint.moment += if joint.is_hinged() { moment.with_z(0.0) } else { moment };
+            excess.linear = line * joint.travel.keep(&self.travel, line.dot(change.linear), h);
+            excess.angular = frame.z_axis * joint.turn.keep(&self.turn, moment.z, h);
         }
-        (change, is_cut)
+        (change - excess, excess.dot(excess) > 0.0)
     }
 }
