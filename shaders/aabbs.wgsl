@@ -29,6 +29,11 @@ fn core_box(body: Body) -> mat2x3f {
         let root = load_node(parts_of(body));
         return turned_box(axes_of(body.rotation), root.low, root.high);
     }
+    if HAS_CYLINDERS && body.kind == CYLINDER {
+        let axes = axes_of(body.rotation);
+        let reach = abs(axes[1]) * body.half.y + sqrt(axes[0] * axes[0] + axes[2] * axes[2]) * body.half.x;
+        return mat2x3f(-reach, reach);
+    }
     if body.kind != HULL {
         return turned_box(axes_of(body.rotation), -body.half, body.half);
     }

@@ -1,7 +1,7 @@
 // The second half of the narrowphase: each contact's points, with the impulses that it had in the last step.
 
 import package::collide::clip::{add_point, clip, found, found_points, least_gap, reduce_points};
-import package::collide::piece::{Piece, facet_of, piece_of};
+import package::collide::piece::{Piece, facet_of, may_be_flat, piece_of};
 import package::core::buffers::motions;
 import package::core::context::{PairContext, carries, context_of, followed, piece_a, piece_b, reach_of, tolerance_of};
 import package::core::manifold::{moved_by, warmed};
@@ -31,7 +31,7 @@ fn find_manifolds(at: u32) {
         let ours = piece_a(context, axes[index].time);
         let theirs = piece_b(context);
         // What needs no points waits in memory while they are found, which spares registers.
-        store_fresh_manifold(at, without_points(context, axes[index], vec2f(ours.radius, theirs.radius)));
+        store_fresh_manifold(at, without_points(context, axes[index], ours.radius, theirs));
         find_points(context, axes[index], ours, theirs);
         store_fresh_manifold(at, with_points(load_fresh_manifold(at)));
     }
@@ -94,9 +94,10 @@ fn find_points(context: PairContext, axis: Axis, a: Piece, b: Piece) {
     reduce_points();
 }
 
-// Its anchors and separations are those of a point at the origin of the pieces, whose radii are `radii`. With no
+// Its anchors and separations are those of a point at the origin of the pieces, of which a's has `radius`. With no
 // points to place, its `u` holds the lead.
-fn without_points(context: PairContext, axis: Axis, radii: vec2f) -> Manifold {
+fn without_points(context: PairContext, axis: Axis, radius: f32, theirs: Piece) -> Manifold {
+    let radii = vec2f(radius, theirs.radius);
     let a = context.a;
     let b = context.b;
     let is_tracked = has(context.pair.flags, PAIR_TRACKED);
@@ -111,7 +112,7 @@ fn without_points(context: PairContext, axis: Axis, radii: vec2f) -> Manifold {
     manifold.separations = vec4f(dot(manifold.anchor_a, axis.normal));
     manifold.u = vec4f(context.lead, 0.0);
     // What rides on a turning face follows an arc. The face's velocity half way along it points along the chord.
-    let rides = carries(context) && radii.y == 0.0 && has(context.pair.flags, PAIR_LOADED);
+    let rides = carries(context) && may_be_flat(theirs, axis.normal) && has(context.pair.flags, PAIR_LOADED);
     let ridden = select(ZERO, context.step.travel * select(0.5, 0.5 * params.h / params.dt, is_tracked), rides);
     manifold.anchor_b = ridden - relative_to(b, a);
     let round_radius = select(max(radii.x, radii.y), min(radii.x, radii.y), all(radii > vec2f()));

@@ -1,8 +1,9 @@
 // Where a piece at the origin, moved along a line, first touches another.
 
 import package::collide::boxes::wider;
+import package::collide::cylinder::{PLANES_ON_LINE, cylinder_of, facet_on_line};
 import package::collide::gap::{Query, find_gap};
-import package::collide::piece::{Piece, facet_of, facet_toward, moved, side_of};
+import package::collide::piece::{Piece, facet_of, facet_toward, is_cylinder, moved, side_of};
 import package::core::math::{UP, ZERO};
 
 struct Touch {
@@ -33,7 +34,7 @@ fn advance_cast(so_far: Cast, a: Piece, b: Piece, direction: vec3f, reach: f32, 
         return ended(ray_and_triangle(b, direction, tolerance));
     }
     if is_ray && (b.kind == BOX || b.kind == HULL) {
-        return ended(ray_and_polytope(b, direction, tolerance));
+        return ended(ray_and_faces(b, direction, tolerance));
     }
     return close_in(so_far, a, b, direction, reach, tolerance);
 }
@@ -42,13 +43,13 @@ fn ended(touch: Touch) -> Cast {
     return Cast(touch, 0.0, 0u);
 }
 
-// Where a ray straight down from the origin meets a plane or a polytope from outside.
+// Where a ray straight down from the origin meets a plane, a cylinder or a polytope from outside.
 fn under_foot(b: Piece, tolerance: f32) -> Touch {
     var touch = MISS;
     if b.kind == TRIANGLE {
         touch = ray_and_triangle(b, -UP, tolerance);
     } else if b.kind != PLANE {
-        touch = ray_and_polytope(b, -UP, tolerance);
+        touch = ray_and_faces(b, -UP, tolerance);
     } else if b.map[1].y > 1e-3 {
         let fall = -dot(b.map[1], b.position) / b.map[1].y;
         touch = Touch(fall, b.map[1], -UP * fall);
@@ -71,14 +72,17 @@ fn ray_and_triangle(b: Piece, direction: vec3f, tolerance: f32) -> Touch {
 }
 
 // The ray is inside from the last face that it enters to the first that it leaves.
-fn ray_and_polytope(b: Piece, direction: vec3f, tolerance: f32) -> Touch {
+fn ray_and_faces(b: Piece, direction: vec3f, tolerance: f32) -> Touch {
     var enters = -HUGE;
     var leaves = HUGE;
     // Each is a face's normal, and the origin's height over it.
     var entry = vec4f(UP, -HUGE);
     var nearest = entry;
-    for (var i = 0u; i < b.polytope.face_count; i++) {
-        let facet = facet_of(b, i);
+    for (var i = 0u; i < select(b.polytope.face_count, PLANES_ON_LINE, is_cylinder(b)); i++) {
+        var facet = facet_of(b, i);
+        if is_cylinder(b) {
+            facet = facet_on_line(cylinder_of(b), i, ZERO, direction);
+        }
         let face = vec4f(facet.normal, -dot(facet.normal, facet.corner));
         let descent = -dot(facet.normal, direction);
         nearest = wider(nearest, face);

@@ -1,7 +1,8 @@
 // Where two pieces touch: the outline of each, cut to the face of the other, as seen along the normal.
 
-import package::collide::piece::{Facet, Piece, facet_toward, is_round, segment_of, side_of};
-import package::core::math::{ZERO, closest_points, reciprocal, unit_or};
+import package::collide::cylinder::{Cylinder, cap_toward, circle_crossing, cylinder_of, cylinder_outline, is_cap};
+import package::collide::piece::{Facet, Piece, facet_toward, is_cylinder, is_round, segment_of, side_of};
+import package::core::math::{ZERO, closest_points, reciprocal, rejected, square, unit_or};
 
 // How many contact points have been found, and what decides whether another counts.
 struct Patch {
@@ -90,6 +91,36 @@ fn clip(a: Piece, b: Piece, is_plane: bool, corner: vec3f) {
     }
 }
 
+// A span is the shares of a segment at which it enters and leaves a face. It misses if they are in the wrong order.
+const WHOLE = vec2f(0.0, 1.0);
+const MISSED = vec2f(2.0, 1.0);
+
+// What is left of a span inside a border, which the segment starts `depth` within and goes `rate` further into.
+fn narrowed(span: vec2f, depth: f32, rate: f32) -> vec2f {
+    if depth < 0.0 {
+        return vec2f(max(span.x, select(MISSED.x, -depth * reciprocal(rate), depth + rate >= 0.0)), span.y);
+    }
+    if depth + rate < 0.0 {
+        return vec2f(span.x, min(span.y, -depth / rate));
+    }
+    return span;
+}
+
+// For a segment in the plane of a cylinder's facet. Its side is a narrow strip, for segments that run along it.
+fn span_on_cylinder(own: Cylinder, onto: Facet, tail: vec3f, along: vec3f, allowance: f32) -> vec2f {
+    if is_cap(onto) {
+        let crossing = circle_crossing(tail - cap_toward(own, onto.normal), along, own.radius + allowance);
+        return vec2f(max(crossing.x - crossing.y, 0.0), min(crossing.x + crossing.y, 1.0));
+    }
+    let strip = mat2x3f(own.axis, cross(own.axis, onto.normal));
+    let half = vec2f(own.half + allowance, SIDE_WIDTH * own.radius);
+    let start = (tail - onto.corner) * strip;
+    let rate = along * strip;
+    var span = select(MISSED, WHOLE, abs(rate.y) < 0.1 * abs(rate.x));
+    span = narrowed(narrowed(span, half.x + start.x, rate.x), half.x - start.x, -rate.x);
+    return narrowed(narrowed(span, half.y + start.y, rate.y), half.y - start.y, -rate.y);
+}
+
 // Cuts the outline of `piece` to the face `onto` of `other`. `side` is 1 if `piece` is a, and -1 if it is b.
 fn cut(piece: Piece, outline: Facet, other: Piece, onto: Facet, side: f32) {
     let up = found.normal * side;
@@ -97,28 +128,38 @@ fn cut(piece: Piece, outline: Facet, other: Piece, onto: Facet, side: f32) {
     if squareness < STEEPEST {
         return;
     }
+    let allowance = 0.1 * SLOP * found.size;
+    let onto_cylinder = is_cylinder(other) && onto.side_count > 0u;
     for (var i = 0u; i < max(outline.side_count, 1u); i++) {
         var line = segment_of(piece);
-        if !is_round(piece) {
+        if is_cylinder(piece) {
+            line = cylinder_outline(cylinder_of(piece), outline, i);
+        } else if !is_round(piece) {
             line = side_of(piece, outline, i);
         }
-        var enters = 0.0;
-        var leaves = 1.0;
-        for (var j = 0u; j < onto.side_count; j++) {
+        var span = WHOLE;
+        if onto_cylinder {
+            let rises = onto.normal * mat2x3f(line[0] - onto.corner, line[1]) / squareness;
+            span = span_on_cylinder(cylinder_of(other), onto, line[0] - up * rises.x, line[1] - up * rises.y, allowance);
+        }
+        for (var j = 0u; j < select(onto.side_count, 0u, onto_cylinder); j++) {
             let border = side_of(other, onto, j);
             let inward = normalize(cross(up, border[1]));
-            let depth = dot(inward, line[0] - border[0]) + 0.1 * SLOP * found.size;
-            let rate = dot(inward, line[1]);
-            if depth < 0.0 {
-                enters = max(enters, select(2.0, -depth * reciprocal(rate), depth + rate >= 0.0));
-            } else if depth + rate < 0.0 {
-                leaves = min(leaves, -depth / rate);
-            }
+            span = narrowed(span, dot(inward, line[0] - border[0]) + allowance, dot(inward, line[1]));
         }
-        let ends = select(0u, select(1u, 2u, leaves < 1.0 || is_round(piece)), enters <= leaves);
+        let with_head = is_round(piece) || (is_cylinder(piece) && !is_cap(outline));
+        let ends = select(0u, select(1u, 2u, span.y < 1.0 || with_head), span.x <= span.y);
         for (var end = 0u; end < ends; end++) {
-            let point = line[0] + line[1] * select(enters, leaves, end == 1u);
-            let height = dot(onto.normal, point - onto.corner) / squareness;
+            var point = line[0] + line[1] * select(span.x, span.y, end == 1u);
+            var height = dot(onto.normal, point - onto.corner) / squareness;
+            // A point beside the line of contact would keep a cylinder from rolling, so it is moved on to that.
+            if onto_cylinder && !is_cap(onto) {
+                let own = cylinder_of(other);
+                let aside = rejected(point - up * height - onto.corner, own.axis);
+                let sag = square(aside) / (2.0 * own.radius);
+                point += up * sag - aside;
+                height += sag;
+            }
             add_point(point - up * select(piece.radius, height, side > 0.0), height - piece.radius);
         }
     }

@@ -1,7 +1,8 @@
 // The gap between any two pieces, now and along a path.
 
 import package::collide::boxes::two_boxes;
-import package::collide::piece::{Gap, Piece, is_round, moved, over_face};
+import package::collide::curved::with_cylinder;
+import package::collide::piece::{Gap, Piece, is_cylinder, is_round, moved, over_face};
 import package::collide::polytopes::two_polytopes;
 import package::collide::round::{round_and_polytope, two_round};
 
@@ -31,6 +32,9 @@ fn reversed(gap: Gap) -> Gap {
 fn find_gap(a: Piece, b: Piece, query: Query) -> Gap {
     if b.kind == PLANE {
         return over_face(a, b.map[1], b.position);
+    }
+    if is_cylinder(a) || is_cylinder(b) {
+        return with_cylinder(a, b, query);
     }
     if is_round(a) && is_round(b) {
         return two_round(a, b, query.seed);

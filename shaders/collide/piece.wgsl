@@ -1,13 +1,15 @@
-// A convex piece in place: a core (point, segment or polytope) and a radius around it.
+// A convex piece in place: a core (point, segment, cylinder or polytope) and a radius around it.
 
-import package::core::math::{ZERO, axes_of, cofactors, square, symmetric, unit_or};
+import package::collide::cylinder::{cylinder_facet, cylinder_of, is_cap, radial};
+import package::core::math::{ZERO, axes_of, cofactors, square, symmetric, unit_or, with_y};
 import package::generated::geometry::{load_edge, load_face, load_node, load_part, load_point, load_polytope, load_side};
 
 struct Piece {
     kind: u32,
     polytope: Polytope,
     position: vec3f,
-    // From the stored polytope to world axes. For a capsule, column 1 is half of its segment.
+    // From the stored polytope to world axes. For a capsule or cylinder, column 1 is half of its axis. A cylinder's
+    // polytope is the box around it.
     map: mat3x3f,
     radius: f32,
     // A sphere of this radius about `position` lies inside.
@@ -78,11 +80,20 @@ fn is_round(piece: Piece) -> bool {
     return HAS_ROUND_SHAPES && piece.kind < BOX;
 }
 
+fn is_cylinder(piece: Piece) -> bool {
+    return HAS_CYLINDERS && piece.kind == CYLINDER;
+}
+
+// Whether it is a polytope, or this normal is near that of a cylinder's cap.
+fn may_be_flat(piece: Piece, normal: vec3f) -> bool {
+    return !is_round(piece) && (!is_cylinder(piece) || abs(dot(piece.map[1], normal)) > ALIKE * length(piece.map[1]));
+}
+
 fn place(piece: Piece, point: vec3f) -> vec3f {
     return piece.position + piece.map * point;
 }
 
-// The start of a round piece's core, and the way from there to its end.
+// The start of a round piece's core or a cylinder's axis, and the way from there to its end.
 fn segment_of(piece: Piece) -> mat2x3f {
     return mat2x3f(piece.position - piece.map[1], 2.0 * piece.map[1]);
 }
@@ -91,7 +102,9 @@ fn segment_of(piece: Piece) -> mat2x3f {
 fn support(piece: Piece, direction: vec3f) -> vec3f {
     let local = direction * piece.map;
     var best = select(vec3f(-1.0), vec3f(1.0), local >= ZERO);
-    if HAS_HULLS && piece.kind > BOX {
+    if is_cylinder(piece) {
+        best = with_y(unit_or(with_y(local, 0.0), ZERO), best.y);
+    } else if HAS_HULLS && piece.kind > BOX {
         best = load_point(piece.polytope.corners).at;
         for (var i = 1u; i < piece.polytope.corner_count; i++) {
             let corner = load_point(piece.polytope.corners + i).at;
@@ -118,6 +131,9 @@ fn facet_of(piece: Piece, index: u32) -> Facet {
 
 // The face whose normal is nearest to `direction`.
 fn facet_toward(piece: Piece, direction: vec3f) -> Facet {
+    if is_cylinder(piece) {
+        return cylinder_facet(cylinder_of(piece), direction);
+    }
     var best = 0u;
     var nearest = -HUGE;
     for (var i = 0u; i < piece.polytope.face_count; i++) {
@@ -146,6 +162,11 @@ fn may_push(piece: Piece, facet: Facet, point: vec3f) -> bool {
 
 // Whether `other` reaches more than `depth` inside every side of a face.
 fn lies_under(piece: Piece, facet: Facet, other: Piece, depth: f32) -> bool {
+    if is_cylinder(piece) {
+        let own = cylinder_of(piece);
+        let inward = radial(own, piece.position - other.position);
+        return is_cap(facet) && reach_along(other, inward) - dot(inward, piece.position) + own.radius > depth;
+    }
     var least = HUGE;
     for (var i = 0u; i < facet.side_count; i++) {
         let side = side_of(piece, facet, i);

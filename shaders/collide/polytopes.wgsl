@@ -35,6 +35,20 @@ fn widest_face(a: Piece, b: Piece, to_beat: f32) -> Gap {
     return best;
 }
 
+// The outward normals of the faces to the left and right of an edge.
+fn face_normals(piece: Piece, edge: Edge) -> mat2x3f {
+    let along = piece.map * edge.along;
+    return mat2x3f(normalize(cross(along, piece.map * edge.into_left)), normalize(cross(piece.map * edge.into_right, along)));
+}
+
+// The same bound as for faces, on the gaps to b along all the normals of an edge of a.
+fn bound_across(a: Piece, edge: Edge, b: Piece) -> f32 {
+    let toward = b.position - place(a, edge.tail);
+    let heights = toward * face_normals(a, edge);
+    let between_faces = dot(toward, a.map * edge.into_left) <= 0.0 && dot(toward, a.map * edge.into_right) <= 0.0;
+    return select(max(heights.x, heights.y), length(cross(toward, normalize(a.map * edge.along))), between_faces) - b.inner;
+}
+
 // The widest gap between two edges that are both outermost along their common normal, unless `faces` will do.
 fn widest_crossing(a: Piece, b: Piece, faces: Gap, slop: f32) -> Gap {
     var best = faces;
@@ -43,16 +57,10 @@ fn widest_crossing(a: Piece, b: Piece, faces: Gap, slop: f32) -> Gap {
         let edge = edge_of(a, i);
         let tail = place(a, edge.tail);
         let along = a.map * edge.along;
-        let into_left = a.map * edge.into_left;
-        let into_right = a.map * edge.into_right;
-        let left = normalize(cross(along, into_left));
-        let right = normalize(cross(into_right, along));
-
-        // The same bound as for faces, over all the normals from `left` to `right`.
-        let toward = b.position - tail;
-        let between_faces = dot(toward, into_left) <= 0.0 && dot(toward, into_right) <= 0.0;
-        let bound = select(max(dot(toward, left), dot(toward, right)), length(cross(toward, normalize(along))), between_faces);
-        let count = select(0u, b.polytope.edge_count, bound - b.inner > to_beat);
+        let normals = face_normals(a, edge);
+        let left = normals[0];
+        let right = normals[1];
+        let count = select(0u, b.polytope.edge_count, bound_across(a, edge, b) > to_beat);
 
         let stored_left = left * b.map;
         let stored_right = right * b.map;

@@ -32,8 +32,7 @@ fn round_and_polytope(a: Piece, b: Piece, query: Query) -> Gap {
     if best.separation > query.limit {
         return best;
     }
-    // A round surface has no flat to settle on, so the face needs little favour.
-    let face_separation = best.separation + 0.05 * query.slop;
+    let face_separation = best.separation + CURVED_SLOP * query.slop;
     let core = segment_of(a);
     var nearest = mat2x3f();
     var least = HUGE;

@@ -4,7 +4,7 @@ import package::collide::piece::{Piece, part_row, piece_of};
 import package::core::buffers::{bodies, motions};
 import package::core::manifold::moved_by;
 import package::core::math::{ZERO, compose, shortened, square};
-import package::core::motion::{pair_size, relative_to, rotation_of, slack_in, start_velocity, swing_of};
+import package::core::motion::{pair_size, relative_to, rotation_of, slack_in, start_velocity, sweeping_spin, swing_of};
 
 // How far a pair may close in some time.
 struct Approach {
@@ -44,7 +44,7 @@ fn context_of(pair: Pair, may_track: bool) -> PairContext {
     context.size = pair_size(context.a, context.b);
     context.step = approach_in(context, params.dt);
     context.own = context.step;
-    let carried = select(ZERO, motions[pair.b].angular, carries(context));
+    let carried = select(ZERO, sweeping_spin(context.b, motions[pair.b].angular), carries(context));
     var time = select(params.dt, 0.0, has(pair.flags, PAIR_ZONE));
     if has(pair.flags, PAIR_TRACKED) || (may_track && needs_tracking(context)) {
         // It is taken as a body that carries `a` sees it.
@@ -54,7 +54,7 @@ fn context_of(pair: Pair, may_track: bool) -> PairContext {
         context.own.travel -= cross(carried, relative_to(context.a, context.b)) * time;
     }
     // A thin body that turned any further might pass what it is about to hit.
-    context.lead = shortened((motions[pair.a].angular - carried) * (time / 2.0), context.size / context.a.outer);
+    context.lead = shortened(sweeping_spin(context.a, motions[pair.a].angular - carried) * (time / 2.0), context.size / context.a.outer);
     // For so small an angle, half of it is as good as its tangent.
     context.a.rotation = compose(normalize(vec4f(context.lead / 2.0, 1.0)), context.a.rotation);
     return context;
@@ -79,7 +79,8 @@ fn needs_tracking(context: PairContext) -> bool {
     let b = context.b;
     // An arc of θ about an arm r leaves its tangent by r θ² / 2.
     let arm_b = min(b.outer - b.radius, length(relative_to(b, a)) + a.outer);
-    let curve = square(motions[context.pair.a].angular) * (a.outer - a.radius) + square(motions[context.pair.b].angular) * arm_b;
+    let curve = square(sweeping_spin(a, motions[context.pair.a].angular)) * (a.outer - a.radius)
+        + square(sweeping_spin(b, motions[context.pair.b].angular)) * arm_b;
     let turns = curve * params.dt * params.dt / 2.0 > TRACKED_CURVE * context.size;
     let is_flung = carries(context) && square(motions[context.pair.b].angular) * arm_b > TRACKED_PULL;
     // A ball meets a lone plane in the same way wherever it is.

@@ -19,6 +19,11 @@ fn unit_or(v: vec3f, fallback: vec3f) -> vec3f {
     return select(fallback, v * inverseSqrt(max(square(v), 1e-36)), square(v) > 1e-36);
 }
 
+// The part of v at right angles to a unit vector.
+fn rejected(v: vec3f, unit: vec3f) -> vec3f {
+    return v - unit * dot(v, unit);
+}
+
 fn shortened(v: vec3f, most: f32) -> vec3f {
     return select(v, unit_or(v, ZERO) * most, square(v) > most * most);
 }

@@ -1,6 +1,8 @@
 // Where a body is, and what it will do in a step as far as is known before contacts are solved.
 
-import package::core::math::{IDENTITY, ZERO, axes_of, free_axes, inverse, is_finite, reciprocal, rotation_by, shortened, symmetric};
+import package::core::math::{
+    IDENTITY, UP, ZERO, axes_of, free_axes, inverse, is_finite, reciprocal, rejected, rotate, rotation_by, shortened, symmetric,
+};
 
 // From the world's origin; less precise the farther away it is.
 fn position_of(body: Body) -> vec3f {
@@ -40,9 +42,14 @@ fn travel_of(body: Body, motion: BodyMotion) -> vec3f {
     return start_velocity(body, motion) * params.dt;
 }
 
+// The part of a spin that changes the space that a body fills. A cylinder's spin about its own axis does not.
+fn sweeping_spin(body: Body, spin: vec3f) -> vec3f {
+    return select(spin, rejected(spin, rotate(body.rotation, UP)), HAS_CYLINDERS && body.kind == CYLINDER);
+}
+
 // How far turning may move the surface in `time`.
 fn swing_of(body: Body, motion: BodyMotion, time: f32) -> f32 {
-    return min(length(motion.angular) * time, 2.0) * (body.outer - body.radius);
+    return min(length(sweeping_spin(body, motion.angular)) * time, 2.0) * (body.outer - body.radius);
 }
 
 // How far turning and acceleration may take the surface beyond its straight path in a step.

@@ -1,6 +1,7 @@
 // Stops the path of a centre at the first face that it would cross. `src/cpu/guard.rs` gives the reasoning.
 
-import package::collide::piece::{Facet, Piece, facet_of, is_round, piece_of, side_of};
+import package::collide::cylinder::{PLANES_ON_LINE, cylinder_of, facet_on_line};
+import package::collide::piece::{Facet, Piece, facet_of, is_cylinder, is_round, piece_of, side_of};
 import package::core::buffers::{bodies, grid, motions};
 import package::core::grid::ENTRY_ASLEEP;
 import package::core::grid_search::{next_entry, search_grid};
@@ -115,9 +116,12 @@ fn share_before(piece: Piece, path: Path) -> f32 {
     }
     let skin = GUARD * path.radius;
     var share = 1.0;
-    for (var i = 0u; i < select(piece.polytope.face_count, 1u, piece.kind == PLANE); i++) {
+    let count = select(select(piece.polytope.face_count, 1u, piece.kind == PLANE), PLANES_ON_LINE, is_cylinder(piece));
+    for (var i = 0u; i < count; i++) {
         var facet = Facet(piece.map[1], piece.position, 0u, 0u);
-        if piece.kind != PLANE {
+        if is_cylinder(piece) {
+            facet = facet_on_line(cylinder_of(piece), i, path.start, shift);
+        } else if piece.kind != PLANE {
             facet = facet_of(piece, i);
         }
         let height = dot(facet.normal, path.start - facet.corner);
@@ -128,9 +132,14 @@ fn share_before(piece: Piece, path: Path) -> f32 {
         // Where the path meets the face's plane, or ends.
         let point = path.start + shift * min(height / descent, 1.0);
         var within = true;
-        for (var j = 0u; j < facet.side_count; j++) {
-            let side = side_of(piece, facet, j);
-            within = within && dot(normalize(cross(facet.normal, side[1])), point - side[0]) > -0.1 * skin;
+        for (var j = 0u; j < select(facet.side_count, count, is_cylinder(piece)); j++) {
+            if is_cylinder(piece) {
+                let plane = facet_on_line(cylinder_of(piece), j, path.start, shift);
+                within = within && dot(plane.normal, point - plane.corner) < 1.1 * skin;
+            } else {
+                let side = side_of(piece, facet, j);
+                within = within && dot(normalize(cross(facet.normal, side[1])), point - side[0]) > -0.1 * skin;
+            }
         }
         share = select(share, min(share, max(height - path.radius, 0.0) / descent), within);
     }

@@ -1,9 +1,10 @@
 // The part of a piece that lies under a plane.
 
+import package::collide::cylinder::{Cylinder, cylinder_of, pointing, radial};
 import package::collide::piece::{
-    Piece, facet_of, moved, part_count, part_row, piece_of, place, reach_along, segment_of,
+    Piece, facet_of, is_cylinder, moved, part_count, part_row, piece_of, place, reach_along, segment_of,
 };
-import package::core::math::{PI, UP, ZERO, angle_of, unit_or};
+import package::core::math::{PI, UP, ZERO, angle_of, sin_cos, unit_or};
 import package::forces::zones::Subject;
 import package::generated::geometry::{load_part, load_side};
 
@@ -71,6 +72,9 @@ fn wet_convex(volume: f32, piece: Piece, up: vec3f, level: f32) -> Submerged {
     if piece.kind == SPHERE {
         return wet_ball(ZERO, piece.radius, up, level);
     }
+    @if(!FOR_PARTICLES) if is_cylinder(piece) {
+        return wet_cylinder(cylinder_of(piece), up, level);
+    }
     @if(!FOR_PARTICLES) if piece.kind != CAPSULE {
         return wet_polytope(piece, up, level);
     }
@@ -102,10 +106,10 @@ fn wet_capsule(piece: Piece, up: vec3f, level: f32) -> Submerged {
     }
 
     // A disc is wet as a circle is, over the height that its tilt and its thickness span.
-    let slices = f32(CAPSULE_SLICES);
+    let slices = f32(SLICES);
     let across = up - axis * dot(up, axis);
     let span = max(length(vec2f(radius * length(across), 0.65 * dot(up, core[1]) / slices)), 1e-3 * radius);
-    for (var slice = 0u; slice < CAPSULE_SLICES; slice++) {
+    for (var slice = 0u; slice < SLICES; slice++) {
         let centre = core[0] + core[1] * ((f32(slice) + 0.5) / slices);
         let x = clamp((level - dot(up, centre)) / span, -1.0, 1.0);
         let chord = sqrt(max(1.0 - x * x, 0.0));
@@ -113,6 +117,39 @@ fn wet_capsule(piece: Piece, up: vec3f, level: f32) -> Submerged {
         let moment = centre * volume - across * (2.0 / 3.0 * chord * chord * chord * radius * radius / span);
         let disc = Submerged(volume, moment, lever(centre) * (2.0 * chord / span));
         total = plus(total, disc, radius * radius * length(core[1]) / slices);
+    }
+    return total;
+}
+
+fn chord_at(x: f32, radius: f32) -> f32 {
+    return 2.0 * sqrt(max(radius * radius - x * x, 0.0));
+}
+
+// In the section through its axis, with x across and y along it, the waterline crosses a rectangle. What lies before
+// the waterline in x is wet from cap to cap. The rest is summed in slices, which are closer at its ends.
+fn wet_cylinder(own: Cylinder, up: vec3f, level: f32) -> Submerged {
+    let section = mat2x3f(radial(own, up), pointing(own.axis, up));
+    let rise = max(up * section, vec2f(1e-6));
+    // The waterline is at `centre` + w × `slope`.
+    let centre = rise * level;
+    let slope = vec2f(rise.y, -rise.x);
+    let first = max((-own.radius - centre.x) / rise.y, (centre.y - own.half) / rise.x);
+    let last = min((own.radius - centre.x) / rise.y, (centre.y + own.half) / rise.x);
+
+    let x = centre.x + first * slope.x;
+    let edge = chord_at(x, own.radius);
+    let segment = own.radius * own.radius * angle_of(-x / own.radius, edge / (2.0 * own.radius)) + x * edge / 2.0;
+    var total = Submerged(2.0 * own.half * segment, section[0] * (-own.half * edge * edge * edge / 6.0), mat3x3f());
+    for (var slice = 0u; slice < SLICES; slice++) {
+        let spread = sin_cos(((f32(slice) + 0.5) / f32(SLICES) - 0.5) / 2.0);
+        let at = centre + slope * ((first + last + (last - first) * spread.x) / 2.0);
+        let width = chord_at(at.x, own.radius);
+        let area = width * (last - first) * spread.y * PI / (2.0 * f32(SLICES));
+        let volume = area * rise.y * (at.y + own.half);
+        // Two Gauss points integrate a quadratic along the chord.
+        let aside = cross(section[1], section[0]) * (width / sqrt(12.0));
+        let waterplane = (lever(section * at + aside) + lever(section * at - aside)) * (area / 2.0);
+        total = plus(total, Submerged(volume, section * vec2f(at.x, (at.y - own.half) / 2.0) * volume, waterplane), 1.0);
     }
     return total;
 }

@@ -1,6 +1,7 @@
 // What zones do to a body or a particle. `zone_from` goes through those near it in slot order.
 
-import package::collide::piece::{Piece, area_of, is_round, segment_of};
+import package::collide::cylinder::cylinder_of;
+import package::collide::piece::{Piece, area_of, is_cylinder, is_round, segment_of};
 import package::core::buffers::bodies;
 import package::core::math::{PI, UP, ZERO, gain_under_drag, unit_or};
 import package::core::motion::{effects_index, relative_to};
@@ -127,6 +128,11 @@ fn drag_area(piece: Piece, direction: vec3f) -> f32 {
     if is_round(piece) {
         let area = PI * piece.radius * piece.radius + 2.0 * piece.radius * length(cross(segment_of(piece)[1], direction));
         return select(CAPSULE_DRAG, SPHERE_DRAG, piece.kind == SPHERE) * area;
+    }
+    @if(!FOR_PARTICLES) if is_cylinder(piece) {
+        let own = cylinder_of(piece);
+        let cap = PI * own.radius * own.radius * abs(dot(own.axis, direction));
+        return POLYTOPE_DRAG * cap + CAPSULE_DRAG * 4.0 * own.radius * own.half * length(cross(own.axis, direction));
     }
     var area = 0.0;
     for (var i = 0u; i < piece.polytope.face_count; i++) {

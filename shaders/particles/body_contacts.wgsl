@@ -5,7 +5,7 @@ import package::collide::gap::{Query, sweep};
 import package::collide::piece::{is_round, piece_of};
 import package::core::buffers::{bodies, motions};
 import package::core::math::ZERO;
-import package::core::motion::{max_displacement, relative_to, swing_of, travel_of};
+import package::core::motion::{max_displacement, relative_to, sweeping_spin, swing_of, travel_of};
 import package::particles::particle::{family_of, offset_of, particle_body, walks};
 
 @group(0) @binding(4) var<storage, read> particles: array<Particle>;
@@ -69,7 +69,8 @@ fn find_planes(place: u32) {
     body_contact.gap = gap.separation - swept.time * dot(travel, gap.normal);
     let close = body_contact.gap < PARTICLE_TOUCH * particle.radius + max(-dot(travel, gap.normal), 0.0) + swing;
     body_contact.flags = BODY_CONTACT_USED | flag(gap.on_face, BODY_CONTACT_ON_FACE) | flag(close, BODY_CONTACT_CLOSE);
-    let turns = !is_round(b) && length(motion.angular) * params.dt > select(0.0, BODY_CONTACT_TURN, has(body.flags, DYNAMIC));
+    let spin = select(sweeping_spin(body, motion.angular), motion.angular, gap.on_face);
+    let turns = !is_round(b) && length(spin) * params.dt > select(0.0, BODY_CONTACT_TURN, has(body.flags, DYNAMIC));
     body_contact.flags |= flag(turns, BODY_CONTACT_TURNS);
     body_contact.friction = family.friction_root * sqrt(body.friction);
     body_contact.restitution = max(family.restitution, body.restitution);

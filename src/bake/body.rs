@@ -95,8 +95,8 @@ impl Baker {
     pub fn shaped(&mut self, shape: &Shape) -> Body {
         let blank =
             Body { row: self.shape_row(shape), volume: shape.volume(), effects_or_group: NONE, ..Body::default() };
-        if let Some(Primitive { kind, half, radius, size }) = shape.primitive() {
-            let (inner, outer) = (half.min_element() + radius, half.length() + radius);
+        if let Some(own @ Primitive { kind, half, radius, size }) = shape.primitive() {
+            let (inner, outer) = (half.min_element() + radius, own.outer());
             return Body { kind, half, radius, inner, outer, width: size.min_element(), ..blank };
         }
         match &shape.0 {

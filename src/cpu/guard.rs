@@ -181,6 +181,11 @@ fn share_before(piece: &Piece, path: Path) -> f32 {
     if piece.kind == PLANE {
         return approach(piece.map.y_axis, piece.position).map_or(1.0, |(share, _)| share);
     }
+    if let Some(facets) = piece.cylinder().map(|cylinder| cylinder.facets_on(path.from, shift)) {
+        let is_inside = |point: Vec3| facets.iter().all(|facet| facet.normal.dot(point - facet.corner) < 1.1 * skin);
+        let met = facets.iter().filter_map(|facet| approach(facet.normal, facet.corner));
+        return met.filter(|&(_, point)| is_inside(point)).map(|(share, _)| share).fold(1.0, f32::min);
+    }
     let shares = piece.facets().filter_map(|facet| {
         let (share, point) = approach(facet.normal, facet.corner)?;
         let mut sides = facet.sides.iter().map(|side| piece.side(side));

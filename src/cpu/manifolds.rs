@@ -88,13 +88,13 @@ pub fn fresh(context: &PairContext, axis: &Axis) -> Manifold {
     let weight = |point: &Vec4| (1.0 - (point.w - patch.least_gap()) / (MARGIN * context.size)).max(0.0);
     let total: f32 = patch.points().iter().map(weight).sum();
     let centre = patch.points().iter().map(|point| *point * weight(point) / total).sum::<Vec4>();
-    let (Piece { radius: ours, .. }, Piece { radius: theirs, .. }) = context.pieces();
+    let (Piece { radius: ours, .. }, piece_b @ Piece { radius: theirs, .. }) = context.pieces();
     let round_radius = if ours > 0.0 && theirs > 0.0 { ours.min(theirs) } else { ours.max(theirs) };
     let rolling_friction = a.rolling_friction.max(b.rolling_friction);
     let rolling_radius =
         if round_radius > 0.0 || rolling_friction == 0.0 { round_radius } else { rolling_radius(context) };
     // What rides on a turning face follows an arc. The face's velocity half way along it points along the chord.
-    let rides = context.carries() && theirs == 0.0 && context.pair.is(PAIR_LOADED);
+    let rides = context.carries() && piece_b.may_be_flat(normal) && context.pair.is(PAIR_LOADED);
     let ridden = if rides { context.centre_travel() / 2.0 } else { Vec3::ZERO };
     let bouncy = a.is(BOUNCY) || b.is(BOUNCY);
     let mut manifold = Manifold {

@@ -73,7 +73,7 @@ impl<'a> PairContext<'a> {
     }
 
     fn carried_spin(&self) -> Vec3 {
-        if self.carries() { self.motion_b.angular } else { Vec3::ZERO }
+        if self.carries() { motion::sweeping_spin(self.b, self.motion_b.angular) } else { Vec3::ZERO }
     }
 
     /// The same pair over a substep, as a body that carries `a` sees it.
@@ -86,7 +86,8 @@ impl<'a> PairContext<'a> {
     pub fn lead(&self) -> Vec3 {
         let time = if self.pair.is(PAIR_ZONE) { 0.0 } else { self.time / 2.0 };
         // A thin body that turned any further might pass what it is about to hit.
-        ((self.motion_a.angular - self.carried_spin()) * time).clamp_length_max(self.size / self.a.outer)
+        (motion::sweeping_spin(self.a, self.motion_a.angular - self.carried_spin()) * time)
+            .clamp_length_max(self.size / self.a.outer)
     }
 
     /// How far `a`'s centre moves against `b`'s in the time that its contact must last.
@@ -102,9 +103,12 @@ impl<'a> PairContext<'a> {
     fn needs_tracking(&self) -> bool {
         let Self { a, b, .. } = *self;
         // An arc of θ about an arm r leaves its tangent by r θ² / 2.
-        let curve = |motion: &BodyMotion, arm: f32| motion.angular.length_squared() * self.time * self.time * arm / 2.0;
+        let curve = |body: &Body, motion: &BodyMotion, arm: f32| {
+            motion::sweeping_spin(body, motion.angular).length_squared() * self.time * self.time * arm / 2.0
+        };
         let arm_b = (b.outer - b.radius).min(b.relative_to(a).length() + a.outer);
-        let turns = curve(self.motion_a, a.outer - a.radius) + curve(self.motion_b, arm_b) > TRACKED_CURVE * self.size;
+        let turns =
+            curve(a, self.motion_a, a.outer - a.radius) + curve(b, self.motion_b, arm_b) > TRACKED_CURVE * self.size;
         let is_flung = self.carries() && self.motion_b.angular.length_squared() * arm_b > TRACKED_PULL;
         // A ball meets a lone plane in the same way wherever it is.
         let is_simple = a.kind == SPHERE && b.kind == PLANE && !self.params.has(WITH_SEAMS);

@@ -26,10 +26,16 @@ pub fn travel(body: &Body, motion: &BodyMotion, params: &Params) -> Vec3 {
     start_velocity(body, motion, params) * params.dt
 }
 
+/// The part of a spin that changes the space that a body fills. A cylinder's spin about its own axis does not.
+#[inline]
+pub fn sweeping_spin(body: &Body, spin: Vec3) -> Vec3 {
+    if body.kind == CYLINDER { spin.reject_from_normalized(body.rotation * Vec3::Y) } else { spin }
+}
+
 /// How far turning may move the surface in `time`.
 #[inline]
 pub fn swing(body: &Body, motion: &BodyMotion, time: f32) -> f32 {
-    (motion.angular.length() * time).min(2.0) * (body.outer - body.radius)
+    (sweeping_spin(body, motion.angular).length() * time).min(2.0) * (body.outer - body.radius)
 }
 
 /// How far turning and acceleration may take the surface beyond its straight path in a step.

@@ -117,7 +117,7 @@ impl Row<'_> {
 /// How large a shape is, in metres.
 #[derive(Clone, Copy)]
 pub struct Dimensions {
-    /// A sphere's or capsule's own; for other shapes, from the centre to the farthest corner.
+    /// A sphere's, capsule's or cylinder's own; for other shapes, from the centre to the farthest corner.
     pub radius: f32,
     /// The edges of the least box about the centre that holds it, along its own axes.
     pub size: Vec3,
@@ -129,6 +129,7 @@ impl Dimensions {
             _ if let Some(own) = shape.primitive().filter(|own| own.is_round()) => {
                 Self { radius: own.radius, size: own.size }
             }
+            &Form::Cylinder { radius, height } => Self { radius, size: Vec3::splat(2.0 * radius).with_y(height) },
             &Form::Box { size } => Self::around(&[size / 2.0]),
             Form::Hull(hull) => Self::around(&hull.corners),
             Form::Mesh(mesh) => Self::around(mesh.triangles.as_flattened()),

@@ -10,7 +10,7 @@ pub fn at_rest(body: &Body, geometry: &Geometry) -> (Vec3, Vec3) {
     let (low, high) = match body.kind {
         PLANE | EVERYWHERE => return (Vec3::splat(-HUGE), Vec3::splat(HUGE)),
         _ if let [root, ..] = geometry.parts(body) => turned_box(Mat3::from_quat(body.rotation), root.low, root.high),
-        HULL => {
+        HULL | CYLINDER => {
             let piece = Piece::new(geometry, body, 0, Vec3::ZERO);
             let reach = |sign: f32| Vec3::from(Vec3::AXES.map(|axis| piece.reach(axis * sign)));
             (-reach(-1.0), reach(1.0))

@@ -42,7 +42,7 @@ pub enum Domain {
     Own,
 }
 
-const SHAPES: u32 = HAS_ROUND_SHAPES | HAS_HULLS;
+const SHAPES: u32 = HAS_ROUND_SHAPES | HAS_HULLS | HAS_CYLINDERS;
 const SWEEP: u32 = HAS_SOFT_JOINTS | HAS_RESTITUTION | HAS_ROLLING_FRICTION | HAS_IMPACTS;
 
 macro_rules! kernels {
@@ -105,7 +105,7 @@ kernels! {
     }
     "probes" {
         FindSpan = find_span over Entries,
-        FindHits = find_hits over Items,
+        FindHits = find_hits over Items by HAS_CYLINDERS,
         FindOutOfBounds = find_out_of_bounds over Slots,
     }
     "steer" {
@@ -116,7 +116,7 @@ kernels! {
     }
     "aabbs" {
         ClearBuckets = clear_buckets over Buckets,
-        FindAabbs = find_aabbs over Slots,
+        FindAabbs = find_aabbs over Slots by HAS_CYLINDERS,
         FillGrid = fill_grid over Slots,
     }
     "broadphase" {
@@ -133,8 +133,8 @@ kernels! {
         FindAxes = find_axes over PairsOrTracked by SHAPES,
     }
     "seams" {
-        JudgeSeams = judge_seams over PairsOrTracked,
-        MendSeams = mend_seams over PairsOrTracked,
+        JudgeSeams = judge_seams over PairsOrTracked by HAS_CYLINDERS,
+        MendSeams = mend_seams over PairsOrTracked by HAS_CYLINDERS,
     }
     "wake" {
         WakeUnsupported = wake_unsupported over OldPairs,
@@ -143,7 +143,7 @@ kernels! {
         WakeTrees = wake_trees over Trees,
     }
     "forces" {
-        FindLoads = find_loads over Slots by HAS_ZONES,
+        FindLoads = find_loads over Slots by HAS_ZONES | HAS_CYLINDERS,
     }
     "colours" {
         KeepColours = keep_colours over Pairs,
@@ -155,7 +155,7 @@ kernels! {
     }
     "manifolds" {
         FindManifolds = find_manifolds over ContactsOrTracked by SHAPES | HAS_ROLLING_FRICTION,
-        RecallManifolds = recall_manifolds over Contacts,
+        RecallManifolds = recall_manifolds over Contacts by HAS_CYLINDERS,
     }
     "solve/bodies" {
         Prepare = prepare over SolverBodies,
@@ -196,7 +196,7 @@ kernels! {
         Rebound = rebound over Slots,
     }
     "guard" {
-        GuardBodies = guard_bodies over Slots,
+        GuardBodies = guard_bodies over Slots by HAS_CYLINDERS,
     }
     "advance" {
         Advance = advance over Slots,
@@ -231,11 +231,11 @@ kernels! {
     }
     "particles/body_contacts" {
         ClearShares = clear_shares over Slots,
-        FindPlanes = find_planes over BodyContacts,
+        FindPlanes = find_planes over BodyContacts by HAS_CYLINDERS,
         SettleBodyContacts = settle_body_contacts over BodyContacts,
     }
     "particles/external_forces" {
-        FindExternalForces = find_external_forces over Particles,
+        FindExternalForces = find_external_forces over Particles by HAS_CYLINDERS,
     }
     "particles/solve_pairs" {
         SolvePairs = solve_pairs over Particles,
@@ -246,6 +246,6 @@ kernels! {
         GatherImpulseSums = gather_impulse_sums over Slots,
     }
     "particles/scatter" {
-        Scatter = scatter over Particles,
+        Scatter = scatter over Particles by HAS_CYLINDERS,
     }
 }

@@ -10,13 +10,14 @@ constants! {
 
     SPHERE: u32 = 0;
     CAPSULE: u32 = 1;
-    /// The kinds before this one are round. It and the next two are polytopes.
+    /// The kinds before this one are round. It, a hull and a triangle are polytopes.
     BOX: u32 = 2;
-    HULL: u32 = 3;
-    TRIANGLE: u32 = 4;
-    PLANE: u32 = 5;
-    MESH: u32 = 6;
-    EVERYWHERE: u32 = 7;
+    CYLINDER: u32 = 3;
+    HULL: u32 = 4;
+    TRIANGLE: u32 = 5;
+    PLANE: u32 = 6;
+    MESH: u32 = 7;
+    EVERYWHERE: u32 = 8;
 
     /// Bits 0 to 2 lock movement along x, y and z, and bits 3 to 5 turning about them.
     LOCKS: u32 = 63;
@@ -78,9 +79,10 @@ records! {
         /// Seconds spent below the speed of sleep.
         still_time: f32,
         rotation: Quat,
-        /// A box's half edges; for a capsule, `y` is half the distance between the centres of its caps.
+        /// The half edges of a box, or of the box around a cylinder. For a capsule, `y` is half the distance between the
+        /// centres of its caps.
         half: Vec3,
-        /// How far the surface lies outside the core, which is a point, a segment or a polytope.
+        /// How far the surface lies outside the core, which is a point, a segment, a cylinder or a polytope.
         radius: f32,
         kind: u32,
         /// The geometry row of its polytope, or of its mesh's tree.

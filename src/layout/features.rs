@@ -21,4 +21,5 @@ features! {
     HAS_SOFT_JOINTS = 6;
     /// Impact events are wanted.
     HAS_IMPACTS = 7;
+    HAS_CYLINDERS = 8;
 }

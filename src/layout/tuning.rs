@@ -20,6 +20,16 @@ constants! {
     ALIKE: f32 = 0.9;
     /// A face that is nearer edge-on than this cosine is no face to cut contact points to.
     STEEPEST: f32 = 0.1;
+    /// Of the slop: what a curved surface's normal must gain to be chosen. It has no flat to settle on, so that is little.
+    CURVED_SLOP: f32 = 0.05;
+    /// Newton steps toward the point of a cylinder's rim that is nearest to an edge, or to another rim.
+    RIM_STEPS: u32 = 8;
+    /// Corners of the polygon that gives a cylinder's cap its contact points.
+    CAP_CORNERS: u32 = 8;
+    /// Radians: a cap that tilts less keeps those corners where its body has them.
+    LEVEL_CAP: f32 = 1e-4;
+    /// Of its radius: an edge that is this near a cylinder's line of contact, and runs along it, lies against it.
+    SIDE_WIDTH: f32 = 0.03;
     /// The most advances toward a time of impact.
     SWEEP_STEPS: u32 = 12;
     /// A sweep's last plane is out of reach even if the path is longer by this share.
@@ -122,8 +132,8 @@ constants! {
     SPHERE_DRAG: f32 = 0.47;
     CAPSULE_DRAG: f32 = 0.8;
     POLYTOPE_DRAG: f32 = 1.05;
-    /// Discs that a capsule is cut into, to find its submerged volume.
-    CAPSULE_SLICES: u32 = 16;
+    /// Slices that a capsule or cylinder is cut into, to find its submerged volume.
+    SLICES: u32 = 16;
 
     /// The share of their overlap that the spring between two particles would undo in a substep, and the same for
     /// their slip. A dense pile is stable while these and its dampers together move no particle too far.

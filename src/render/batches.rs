@@ -41,6 +41,9 @@ enum GeometryKey {
     Round {
         rings: u32,
     },
+    Cylinder {
+        rings: u32,
+    },
     Cube {
         cells: u32,
     },
@@ -96,6 +99,8 @@ impl Batches {
         for copies in runs() {
             let occupant = copies[0].1;
             let Some((look, shape, mut style)) = appearance(occupant, world, &mut palette) else { continue };
+            // A few large things among many small ones stay smooth.
+            let rings = if copies.len() < 50 && styles.len() < 200 { FINEST_RINGS } else { rings };
             let key = match (&shape.0, occupant) {
                 _ if look == Look::Ball => GeometryKey::Bare { corners: 6 },
                 (Form::Box { .. }, Occupant::Zone(zone)) if zone.water.iter().any(|water| water.waves.is_some()) => {
@@ -110,10 +115,9 @@ impl Batches {
                     style.corners = [corners.start, corners.end];
                     GeometryKey::Bare { corners: facets::class(corners.end - corners.start) }
                 }
-                // A few large things among many small ones stay smooth.
-                _ => GeometryKey::Round {
-                    rings: if copies.len() < 50 && styles.len() < 200 { FINEST_RINGS } else { rings },
-                },
+                // A rim shows its corners more than a ball does.
+                (Form::Cylinder { .. }, _) => GeometryKey::Cylinder { rings: rings + 2 },
+                _ => GeometryKey::Round { rings },
             };
             let (_, members) = groups.entry((look, key)).or_insert((shape, Vec::new()));
             members.extend(copies.iter().map(|&(slot, _)| Instance { slot, style: styles.len() as u32 }));
@@ -209,6 +213,7 @@ fn rings(bodies: usize) -> u32 {
 fn upload_geometry(gpu: &Gpu, key: GeometryKey, shape: &Shape) -> Result<Uploaded> {
     let geometry = match (key, &shape.0) {
         (GeometryKey::Round { rings }, _) => Geometry::round(rings),
+        (GeometryKey::Cylinder { rings }, _) => Geometry::cylinder(rings),
         (GeometryKey::Cube { cells }, _) => Geometry::cube(cells),
         (_, Form::Mesh(mesh)) => Geometry::faceted(mesh.triangles.iter().copied()),
         (_, Form::Compound(compound)) => Geometry::compound(compound),

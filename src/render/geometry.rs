@@ -1,4 +1,4 @@
-//! The triangles that shapes are drawn with. Boxes and round shapes are of unit size, and a style scales them.
+//! The triangles that shapes are drawn with. Primitives are of unit size, and a style scales them.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
@@ -43,6 +43,22 @@ impl Geometry {
         geometry
     }
 
+    /// A cylinder along y, from -1 to 1. `rings` is a quarter of its sides.
+    pub fn cylinder(rings: u32) -> Self {
+        let mut geometry = Self::default();
+        // The bottom, the side and the top, each as the distance from the axis and the height of its two rows.
+        for (rows, facing) in
+            [([(0.0, -1.0), (1.0, -1.0)], -1.0), ([(1.0, -1.0), (1.0, 1.0)], 0.0), ([(1.0, 1.0), (0.0, 1.0)], 1.0)]
+        {
+            geometry.add_sheet(4 * rings, 1, |column, row| {
+                let ((x, z), (radius, y)) = ((TAU * column as f32 / (4 * rings) as f32).sin_cos(), rows[row as usize]);
+                let normal = if facing == 0.0 { Vec3::new(x, 0.0, z) } else { Vec3::Y * facing };
+                Vertex { position: Vec3::new(x * radius, y, z * radius), normal, cap: 0.0 }
+            });
+        }
+        geometry
+    }
+
     /// A cube from -1 to 1, with `cells` along x and z.
     pub fn cube(cells: u32) -> Self {
         let mut geometry = Self::default();
@@ -77,6 +93,7 @@ impl Geometry {
         for part in &compound.parts {
             let (own, (scale, stretch)) = match (part.shape.primitive(), &part.shape.0) {
                 (Some(own), _) if own.is_round() => (Self::round(PART_RINGS), own.scale_and_stretch()),
+                (Some(own), _) if own.is_cylinder() => (Self::cylinder(PART_RINGS), own.scale_and_stretch()),
                 (Some(own), _) => (Self::cube(1), own.scale_and_stretch()),
                 (_, Form::Hull(hull)) => {
                     let triangles = hull.triangles.iter().map(|corners| corners.map(|at| hull.corners[at as usize]));

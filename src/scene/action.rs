@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use super::{Motion, check::Check, limits};
+use super::{Joint, Motion, Motor, check::Check, limits};
 use crate::Result;
 
 /// An `[[action]]` of a scene. It happens just after step round(time × rate), to everything of its target's name.
@@ -21,6 +21,8 @@ pub(crate) enum ActionKind {
     SetVelocity(String, Vec3),
     Teleport(String, DVec3),
     SetGoal(String, Vec<Arc<str>>),
+    SetMotor(String, Motor),
+    SetSteer(String, f32),
     Explode { position: DVec3, radius: f32, speed: f32 },
 }
 
@@ -50,6 +52,21 @@ impl Action {
         Self { time, kind: ActionKind::SetGoal(target.into(), goals.iter().map(|&goal| goal.into()).collect()) }
     }
 
+    /// Replaces the motors of joints, as [`World::set_motor`](crate::World::set_motor) does.
+    pub fn set_motor(time: f64, target: &str, speed: f32, strength: f32) -> Self {
+        Self { time, kind: ActionKind::SetMotor(target.into(), Motor { speed, strength, target: None }) }
+    }
+
+    /// Sends joints to an angle or travel, as [`World::set_servo`](crate::World::set_servo) does.
+    pub fn set_servo(time: f64, target: &str, position: f32, speed: f32, strength: f32) -> Self {
+        Self { time, kind: ActionKind::SetMotor(target.into(), Motor { speed, strength, target: Some(position) }) }
+    }
+
+    /// Steers wheels, as [`World::set_steer`](crate::World::set_steer) does.
+    pub fn set_steer(time: f64, target: &str, degrees: f32) -> Self {
+        Self { time, kind: ActionKind::SetSteer(target.into(), degrees) }
+    }
+
     /// Sets off a blast, as [`World::explode`](crate::World::explode) does.
     pub fn explode(time: f64, position: impl Into<DVec3>, radius: f32, speed: f32) -> Self {
         Self { time, kind: ActionKind::Explode { position: position.into(), radius, speed } }
@@ -60,6 +77,8 @@ impl Action {
         check.within("time", self.time, limits::TIME)?;
         match self.kind {
             ActionKind::Remove(_) | ActionKind::SetGoal(..) => Ok(()),
+            // These are checked as the settings of their joints.
+            ActionKind::SetMotor(..) | ActionKind::SetSteer(..) => Ok(()),
             ActionKind::Impulse(_, value) => check.vector("value", value, limits::FORCE),
             ActionKind::SetVelocity(_, value) => check.vector("value", value, limits::SPEED),
             ActionKind::Teleport(_, value) => check.vector("value", value, limits::COORDINATE),
@@ -77,6 +96,8 @@ impl ActionKind {
         match self {
             Self::Remove(name)
             | Self::SetGoal(name, _)
+            | Self::SetMotor(name, _)
+            | Self::SetSteer(name, _)
             | Self::Impulse(name, _)
             | Self::SetVelocity(name, _)
             | Self::Teleport(name, _) => Some(name),
@@ -84,10 +105,22 @@ impl ActionKind {
         }
     }
 
+    pub fn changes_joints(&self) -> bool {
+        matches!(self, Self::SetMotor(..) | Self::SetSteer(..))
+    }
+
+    pub fn changed(&self, joint: Joint) -> Joint {
+        match *self {
+            Self::SetMotor(_, motor) => Joint { motor: Some(motor), ..joint },
+            Self::SetSteer(_, degrees) => joint.steer(degrees),
+            _ => joint,
+        }
+    }
+
     pub fn acts_on(&self, motion: Motion) -> bool {
         match self {
             Self::Remove(_) | Self::Teleport(..) => true,
-            Self::SetGoal(..) => false,
+            Self::SetGoal(..) | Self::SetMotor(..) | Self::SetSteer(..) => false,
             Self::SetVelocity(..) => motion != Motion::Fixed,
             Self::Impulse(..) | Self::Explode { .. } => motion == Motion::Dynamic,
         }

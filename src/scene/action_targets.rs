@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Action, ActionKind, Crowd, Emitter, Motion, Scene, check::Check};
+use super::{Action, ActionKind, Crowd, Emitter, Joint, JointKind, Motion, Scene, Target, check::Check};
 use crate::Result;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -10,17 +10,17 @@ enum Kind {
     /// A body, static, emitter, character or zone.
     Placed(Motion),
     Particles,
-    Joint,
+    Joint(JointKind),
     Group,
 }
 
 impl Kind {
-    /// How it moves, if the deed looks for its target among things of this kind.
+    /// How it moves, if the action looks for its target among things of this kind.
     fn motion_for(self, action_kind: &ActionKind) -> Option<Motion> {
         match self {
             Self::Placed(motion) => Some(motion),
             Self::Particles => (!matches!(action_kind, ActionKind::Teleport(..))).then_some(Motion::Dynamic),
-            Self::Joint => matches!(action_kind, ActionKind::Remove(_)).then_some(Motion::Fixed),
+            Self::Joint(_) => matches!(action_kind, ActionKind::Remove(_)).then_some(Motion::Fixed),
             Self::Group => None,
         }
     }
@@ -42,7 +42,7 @@ impl<'a> ActionTargets<'a> {
             .chain(scene.characters.iter().map(|character| (&*character.name, Kind::Placed(Motion::Dynamic))))
             .chain(scene.zones.iter().map(|zone| (&*zone.name, Kind::Placed(Motion::Fixed))))
             .chain(scene.particles.iter().map(|particles| (&*particles.body.name, Kind::Particles)))
-            .chain(joints.map(|joint| (&*joint.name, Kind::Joint)))
+            .chain(joints.map(|joint| (&*joint.name, Kind::Joint(joint.kind))))
             .filter(|(name, _)| !name.is_empty());
         let groups = scene.crowd.iter().flat_map(|crowd| &crowd.groups).map(|group| (&*group.name, Kind::Group));
         let mut kinds = BTreeMap::<_, Vec<_>>::new();
@@ -65,6 +65,12 @@ impl<'a> ActionTargets<'a> {
             let names = self.kinds.iter().filter(|(_, kinds)| kinds.iter().any(fits)).map(|(&name, _)| name);
             Err(check.unknown("target", target, names))
         };
+        if action_kind.changes_joints() {
+            let joints = kinds.iter().filter_map(|kind| if let Kind::Joint(kind) = kind { Some(*kind) } else { None });
+            let changed = |kind| action_kind.changed(Joint::new(kind, Target::Name(target.into())).name(target));
+            let checked = joints.map(|kind| changed(kind).validate_settings()).reduce(Result::and);
+            return checked.unwrap_or_else(|| unknown(&|kind| matches!(kind, Kind::Joint(_))));
+        }
         let is_group = kinds.contains(&Kind::Group);
         match (action_kind, self.crowd) {
             (ActionKind::SetGoal(_, goals), Some(crowd)) if is_group => {

@@ -5,7 +5,7 @@ use glam::{DMat3, DVec3, Mat3, Quat, Vec3};
 use super::{Form, Shape, check::Check, hull::Hull, limits};
 use crate::Result;
 
-/// A sphere, box, capsule or hull, placed within a [compound](Shape::compound).
+/// A sphere, box, capsule, cylinder or hull, placed within a [compound](Shape::compound).
 #[derive(Debug, Clone)]
 pub struct Part {
     pub(crate) shape: Shape,
@@ -51,7 +51,7 @@ impl Compound {
         check.within("shape.parts", parts.len() as f64, 1.0..=limits::PARTS)?;
         for part in &mut parts {
             let convex = part.shape.primitive().is_some() || matches!(part.shape.0, Form::Hull(_));
-            check.that(convex, "shape.parts", "must be spheres, boxes, capsules and hulls")?;
+            check.that(convex, "shape.parts", "must be spheres, boxes, capsules, cylinders and hulls")?;
             part.shape.validate(check)?;
             check.vector("shape.parts.position", part.position, *limits::SIZE.end())?;
             check.rotation("shape.parts.rotation", part.rotation)?;
@@ -82,8 +82,9 @@ impl Compound {
 
 /// A convex shape's triangles about its centre, anticlockwise from outside.
 pub(super) fn surface(shape: &Shape) -> Result<Vec<[Vec3; 3]>> {
-    let (radius, reach) = match shape.primitive() {
-        Some(round) if round.is_round() => (round.radius, round.half.y),
+    let (radius, reach, is_flat) = match shape.primitive() {
+        Some(round) if round.is_round() => (round.radius, round.half.y, false),
+        Some(cylinder) if cylinder.is_cylinder() => (cylinder.half.x, cylinder.half.y, true),
         _ => {
             let hull = super::fracture::as_hull(shape)
                 .ok_or_else(|| Check::new("compound", "").fault("shape.parts", "has a box with no volume"))?;
@@ -100,6 +101,8 @@ pub(super) fn surface(shape: &Shape) -> Result<Vec<[Vec3; 3]>> {
         let (y, width) = (std::f32::consts::FRAC_PI_2 * (ring as f32 / RINGS as f32 - 1.0)).sin_cos();
         let (x, z) = (std::f32::consts::FRAC_PI_2 * (around % (4 * RINGS)) as f32 / RINGS as f32).sin_cos();
         let width = if ring % (2 * RINGS) == 0 { 0.0 } else { width };
+        // A cylinder's caps are each one ring, pressed flat.
+        let (y, width) = if is_flat { (0.0, width.ceil()) } else { (y, width) };
         Vec3::new(x * width, y, z * width) * radius + Vec3::Y * (side * reach)
     };
     let cells = (0..4 * RINGS).flat_map(|around| (0..=2 * RINGS).map(move |row| (around, row)));

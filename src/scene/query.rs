@@ -75,7 +75,7 @@ impl Query {
         check.that(self.unit_direction().is_some(), "direction", "must be finite, and not zero")?;
         check.that(self.max_distance >= 0.0, "max_distance", "must be zero or more")?;
         let Some(shape) = &self.shape else { return Ok(()) };
-        check.that(shape.primitive().is_some(), "shape", "must be a sphere, a capsule or a box")?;
+        check.that(shape.is_rounded_box(), "shape", "must be a sphere, a capsule or a box")?;
         check.rotation("rotation", self.rotation)?;
         shape.validate(check)
     }

@@ -7,7 +7,7 @@ use glam::{DVec3, Mat3, Vec3};
 use super::{Part, check::Check, compound::Compound, hull::Hull, limits, mesh::Mesh};
 use crate::{
     Result,
-    layout::{BOX, CAPSULE, SPHERE},
+    layout::{BOX, CAPSULE, CYLINDER, SPHERE},
 };
 
 /// The geometry of a body or zone, in metres. Clones share a hull's or mesh's data.
@@ -27,18 +27,19 @@ pub(crate) enum Form {
     Sphere { radius: f32 },
     Box { size: Vec3 },
     Capsule { radius: f32, height: f32 },
+    Cylinder { radius: f32, height: f32 },
     Hull(Arc<Hull>),
     Plane,
     Mesh(Arc<Mesh>),
     Compound(Arc<Compound>),
 }
 
-/// A shape that is given by numbers alone: a box for a core, which may be a point or a segment, with a radius around it.
+/// A shape that is given by numbers alone: a core, which is a point, segment, box or cylinder, with a radius around it.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Primitive {
     /// As in a body's record.
     pub kind: u32,
-    /// Half the core's edges.
+    /// Half the edges of the box around the core.
     pub half: Vec3,
     pub radius: f32,
     /// The edges of the box around it all.
@@ -47,10 +48,19 @@ pub(crate) struct Primitive {
 
 impl Primitive {
     pub fn is_round(&self) -> bool {
-        self.kind != BOX
+        self.kind < BOX
     }
 
-    /// What scales a unit cube or sphere to it, and how far each half of the sphere then moves along y.
+    pub fn is_cylinder(&self) -> bool {
+        self.kind == CYLINDER
+    }
+
+    /// From the centre to the farthest point.
+    pub fn outer(&self) -> f32 {
+        self.radius + if self.is_cylinder() { self.half.truncate().length() } else { self.half.length() }
+    }
+
+    /// What scales a unit cube, cylinder or sphere to it, and how far each half of the sphere then moves along y.
     pub fn scale_and_stretch(&self) -> (Vec3, f32) {
         if self.is_round() { (Vec3::splat(self.radius), self.half.y) } else { (self.half, 0.0) }
     }
@@ -70,6 +80,11 @@ impl Shape {
     /// A capsule along y. `height` includes both caps.
     pub fn capsule(radius: f32, height: f32) -> Self {
         Self(Form::Capsule { radius, height })
+    }
+
+    /// A cylinder along y, with flat caps. It is truly round, so it rolls without hopping.
+    pub fn cylinder(radius: f32, height: f32) -> Self {
+        Self(Form::Cylinder { radius, height })
     }
 
     /// Everything below local y = 0. For fixed bodies only.
@@ -118,9 +133,18 @@ impl Shape {
             Form::Capsule { radius, height } => {
                 (CAPSULE, Vec3::Y * (height / 2.0 - radius), radius, Vec3::splat(2.0 * radius).with_y(height))
             }
+            Form::Cylinder { radius, height } => {
+                let size = Vec3::splat(2.0 * radius).with_y(height);
+                (CYLINDER, size / 2.0, 0.0, size)
+            }
             Form::Hull(_) | Form::Plane | Form::Mesh(_) | Form::Compound(_) => return None,
         };
         Some(Primitive { kind, half, radius, size })
+    }
+
+    /// Whether it is a box, sphere or capsule, as a zone or a query must be.
+    pub(crate) fn is_rounded_box(&self) -> bool {
+        self.primitive().is_some_and(|own| !own.is_cylinder())
     }
 
     /// Whether it is a round primitive whose core is a segment, as a person's shape is.
@@ -144,6 +168,7 @@ impl Shape {
             Form::Sphere { radius } => 4.0 / 3.0 * PI * radius.powi(3),
             Form::Box { size } => size.element_product(),
             Form::Capsule { radius, height } => PI * radius * radius * (height - 2.0 / 3.0 * radius),
+            Form::Cylinder { radius, height } => PI * radius * radius * height,
             Form::Hull(hull) => hull.volume,
             Form::Compound(compound) => compound.volume,
             Form::Plane | Form::Mesh(_) => 0.0,
@@ -165,6 +190,9 @@ impl Shape {
                 let across = tube * (length * length / 12.0 + r * r / 4.0)
                     + caps * (0.4 * r * r + length * length / 4.0 + 0.375 * length * r);
                 Vec3::new(across, (0.5 * tube + 0.4 * caps) * r * r, across)
+            }
+            Form::Cylinder { radius, height } => {
+                Vec3::splat(radius * radius / 4.0 + height * height / 12.0).with_y(radius * radius / 2.0)
             }
             Form::Hull(ref hull) => return hull.unit_inertia,
             Form::Compound(ref compound) => return compound.unit_inertia,
@@ -197,6 +225,10 @@ impl Shape {
                     "shape.height",
                     "includes both caps, so must be at least twice `radius`",
                 )
+            }
+            Form::Cylinder { radius, height } => {
+                check.within("shape.radius", radius, limits::SIZE)?;
+                check.within("shape.height", height, limits::SIZE)
             }
             Form::Hull(_) | Form::Plane | Form::Mesh(_) | Form::Compound(_) => Ok(()),
         }

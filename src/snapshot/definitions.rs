@@ -8,8 +8,8 @@ use super::stored::{Listed, ensure, mirror, variants};
 use crate::{
     BodyId, Event, EventKind, Hit, JointId, Result, ZoneId,
     scene::{
-        ActionKind, Body, Bounce, Emitted, Emitter, EventFilter, Grid, Guidance, Homing, Material, Motion, Particles,
-        Query, Radii, Settings, Shape, Target, VectorField, Water, Waves, Wind, Zone,
+        ActionKind, Body, Bounce, Emitted, Emitter, EventFilter, Grid, Guidance, Homing, Material, Motion, Motor,
+        Particles, Query, Radii, Settings, Shape, Target, VectorField, Water, Waves, Wind, Zone,
     },
 };
 
@@ -22,6 +22,7 @@ mirror! {
         #[serde(default)]
         impacts: Option<bool>,
     };
+    Motor as MotorForm { speed: f32, strength: f32, target: Option<f32>, };
     Material as MaterialForm { density: f32, friction: f32, restitution: f32, rolling_friction: f32, };
     Grid as GridForm { count: UVec3, spacing: DVec3, jitter: f32, };
     Homing as HomingForm { target: Target, speed: f32, lead: f32, turn_rate: Option<f32>, };
@@ -76,6 +77,8 @@ variants! {
         SetVelocity { 0 => target: String, 1 => value: Vec3 },
         Teleport { 0 => target: String, 1 => value: DVec3 },
         SetGoal { 0 => target: String, 1 => goals: Vec<Arc<str>> },
+        SetMotor { 0 => target: String, 1 => motor: Motor },
+        SetSteer { 0 => target: String, 1 => value: f32 },
         Explode { position => position: DVec3, radius => radius: f32, speed => speed: f32 },
     }
     EventKind as EventKindForm {

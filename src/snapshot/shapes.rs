@@ -37,6 +37,7 @@ variants! {
         Sphere { radius => radius: f32 },
         Box { size => size: Vec3 },
         Capsule { radius => radius: f32, height => height: f32 },
+        Cylinder { radius => radius: f32, height => height: f32 },
         Hull { 0 => index: Arc<Hull> },
         Plane {},
         Mesh { 0 => index: Arc<Mesh> },

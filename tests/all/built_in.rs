@@ -44,6 +44,7 @@ fn all_are_listed_and_load_without_warnings() {
             "avalanche",
             "demolition",
             "ragdolls",
+            "machines",
             "stadium",
             "evacuation"
         ]

@@ -3,6 +3,8 @@
 
 #[path = "../../examples/bounce.rs"]
 mod bounce;
+#[path = "../../examples/drive.rs"]
+mod drive;
 #[path = "../../examples/golf.rs"]
 mod golf;
 #[path = "../../examples/missile.rs"]
@@ -103,4 +105,16 @@ fn the_platformer_can_be_won_and_a_fall_starts_it_again() {
     screen.play(45, &[Key::Right], platformer::game).unwrap();
     screen.play(120, &[], platformer::game).unwrap();
     near(character(&mut screen, "hero").position.x, 0.0, 1e-3);
+}
+
+#[test]
+fn the_car_goes_through_the_wall_and_steers_to_the_left() {
+    let (mut screen, mut game) = (start(drive::scene()), drive::game());
+    screen.play(420, &[Key::Up], &mut game).unwrap();
+    let chassis = screen.world().the("chassis");
+    assert!(chassis.position.x > drive::WALL_X + 5.0 && (chassis.rotation * Vec3::Y).y > 0.9, "{chassis:?}");
+
+    let mut screen = start(drive::scene());
+    screen.play(90, &[Key::Up, Key::Left], &mut game).unwrap();
+    assert!(screen.world().the("chassis").position.z < -1.0);
 }

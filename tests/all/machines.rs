@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 
 use rockfall::{
-    Assembly, Backend, Body, Joint, JointId, JointState, Material, Scene, Settings, Shape, Snapshot, World,
+    Action, Assembly, Backend, Body, Joint, JointId, JointState, Material, Scene, Settings, Shape, Snapshot, World,
     glam::{Quat, Vec3},
 };
 
@@ -177,7 +177,12 @@ fn car() -> Assembly {
     let corners = [(-1.3, -0.85), (-1.3, 0.85), (1.3, -0.85), (1.3, 0.85)].into_iter().enumerate();
     corners.fold(Assembly::new().body(chassis), |car, (number, (x, z))| {
         let name = format!("wheel{number}");
-        let wheel = ball(&name, 0.35, [x, 0.35, z]).mass(20.0).material(Material::default().friction(2.0));
+        let wheel = Body::dynamic(Shape::cylinder(0.35, 0.25))
+            .name(&*name)
+            .position([x, 0.35, z])
+            .rotation(Quat::from_rotation_x(PI / 2.0))
+            .mass(20.0)
+            .material(Material::default().friction(2.0));
         car.body(wheel).joint(Joint::wheel(&*name, Vec3::Z).to("chassis").spring(4e4, 4e3))
     })
 }
@@ -246,7 +251,8 @@ pub fn machines() -> Scene {
         .joint(cone("arm", 5.0))
         .joint(rope)
         .joint(cone("soft", 7.0))
-        .joint(Joint::slider("piston", [1.0, 1.0, 0.0]).servo(0.2, 1.0, 400.0).spring(100.0, 0.0))
+        .joint(Joint::slider("piston", [1.0, 1.0, 0.0]).servo(0.2, 1.0, 400.0).spring(100.0, 0.0).name("ram"))
+        .action(Action::set_servo(0.25, "ram", -0.1, 2.0, 300.0))
 }
 
 #[test]
@@ -298,4 +304,17 @@ fn an_impossible_joint_is_named_with_its_key() {
     ] {
         assert_refused(Scene::parse(&format!("{BALL}{keys}")), &["joint \"knee\"", key]);
     }
+}
+
+#[test]
+fn actions_drive_and_steer() {
+    let wheel = format!("{BALL}type = 'wheel'\naxis = [0, 0, 1]\nlimits = [0, 0]\n");
+    let action = |keys: &str| format!("[[action]]\ntime = 0.1\ntarget = 'knee'\n{keys}\n");
+    let (drive, steer) = (action("do = 'set_motor'\nmotor = { speed = 90 }"), action("do = 'set_steer'\nvalue = 90"));
+    on_both(&Scene::parse(&format!("{wheel}{drive}{steer}")).unwrap(), |world| {
+        near(world.run_to(0.05).the("it").angular_velocity.length(), 0.0, 1e-6);
+        near(world.run_to(0.5).the("it").angular_velocity.distance(Vec3::X * PI / 2.0), 0.0, 1e-3);
+    });
+    assert_refused(Scene::parse(&format!("{BALL}type = 'hinge'\n{steer}")), &["joint \"knee\"", "only for a wheel"]);
+    assert_refused(Scene::parse(&format!("{wheel}{}", drive.replace("knee", "it"))), &["`target`", "knee"]);
 }

@@ -11,6 +11,7 @@ mod compounds;
 mod contacts;
 mod crowds;
 #[cfg(all(feature = "cli", feature = "viewer", target_os = "linux"))]
+mod cylinders;
 mod desktop;
 mod draw_lists;
 mod embedding;

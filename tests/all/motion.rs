@@ -61,6 +61,7 @@ fn each_shape_has_its_true_mass_and_inertia() {
         (Shape::sphere(1.0), 4.0 / 3.0 * pi, 8.0 / 15.0 * pi),
         (Shape::cuboid([1.0, 2.0, 3.0]), 6.0, 6.5),
         (Shape::hull(corners).unwrap(), 6.0, 6.5),
+        (Shape::cylinder(1.0, 3.0), 3.0 * pi, 3.0 * pi),
         (Shape::capsule(1.0, 4.0), 10.0 / 3.0 * pi, (7.0 / 6.0 + 43.0 / 15.0) * pi),
     ];
     for (shape, volume, inertia) in shapes {

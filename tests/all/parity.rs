@@ -22,7 +22,15 @@ fn agree(scene: &Scene, steps: u64, stages: &[&str]) {
 
 #[test]
 fn every_pair_of_shapes_agrees() {
-    let solids = || [Shape::sphere(0.25), Shape::capsule(0.15, 0.7), Shape::cuboid([0.5, 0.4, 0.3]), prism()];
+    let solids = || {
+        [
+            Shape::sphere(0.25),
+            Shape::capsule(0.15, 0.7),
+            Shape::cuboid([0.5, 0.4, 0.3]),
+            prism(),
+            Shape::cylinder(0.25, 0.4),
+        ]
+    };
     let patch = terrain([2, 2], 0.4, |x, z| 0.3 * x * z);
     let targets =
         solids().map(Body::dynamic).into_iter().chain(solids().map(Body::fixed)).chain(solids().map(Body::kinematic));

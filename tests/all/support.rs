@@ -108,13 +108,14 @@ pub fn prism() -> Shape {
 }
 
 /// One of each shape that can be dynamic, turned to lie flat, with the height at which it rests.
-pub fn each_shape() -> [(Body, f64); 4] {
+pub fn each_shape() -> [(Body, f64); 5] {
     let lying = Quat::from_rotation_y(0.4) * Quat::from_rotation_z(std::f32::consts::FRAC_PI_2);
     [
         (Body::dynamic(Shape::sphere(0.25)).name("sphere"), 0.25),
         (Body::dynamic(Shape::capsule(0.15, 0.7)).name("capsule").rotation(lying), 0.15),
         (Body::dynamic(Shape::cuboid([0.5, 0.4, 0.3])).name("box").rotation(Quat::from_rotation_y(0.3)), 0.2),
         (Body::dynamic(prism()).name("hull"), 0.15),
+        (Body::dynamic(Shape::cylinder(0.2, 0.5)).name("cylinder").rotation(lying), 0.2),
     ]
 }
 

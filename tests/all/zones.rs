@@ -58,6 +58,7 @@ fn wind_drags_by_the_area_that_faces_it() {
         0.8 * PI * 0.15 * 0.15 + 0.8 * 0.3 * 0.4 * 0.4_f32.cos(),
         1.05 * 0.4 * (0.5 * 0.3_f32.cos() + 0.3 * 0.3_f32.sin()),
         1.05 * 0.18,
+        1.05 * PI * 0.04 * 0.4_f32.sin() + 0.8 * 0.2 * 0.4_f32.cos(),
     ];
     let bodies =
         each_shape().into_iter().zip(0..).map(|((body, _), i)| body.position([f64::from(i), 0.0, 0.0]).mass(100.0));

@@ -143,7 +143,8 @@ class Shapes(Readers):
         halves = [UsdGeom.Boundable.ComputeExtentFromPlugins(UsdGeom.Boundable(shape), 0)[1] for shape in shapes]
         assert_allclose(halves, [[0.1] * 3, [0.3, 0.2, 0.1], [0.2, 0.6, 0.2], [0.75] * 3, [0.3] * 3], atol=1e-6)
         ball = 4 / 3 * numpy.pi
-        volumes = [ball * 0.1**3, 0.048, ball * 0.2**3 + numpy.pi * 0.2**2 * 0.8, 1 / 6, ball * 0.3**3]
+        log, barrel = ball * 0.2**3 + numpy.pi * 0.2**2 * 0.8, numpy.pi * 0.3**2 * 0.5
+        volumes = [ball * 0.1**3, 0.048, log, barrel, 1 / 6, ball * 0.3**3]
         assert_allclose([volume(UsdGeom.Mesh(shape)) for shape in shapes], volumes, rtol=0.03)
         material, _ = UsdShade.MaterialBindingAPI(shapes[1]).ComputeBoundMaterial()
         self.assertEqual(material.ComputeSurfaceSource()[0].GetInput("diffuseColor").Get(), (1, 0, 0))

@@ -169,8 +169,8 @@ fn plane(
         collide::sweep(&a, &b, first, travel, query).or((first.separation < swing).then_some((first, 0.0)))?;
     let separation = gap.separation - time * travel.dot(gap.normal);
     let close = separation < PARTICLE_TOUCH * particle.radius + (-travel.dot(gap.normal)).max(0.0) + swing;
-    let turns =
-        !b.is_round() && motion.angular.length() * params.dt > if body.is(DYNAMIC) { BODY_CONTACT_TURN } else { 0.0 };
+    let spin = if gap.on_face { motion.angular } else { motion::sweeping_spin(body, motion.angular) };
+    let turns = !b.is_round() && spin.length() * params.dt > if body.is(DYNAMIC) { BODY_CONTACT_TURN } else { 0.0 };
     Some(BodyContact {
         normal: gap.normal,
         arm: gap.point - body.relative_to(own),

@@ -13,7 +13,7 @@ use water::Flood;
 use super::motion;
 use crate::{
     geometry::{
-        collide::{self, Piece, Query},
+        collide::{self, Cylinder, Piece, Query},
         math::gain_under_drag,
         tree,
     },
@@ -177,6 +177,11 @@ fn drag_area(piece: &Piece, direction: Vec3) -> f32 {
     match piece.kind {
         SPHERE => SPHERE_DRAG * disc,
         CAPSULE => CAPSULE_DRAG * (disc + 2.0 * piece.radius * piece.segment().1.cross(direction).length()),
+        CYLINDER => {
+            let Cylinder { axis, half, radius, .. } = Cylinder::of(piece);
+            POLYTOPE_DRAG * std::f32::consts::PI * radius * radius * axis.dot(direction).abs()
+                + CAPSULE_DRAG * 4.0 * radius * half * axis.cross(direction).length()
+        }
         _ => POLYTOPE_DRAG * piece.areas().map(|(area, _)| area.dot(direction).max(0.0)).sum::<f32>(),
     }
 }

@@ -4,7 +4,10 @@ use std::f32::consts::PI;
 
 use glam::{Mat3, Vec3};
 
-use crate::{geometry::collide::Piece, layout::*};
+use crate::{
+    geometry::collide::{Cylinder, Piece},
+    layout::*,
+};
 
 #[derive(Clone, Copy)]
 pub struct Submerged {
@@ -56,6 +59,8 @@ fn convex(volume: f32, piece: &Piece, up: Vec3, level: f32) -> Submerged {
         ball(Vec3::ZERO, piece.radius, up, level)
     } else if piece.kind == CAPSULE {
         capsule(piece, up, level)
+    } else if piece.kind == CYLINDER {
+        cylinder(&Cylinder::of(piece), up, level)
     } else {
         polytope(piece, up, level)
     }
@@ -87,10 +92,10 @@ fn capsule(piece: &Piece, up: Vec3, level: f32) -> Submerged {
         add(cap, 0.5);
     }
     // A disc is wet as a circle is, over the height that its tilt and its thickness span.
-    let slices = CAPSULE_SLICES as f32;
+    let slices = SLICES as f32;
     let across = up - along.normalize_or_zero() * up.dot(along.normalize_or_zero());
     let span = (radius * radius * across.length_squared() + (0.65 * rise / slices).powi(2)).sqrt().max(1e-3 * radius);
-    for slice in 0..CAPSULE_SLICES {
+    for slice in 0..SLICES {
         let centre = start + along * ((slice as f32 + 0.5) / slices);
         let x = ((level - up.dot(centre)) / span).clamp(-1.0, 1.0);
         let chord = (1.0 - x * x).sqrt();
@@ -100,6 +105,36 @@ fn capsule(piece: &Piece, up: Vec3, level: f32) -> Submerged {
             Submerged { volume, moment, waterplane: lever(centre) * (2.0 * chord / span) },
             radius * radius * length / slices,
         );
+    }
+    total
+}
+
+/// In the section through its axis, with x across and y along it, the waterline crosses a rectangle. What lies before
+/// the waterline in x is wet from cap to cap. The rest is summed in slices, which are closer at its ends.
+fn cylinder(own: &Cylinder, up: Vec3, level: f32) -> Submerged {
+    let (radius, half) = (own.radius, own.half);
+    let (across, axis) = (own.radial(up), (own.cap(up) - own.centre) / half);
+    let (sin, cos) = (up.dot(across).max(1e-6), up.dot(axis).max(1e-6));
+    // The waterline is at x = level × sin + w × cos, y = level × cos - w × sin.
+    let first = ((-radius - level * sin) / cos).max((level * cos - half) / sin);
+    let last = ((radius - level * sin) / cos).min((level * cos + half) / sin);
+    let chord = |x: f32| 2.0 * (radius * radius - x * x).max(0.0).sqrt();
+
+    let x = level * sin + first * cos;
+    let segment = radius * radius * (chord(x) / 2.0).atan2(-x) + x * chord(x) / 2.0;
+    let moment = across * (-half * chord(x).powi(3) / 6.0);
+    let mut total = Submerged { volume: 2.0 * half * segment, moment, waterplane: Mat3::ZERO };
+    for slice in 0..SLICES {
+        let (place, spacing) = (PI * ((slice as f32 + 0.5) / SLICES as f32 - 0.5)).sin_cos();
+        let w = (first + last + (last - first) * place) / 2.0;
+        let (x, y) = (level * sin + w * cos, level * cos - w * sin);
+        let area = chord(x) * (last - first) * spacing * PI / (2.0 * SLICES as f32);
+        let volume = area * cos * (y + half);
+        total.volume += volume;
+        total.moment += (across * x + axis * ((y - half) / 2.0)) * volume;
+        // Two Gauss points integrate a quadratic along the chord.
+        let (middle, aside) = (across * x + axis * y, axis.cross(across) * (chord(x) / 12_f32.sqrt()));
+        total.waterplane += (lever(middle + aside) + lever(middle - aside)) * (area / 2.0);
     }
     total
 }

@@ -1,4 +1,4 @@
-//! Shapes as meshes, about their centres of mass. USD has spheres and capsules, but Blender drops their materials.
+//! Shapes as meshes, about their centres of mass. USD has round shapes, but Blender drops their materials.
 
 use std::{
     collections::HashMap,
@@ -19,8 +19,9 @@ use crate::{
 /// The corners of a box have a bit set for each positive axis.
 const BOX_FACES: [[u32; 4]; 6] = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
 
-/// Bands from a round shape's equator to a pole.
+/// Bands from a round shape's equator to a pole, and faces around it.
 const RINGS: u32 = 6;
+const AROUND: u32 = 4 * RINGS;
 
 /// Equal for shapes that are the same. Shared data is known by its address, so the shape must outlive its key.
 #[derive(PartialEq, Eq, Hash)]
@@ -49,6 +50,7 @@ pub fn write(out: &mut impl Write, name: &str, shape: &Shape, more: &[String]) -
     let corner = |bits: u32| half * Vec3::from_array([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 }));
     let properties = match &shape.0 {
         _ if let Some(own) = shape.primitive().filter(Primitive::is_round) => round(own.radius, own.half.y),
+        Form::Cylinder { .. } => cylinder(half),
         Form::Plane => faceted(&[0, 4, 5, 1].map(corner), &[[0, 1, 2, 3]], false),
         Form::Hull(hull) => faceted(&hull.corners, &hull.triangles, false),
         Form::Compound(compound) => {
@@ -79,7 +81,6 @@ fn faceted<const N: usize>(points: &[Vec3], faces: &[[u32; N]], double_sided: bo
 
 /// A sphere whose halves are each moved `stretch` along y.
 fn round(radius: f32, stretch: f32) -> Vec<String> {
-    const AROUND: u32 = 4 * RINGS;
     let lower = (1..=RINGS).map(|ring| (ring, -stretch));
     let upper = (RINGS + u32::from(stretch == 0.0)..2 * RINGS).map(|ring| (ring, stretch));
     let circles = lower.chain(upper).flat_map(|(ring, shift)| {
@@ -96,6 +97,22 @@ fn round(radius: f32, stretch: f32) -> Vec<String> {
     let mut faces: Vec<_> = (0..top).map(|at| vec![at, next(at), next(at) + AROUND, at + AROUND]).collect();
     faces.extend((0..AROUND).flat_map(|at| [vec![south, next(at), at], vec![top + at, top + next(at), south + 1]]));
     mesh(&points, &faces, &normals, "vertex")
+}
+
+/// Its side is shaded smooth, and its caps flat.
+fn cylinder(half: Vec3) -> Vec<String> {
+    let out = |at: &u32| {
+        let (x, z) = (TAU * (at % AROUND) as f32 / AROUND as f32).sin_cos();
+        Vec3::new(x, 0.0, z)
+    };
+    let points: Vec<_> =
+        (0..2 * AROUND).map(|at| out(&at).with_y(if at < AROUND { -1.0 } else { 1.0 }) * half).collect();
+    let next = |at: u32| (at + 1) % AROUND;
+    let mut faces: Vec<_> = (0..AROUND).map(|at| vec![at, next(at), next(at) + AROUND, at + AROUND]).collect();
+    let mut normals: Vec<_> = faces.iter().flatten().map(out).collect();
+    faces.extend([(0..AROUND).rev().collect(), (AROUND..2 * AROUND).collect()]);
+    normals.extend([[Vec3::NEG_Y; AROUND as usize], [Vec3::Y; AROUND as usize]].as_flattened());
+    mesh(&points, &faces, &normals, "faceVarying")
 }
 
 fn mesh(points: &[Vec3], faces: &[impl AsRef<[u32]>], normals: &[Vec3], interpolation: &str) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Piece, Query, find_gap};
+use super::{Cylinder, Facet, Piece, Query, find_gap};
 use crate::layout::*;
 
 #[derive(Debug, Clone, Copy)]
@@ -20,13 +20,13 @@ pub fn cast(a: &Piece, b: &Piece, direction: Vec3, reach: f32, tolerance: f32) -
     let is_ray = a.kind == SPHERE && a.radius == 0.0;
     let touch = match b.kind {
         TRIANGLE if is_ray => ray_and_triangle(b, direction, tolerance),
-        BOX | HULL if is_ray => ray_and_polytope(b, direction, tolerance),
+        BOX | HULL if is_ray => ray_and_faces(b.facets(), direction, tolerance),
         _ => advance(a, b, direction, reach, tolerance),
     };
     touch.filter(|touch| touch.distance <= reach)
 }
 
-/// Where a ray straight down from the origin meets a plane or a polytope from outside.
+/// Where a ray straight down from the origin meets a plane, a cylinder or a polytope from outside.
 pub fn under_foot(b: &Piece, tolerance: f32) -> Option<Touch> {
     let touch = match b.kind {
         PLANE => {
@@ -34,7 +34,8 @@ pub fn under_foot(b: &Piece, tolerance: f32) -> Option<Touch> {
             (normal.y > 1e-3).then_some(Touch { distance, normal, point: Vec3::NEG_Y * distance })
         }
         TRIANGLE => ray_and_triangle(b, Vec3::NEG_Y, tolerance),
-        _ => ray_and_polytope(b, Vec3::NEG_Y, tolerance),
+        CYLINDER => ray_and_faces(Cylinder::of(b).facets_on(Vec3::ZERO, Vec3::NEG_Y), Vec3::NEG_Y, tolerance),
+        _ => ray_and_faces(b.facets(), Vec3::NEG_Y, tolerance),
     };
     touch.filter(|touch| touch.distance > 0.0)
 }
@@ -52,9 +53,9 @@ fn ray_and_triangle(b: &Piece, direction: Vec3, tolerance: f32) -> Option<Touch>
 }
 
 /// The ray is inside from the last face that it enters to the first that it leaves.
-fn ray_and_polytope(b: &Piece, direction: Vec3, tolerance: f32) -> Option<Touch> {
+fn ray_and_faces<'a>(facets: impl IntoIterator<Item = Facet<'a>>, direction: Vec3, tolerance: f32) -> Option<Touch> {
     let (mut enters, mut leaves, mut entry, mut nearest) = (-HUGE, HUGE, (Vec3::Y, -HUGE), (Vec3::Y, -HUGE));
-    for facet in b.facets() {
+    for facet in facets {
         let (height, descent) = (-facet.normal.dot(facet.corner), -facet.normal.dot(direction));
         if height > nearest.1 {
             nearest = (facet.normal, height);

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use super::{Facet, Piece};
+use super::{Cylinder, Facet, Piece, cylinder::circle_crossing};
 use crate::{geometry::math::closest_points, layout::*};
 
 /// Contact points. Each is a point on `b`, with the gap above it in `w`.
@@ -74,41 +74,84 @@ pub fn clip(a: &Piece, b: &Piece, plane: Option<Vec3>, patch: &mut Patch) {
     let normal = patch.normal;
     let facet_a = (!a.is_round()).then(|| a.facet_toward(-normal));
     if let Some(corner) = plane {
-        return cut(a, facet_a, b, Facet { normal, corner, sides: &[] }, 1.0, patch);
+        return cut(a, facet_a, (b, None), Facet { normal, corner, sides: &[] }, 1.0, patch);
     }
     let facet_b = (!b.is_round()).then(|| b.facet_toward(normal));
     match (facet_a, facet_b) {
         (None, None) => side_by_side(a, b, patch),
         _ => {
-            facet_b.inspect(|&onto| cut(a, facet_a, b, onto, 1.0, patch));
-            facet_a.inspect(|&onto| cut(b, facet_b, a, onto, -1.0, patch));
+            facet_b.inspect(|&onto| cut(a, facet_a, (b, b.cylinder()), onto, 1.0, patch));
+            facet_a.inspect(|&onto| cut(b, facet_b, (a, a.cylinder()), onto, -1.0, patch));
         }
     }
 }
 
+/// The shares of a segment at which it enters and leaves a face. It misses if they are in the wrong order.
+type Span = (f32, f32);
+
+const MISSED: Span = (2.0, 1.0);
+
+/// What is left of a span inside a border, which the segment starts `depth` within and goes `rate` further into.
+fn narrowed((enters, leaves): Span, depth: f32, rate: f32) -> Span {
+    match (depth < 0.0, depth + rate < 0.0) {
+        (true, true) => MISSED,
+        (true, false) => (enters.max(-depth / rate), leaves),
+        (false, true) => (enters, leaves.min(-depth / rate)),
+        (false, false) => (enters, leaves),
+    }
+}
+
+/// For a segment in the plane of a cylinder's facet. Its side is a narrow strip, for segments that run along it.
+fn span_on_cylinder(cylinder: &Cylinder, onto: &Facet, (tail, along): (Vec3, Vec3), allowance: f32) -> Span {
+    if cylinder.is_cap(onto) {
+        let (nearest, inside) = circle_crossing(tail - cylinder.cap(onto.normal), along, cylinder.radius + allowance);
+        return ((nearest - inside).max(0.0), (nearest + inside).min(1.0));
+    }
+    let sideways = cylinder.axis.cross(onto.normal);
+    let slab = |span: Span, (across, half): (Vec3, f32)| {
+        let (place, rate) = (across.dot(tail - onto.corner), across.dot(along));
+        narrowed(narrowed(span, half + place, rate), half - place, -rate)
+    };
+    let whole = if sideways.dot(along).abs() < 0.1 * cylinder.axis.dot(along).abs() { (0.0, 1.0) } else { MISSED };
+    [(cylinder.axis, cylinder.half + allowance), (sideways, SIDE_WIDTH * cylinder.radius)].into_iter().fold(whole, slab)
+}
+
 /// Cuts the outline of `piece` to the face `onto` of `other`. `sign` is 1 if `piece` is `a`, and -1 if it is `b`.
-fn cut(piece: &Piece, outline: Option<Facet>, other: &Piece, onto: Facet, sign: f32, patch: &mut Patch) {
+fn cut(
+    piece: &Piece,
+    outline: Option<Facet>,
+    (other, cylinder): (&Piece, Option<Cylinder>),
+    onto: Facet,
+    sign: f32,
+    patch: &mut Patch,
+) {
     let up = patch.normal * sign;
     let squareness = up.dot(onto.normal);
     if squareness < STEEPEST {
         return;
     }
     let allowance = 0.1 * SLOP * patch.size;
+    let rise = |vector: Vec3| onto.normal.dot(vector) / squareness;
     let mut cut_segment = |(tail, along): (Vec3, Vec3), with_head: bool| {
-        let (mut enters, mut leaves) = (0.0_f32, 1.0_f32);
+        let flat = (tail - up * rise(tail - onto.corner), along - up * rise(along));
+        let (mut enters, mut leaves) =
+            cylinder.map_or((0.0, 1.0), |own| span_on_cylinder(&own, &onto, flat, allowance));
         for (corner, side) in onto.sides.iter().map(|side| other.side(side)) {
             let inward = up.cross(side).normalize();
-            let (depth, rate) = (inward.dot(tail - corner) + allowance, inward.dot(along));
-            match (depth < 0.0, depth + rate < 0.0) {
-                (true, true) => return,
-                (true, false) => enters = enters.max(-depth / rate),
-                (false, true) => leaves = leaves.min(-depth / rate),
-                (false, false) => {}
+            (enters, leaves) = narrowed((enters, leaves), inward.dot(tail - corner) + allowance, inward.dot(along));
+            if enters > leaves {
+                return;
             }
         }
         let mut add = |share: f32| {
-            let point = tail + along * share;
-            let height = onto.normal.dot(point - onto.corner) / squareness;
+            let mut point = tail + along * share;
+            let mut height = rise(point - onto.corner);
+            // A point beside the line of contact would keep a cylinder from rolling, so it is moved on to that.
+            if let Some(own) = cylinder.filter(|own| !own.is_cap(&onto)) {
+                let aside = (point - up * height - onto.corner).reject_from_normalized(own.axis);
+                let sag = aside.length_squared() / (2.0 * own.radius);
+                (point, height) = (point - aside + up * sag, height + sag);
+            }
             patch.add(point - up * if sign > 0.0 { height } else { piece.radius }, height - piece.radius);
         };
         if enters <= leaves {
@@ -118,9 +161,13 @@ fn cut(piece: &Piece, outline: Option<Facet>, other: &Piece, onto: Facet, sign: 
             }
         }
     };
-    match outline {
-        Some(facet) => facet.sides.iter().for_each(|side| cut_segment(piece.side(side), false)),
-        None => cut_segment(piece.segment(), true),
+    match (outline, piece.cylinder()) {
+        (Some(facet), Some(own)) if own.is_cap(&facet) => {
+            (0..CAP_CORNERS).for_each(|index| cut_segment(own.cap_chord(&facet, index), false));
+        }
+        (Some(facet), Some(_)) => cut_segment((facet.corner - piece.map.y_axis, 2.0 * piece.map.y_axis), true),
+        (Some(facet), None) => facet.sides.iter().for_each(|side| cut_segment(piece.side(side), false)),
+        (None, _) => cut_segment(piece.segment(), true),
     }
 }
 

@@ -3,6 +3,8 @@
 mod boxes;
 mod cast;
 mod clip;
+mod curved;
+mod cylinder;
 mod piece;
 mod polytopes;
 mod round;
@@ -11,6 +13,7 @@ mod tests;
 
 pub use cast::{Touch, cast, under_foot};
 pub use clip::{Patch, clip};
+pub use cylinder::Cylinder;
 use glam::Vec3;
 pub use piece::{Facet, Piece};
 
@@ -29,6 +32,14 @@ pub struct Gap {
     pub on_face: bool,
 }
 
+impl Gap {
+    /// With `a` and `b` exchanged.
+    fn reversed(self) -> Self {
+        let Self { normal, separation, point, .. } = self;
+        Self { normal: -normal, separation, point: point + normal * separation, on_face: false }
+    }
+}
+
 /// What a search for a gap needs beside the pieces.
 #[derive(Clone, Copy)]
 pub struct Query {
@@ -43,12 +54,10 @@ pub struct Query {
 pub fn find_gap(a: &Piece, b: &Piece, query: Query) -> Gap {
     match (a.is_round(), b.is_round()) {
         _ if b.kind == PLANE => over_face(a, b.map.y_axis, b.position),
+        _ if a.kind == CYLINDER || b.kind == CYLINDER => curved::with_cylinder(a, b, query),
         (true, true) => round::two_round(a, b, query.seed),
         (true, false) => round::round_and_polytope(a, b, query),
-        (false, true) => {
-            let Gap { normal, separation, point, .. } = round::round_and_polytope(b, a, query);
-            Gap { normal: -normal, separation, point: point + normal * separation, on_face: false }
-        }
+        (false, true) => round::round_and_polytope(b, a, query).reversed(),
         _ if a.kind == BOX && b.kind == BOX => boxes::two_boxes(a, b, query),
         _ => polytopes::two_polytopes(a, b, query),
     }

@@ -1,7 +1,8 @@
-//! A convex piece in place: a core (point, segment or polytope) and a radius around it.
+//! A convex piece in place: a core (point, segment, cylinder or polytope) and a radius around it.
 
 use glam::{Mat3, Vec3};
 
+use super::Cylinder;
 use crate::layout::*;
 
 #[derive(Clone, Copy)]
@@ -10,7 +11,8 @@ pub struct Piece<'a> {
     pub kind: u32,
     row: u32,
     pub position: Vec3,
-    /// From the stored polytope to world axes. For a capsule, `y_axis` is half of its segment.
+    /// From the stored polytope to world axes. For a capsule or cylinder, `y_axis` is half of its axis. A cylinder's
+    /// polytope is the box around it.
     pub map: Mat3,
     pub radius: f32,
     /// A sphere of this radius about `position` lies inside.
@@ -67,11 +69,25 @@ impl<'a> Piece<'a> {
         self.kind < BOX
     }
 
+    pub fn cylinder(&self) -> Option<Cylinder> {
+        (self.kind == CYLINDER).then(|| Cylinder::of(self))
+    }
+
+    /// Whether it is a polytope, or this normal is near that of a cylinder's cap.
+    pub fn may_be_flat(&self, normal: Vec3) -> bool {
+        !self.is_round() && self.cylinder().is_none_or(|cylinder| cylinder.axis.dot(normal).abs() > ALIKE)
+    }
+
+    /// Whether its surface is curved, with no edge, where it has this normal.
+    pub fn is_smooth_at(&self, normal: Vec3) -> bool {
+        self.is_round() || self.cylinder().is_some_and(|cylinder| cylinder.axis.dot(normal).abs() < 1e-3)
+    }
+
     pub fn place(&self, point: Vec3) -> Vec3 {
         self.position + self.map * point
     }
 
-    /// The start of a round piece's core, and the way from there to its end.
+    /// The start of a round piece's core or a cylinder's axis, and the way from there to its end.
     pub fn segment(&self) -> (Vec3, Vec3) {
         (self.position - self.map.y_axis, 2.0 * self.map.y_axis)
     }
@@ -80,13 +96,21 @@ impl<'a> Piece<'a> {
         self.geometry.get(self.row)
     }
 
+    /// The stored corners, not yet in place.
+    pub fn corners(&self) -> &'a [Point] {
+        self.geometry.list(self.polytope().corners, self.polytope().corner_count)
+    }
+
     /// The point of the core that is farthest along `direction`.
     pub fn support(&self, direction: Vec3) -> Vec3 {
         let local = self.map.transpose() * direction;
         if self.kind <= BOX {
             return self.place(Vec3::select(local.cmpge(Vec3::ZERO), Vec3::ONE, Vec3::NEG_ONE));
         }
-        let corners: &[Point] = self.geometry.list(self.polytope().corners, self.polytope().corner_count);
+        if self.kind == CYLINDER {
+            return self.place(local.with_y(0.0).normalize_or_zero().with_y(if local.y >= 0.0 { 1.0 } else { -1.0 }));
+        }
+        let corners = self.corners();
         let farther =
             |best: Vec3, corner: &Point| if corner.at.dot(local) > best.dot(local) { corner.at } else { best };
         self.place(corners.iter().fold(corners[0].at, farther))
@@ -115,6 +139,9 @@ impl<'a> Piece<'a> {
 
     /// The face whose normal is nearest to `direction`.
     pub fn facet_toward(&self, direction: Vec3) -> Facet<'a> {
+        if let Some(cylinder) = self.cylinder() {
+            return cylinder.facet_toward(direction);
+        }
         let better = |best: Facet<'a>, next: Facet<'a>| {
             if next.normal.dot(direction) > best.normal.dot(direction) { next } else { best }
         };
@@ -139,6 +166,10 @@ impl<'a> Piece<'a> {
 
     /// Whether `other` reaches more than `depth` inside every side of a face.
     pub fn lies_under(&self, facet: &Facet, other: &Piece, depth: f32) -> bool {
+        if let Some(cylinder) = self.cylinder() {
+            let inward = cylinder.radial(self.position - other.position);
+            return cylinder.is_cap(facet) && other.reach(inward) - inward.dot(self.position) + cylinder.radius > depth;
+        }
         facet.sides.iter().map(|side| self.side(side)).all(|(tail, along)| {
             let inward = facet.normal.cross(along).normalize();
             other.reach(inward) - inward.dot(tail) > depth

@@ -3,16 +3,17 @@
 use glam::Vec3;
 
 use super::{Gap, Piece, Query, over_face};
-use crate::{geometry::math::closest_points, layout::HUGE};
+use crate::{
+    geometry::math::closest_points,
+    layout::{Edge, HUGE},
+};
 
 pub fn two_polytopes(a: &Piece, b: &Piece, query: Query) -> Gap {
     let mut best = widest_face(a, b, -HUGE).expect("a face pushes");
     if best.separation > query.limit {
         return best;
     }
-    if let Some(Gap { normal, separation, point, .. }) = widest_face(b, a, best.separation + query.slop) {
-        best = Gap { normal: -normal, separation, point: point + normal * separation, on_face: false };
-    }
+    best = widest_face(b, a, best.separation + query.slop).map_or(best, Gap::reversed);
     if best.separation > query.limit {
         return best;
     }
@@ -20,7 +21,7 @@ pub fn two_polytopes(a: &Piece, b: &Piece, query: Query) -> Gap {
 }
 
 /// The widest gap over a face of `b`, if one is wider than `to_beat`.
-fn widest_face(a: &Piece, b: &Piece, mut to_beat: f32) -> Option<Gap> {
+pub fn widest_face(a: &Piece, b: &Piece, mut to_beat: f32) -> Option<Gap> {
     let mut best = None;
     for facet in b.facets().filter(|facet| b.may_push(facet, a.position)) {
         // The sphere inside `a` bounds the gap, and rules out most faces at once.
@@ -34,23 +35,33 @@ fn widest_face(a: &Piece, b: &Piece, mut to_beat: f32) -> Option<Gap> {
     best
 }
 
+/// The outward normals of the faces to the left and right of an edge.
+#[inline]
+fn face_normals(piece: &Piece, edge: &Edge) -> (Vec3, Vec3) {
+    let along = piece.map * edge.along;
+    (along.cross(piece.map * edge.into_left).normalize(), (piece.map * edge.into_right).cross(along).normalize())
+}
+
+/// The same bound as for faces, on the gaps to `b` along all the normals of an edge of `a`.
+#[inline]
+pub fn bound_across(a: &Piece, edge: &Edge, b: &Piece) -> f32 {
+    let (toward, (left, right)) = (b.position - a.place(edge.tail), face_normals(a, edge));
+    let between_faces = toward.dot(a.map * edge.into_left) <= 0.0 && toward.dot(a.map * edge.into_right) <= 0.0;
+    let to_centre = match between_faces {
+        true => toward.reject_from(a.map * edge.along).length(),
+        false => toward.dot(left).max(toward.dot(right)),
+    };
+    to_centre - b.inner
+}
+
 /// The widest gap between two edges that are both outermost along their common normal.
 fn widest_crossing(a: &Piece, b: &Piece, mut to_beat: f32) -> Option<Gap> {
     let mut best = None;
     for edge in a.edges() {
-        let (tail, along) = (a.place(edge.tail), a.map * edge.along);
-        let (into_left, into_right) = (a.map * edge.into_left, a.map * edge.into_right);
-        let (left, right) = (along.cross(into_left).normalize(), into_right.cross(along).normalize());
-
-        // The same bound as for faces, over all the normals from `left` to `right`.
-        let toward = b.position - tail;
-        let between_faces = toward.dot(into_left) <= 0.0 && toward.dot(into_right) <= 0.0;
-        let bound =
-            if between_faces { toward.reject_from(along).length() } else { toward.dot(left).max(toward.dot(right)) };
-        if bound - b.inner <= to_beat {
+        if bound_across(a, edge, b) <= to_beat {
             continue;
         }
-
+        let (tail, along, (left, right)) = (a.place(edge.tail), a.map * edge.along, face_normals(a, edge));
         let stored = |direction: Vec3| b.map.transpose() * direction;
         let (stored_left, stored_right) = (stored(left), stored(right));
         for other in

@@ -35,8 +35,7 @@ pub fn round_and_polytope(a: &Piece, b: &Piece, query: Query) -> Gap {
     if best.separation > query.limit {
         return best;
     }
-    // A round surface has no flat to settle on, so the face needs little favour.
-    let face_separation = best.separation + 0.05 * query.slop;
+    let face_separation = best.separation + CURVED_SLOP * query.slop;
     let mut consider = |normal: Vec3, separation: f32, point: Vec3| {
         if separation > face_separation.max(best.separation) {
             best = Gap { normal, separation, point, on_face: false };

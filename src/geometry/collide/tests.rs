@@ -1,4 +1,4 @@
-//! The narrowphase against parry3d, on seeded random pairs.
+//! The narrowphase against parry3d and brute force, on seeded random pairs.
 
 use glam::{DVec3, Quat, Vec3};
 use parry3d::{math::Pose, query, shape::SharedShape};
@@ -92,11 +92,76 @@ fn check_pair(kinds: [u32; 2], seed: u64, wanted: f32) -> Result<(), TestCaseErr
     Ok(())
 }
 
+/// The widest separation that a random search finds, with its normal. Parry's is too rough on a rim.
+fn widest_by_search(a: &Piece, b: &Piece, guess: Vec3, random: &mut Random) -> (f32, Vec3) {
+    (0..3000).fold((separation_along(a, b, guess), guess), |best, round| {
+        let normal = (best.1 + random.in_cube() * 20.0 * 0.996_f32.powi(round)).normalize();
+        let separation = separation_along(a, b, normal);
+        if separation > best.0 { (separation, normal) } else { best }
+    })
+}
+
+/// A cylinder against one of `random_shape`'s kinds or, for kind 5, another cylinder. Their axes are `skew` from square.
+fn check_cylinder(kind: u32, seed: u64, skew: f32, wanted: f32) -> Result<(), TestCaseError> {
+    let (mut random, mut baker) = (Random::new(seed, 0), Baker::new());
+    let cylinder = |random: &mut Random| {
+        let size = (random.in_cube() * 1.3).exp() * 0.4;
+        (Shape::cylinder(size.x, 2.0 * size.y), SharedShape::cylinder(size.y, size.x))
+    };
+    let shapes =
+        [cylinder(&mut random), if kind == 5 { cylinder(&mut random) } else { random_shape(kind, &mut random) }];
+    let turn = random.rotation();
+    let square = Quat::from_rotation_x(std::f32::consts::FRAC_PI_2 * (random.bits() % 2) as f32);
+    let rotations = [turn, turn * square * Quat::from_scaled_axis(random.in_cube() * skew)];
+    let bodies = [0, 1].map(|i| Body { rotation: rotations[i], ..baker.shaped(&shapes[i].0) });
+    let part = if bodies[1].kind == MESH { baker.geometry.get::<Node>(bodies[1].row).item } else { 0 };
+    let other = Piece::new(&baker.geometry, &bodies[1], part, Vec3::ZERO);
+
+    // From well apart, toward the other's centre, to the separation wanted.
+    let (query, way) = (Query { limit: 100.0, slop: 1e-4, seed: 0 }, random.rotation() * Vec3::X);
+    let mut own = Piece::new(&baker.geometry, &bodies[0], 0, way * 6.0);
+    for _ in 0..30 {
+        own = own.moved(-way * (find_gap(&own, &other, query).separation - wanted));
+    }
+    for (a, b, order) in
+        [(&own, &other, [0, 1]), (&other, &own, [1, 0])].into_iter().take(if kind == 4 { 1 } else { 2 })
+    {
+        let gap = find_gap(a, b, query);
+        prop_assert!((separation_along(a, b, gap.normal) - gap.separation).abs() < 1e-5, "{gap:?}");
+        let (widest, normal) = widest_by_search(a, b, gap.normal, &mut random);
+        prop_assert!(gap.separation > widest - 1e-4, "{gap:?} is less than {widest} along {normal}");
+
+        // As in a manifold, the nearest point counts only if the cut has missed it.
+        let mut patch = Patch::new(gap.normal, 0.05, 0.1);
+        if a.kind != SPHERE && b.kind != SPHERE {
+            clip(a, b, None, &mut patch);
+        }
+        if patch.least_gap() > gap.separation + 4e-4 {
+            patch.add(gap.point, gap.separation);
+        }
+        for point in patch.points() {
+            prop_assert!(point.w > gap.separation - 1e-4, "{point} is deeper than {gap:?}");
+            for (i, at) in order.into_iter().zip([point.truncate() + gap.normal * point.w, point.truncate()]) {
+                let pose = Pose::from_parts(if i == 0 { own.position } else { Vec3::ZERO }, rotations[i]);
+                let skin = if bodies[i].kind == CAPSULE { bodies[i].radius } else { 0.0 };
+                let off = shapes[i].1.distance_to_point(&pose, at, true) - skin;
+                prop_assert!(off < 0.05, "{point} is {off} off shape {i}, for {gap:?}");
+            }
+        }
+    }
+    Ok(())
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn gaps_points_and_sweeps_match_parry(a in 0..4_u32, b in 0..5_u32, seed: u64, wanted in -0.06..0.1_f32) {
         check_pair([a, b], seed, wanted)?;
+    }
+
+    #[test]
+    fn no_normal_parts_a_cylinder_better(kind in 0..8_u32, seed: u64, skew in -7..4_i32, wanted in -0.01..0.03_f32) {
+        check_cylinder(kind.min(5), seed, 10_f32.powi(skew).min(3.0), wanted)?;
     }
 }

@@ -10,12 +10,18 @@ use crate::scene::{Action, ActionKind};
 
 type ReadActionKind = fn(&mut Table) -> Result<ActionKind>;
 
-const ACTION_KINDS: [(&str, ReadActionKind); 6] = [
+const ACTION_KINDS: [(&str, ReadActionKind); 8] = [
     ("set_goal", |table| Ok(ActionKind::SetGoal(target(table)?, super::crowd::names(&table.required("goal")?)?))),
     ("remove", |table| Ok(ActionKind::Remove(target(table)?))),
     ("impulse", |table| Ok(ActionKind::Impulse(target(table)?, table.required("value")?.read()?))),
     ("set_velocity", |table| Ok(ActionKind::SetVelocity(target(table)?, table.required("value")?.read()?))),
     ("teleport", |table| Ok(ActionKind::Teleport(target(table)?, table.required("value")?.read()?))),
+    ("set_motor", |table| {
+        let (target, motor) = (target(table)?, table.required("motor")?);
+        let strength = if motor.node.get("max_force").is_some() { "max_force" } else { "max_torque" };
+        Ok(ActionKind::SetMotor(target, super::joint::motor_keys(&motor, strength)?))
+    }),
+    ("set_steer", |table| Ok(ActionKind::SetSteer(target(table)?, table.required("value")?.read()?))),
     ("explode", |table| {
         Ok(ActionKind::Explode {
             position: table.required("position")?.read()?,

@@ -22,6 +22,7 @@ const FILES: &[(&str, &str)] = embed![
     "avalanche-slope.obj",
     "demolition.toml",
     "ragdolls.toml",
+    "machines.toml",
     "stadium.toml",
     "evacuation.toml",
 ];

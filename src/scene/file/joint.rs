@@ -50,6 +50,11 @@ fn motor(item: &Item, joint: &Joint) -> Result<Motor> {
             item.blame(joint.check().fault(other, format!("is not for this type's motor, which has `{strength}`")))
         );
     }
+    motor_keys(item, strength)
+}
+
+/// `strength` is the key that gives it.
+pub fn motor_keys(item: &Item, strength: &'static str) -> Result<Motor> {
     item.table(|table| {
         let mut motor = Motor { speed: limits::SPEED as f32, strength: limits::FORCE as f32, target: None };
         table.fill("target", &mut motor.target)?;

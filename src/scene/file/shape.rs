@@ -20,6 +20,7 @@ enum Type {
     Sphere,
     Box,
     Capsule,
+    Cylinder,
     Plane,
     Compound,
     Modelled(Modelled),
@@ -32,11 +33,12 @@ pub enum Modelled {
     Mesh,
 }
 
-const TYPES: [(&str, Type); 7] = [
+const TYPES: [(&str, Type); 8] = [
     ("compound", Type::Compound),
     ("sphere", Type::Sphere),
     ("box", Type::Box),
     ("capsule", Type::Capsule),
+    ("cylinder", Type::Cylinder),
     ("hull", Type::Modelled(Modelled::Hull)),
     ("plane", Type::Plane),
     ("mesh", Type::Modelled(Modelled::Mesh)),
@@ -51,6 +53,7 @@ fn shape_keys(item: &Item, table: &mut Table, assets: &mut Assets) -> Result<Sha
         Type::Sphere => Shape::sphere(table.required("radius")?.read()?),
         Type::Box => Shape::cuboid(table.required("size")?.read::<Vec3>()?),
         Type::Capsule => Shape::capsule(table.required("radius")?.read()?, table.required("height")?.read()?),
+        Type::Cylinder => Shape::cylinder(table.required("radius")?.read()?, table.required("height")?.read()?),
         Type::Plane => Shape::plane(),
         Type::Compound => Shape::compound(parts(table, assets)?).map_err(|error| item.unusable(error))?,
         Type::Modelled(kind) => kind.read(item, table, assets)?,

@@ -126,7 +126,7 @@ impl Zone {
     pub(crate) fn validate(&self) -> Result<()> {
         let check = Check::new("zone", &self.name);
         if let Some(shape) = &self.shape {
-            check.that(shape.primitive().is_some(), "shape", "must be a box, a sphere or a capsule")?;
+            check.that(shape.is_rounded_box(), "shape", "must be a box, a sphere or a capsule")?;
             shape.validate(check)?;
         }
         check.vector("position", self.position, limits::COORDINATE)?;

@@ -34,9 +34,12 @@ impl FeatureCounts {
 }
 
 fn of_shape(shape: &Shape) -> u32 {
-    match shape.0 {
+    match &shape.0 {
+        Form::Cylinder { .. } => HAS_CYLINDERS,
         Form::Hull(_) | Form::Mesh(_) => HAS_HULLS,
-        Form::Compound(_) => HAS_HULLS | HAS_ROUND_SHAPES,
+        Form::Compound(compound) => {
+            compound.parts.iter().fold(HAS_HULLS | HAS_ROUND_SHAPES, |all, part| all | of_shape(&part.shape))
+        }
         _ if shape.primitive().is_some_and(|primitive| primitive.is_round()) => HAS_ROUND_SHAPES,
         _ => 0,
     }

@@ -81,7 +81,7 @@ impl CharacterSweep<'_> {
         let point = self.at + (direction * distance + gap.point).as_dvec3();
         self.at += (direction * clear).as_dvec3();
         let (normal, sharp) =
-            ((gap.normal * self.free).normalize_or(-direction), !gap.on_face && !other.piece.is_round());
+            ((gap.normal * self.free).normalize_or(-direction), !gap.on_face && !other.piece.is_smooth_at(gap.normal));
         Some(Manifold { slot: other.slot, share: clear / length, normal, point, sharp })
     }
 

@@ -65,6 +65,13 @@ impl World {
         if let ActionKind::SetGoal(name, goals) = action_kind {
             return self.set_goal(name, &goals.iter().map(|goal| &**goal).collect::<Vec<_>>());
         }
+        if let Some(name) = action_kind.target().filter(|_| action_kind.changes_joints()) {
+            for id in self.joints_named(name).collect::<Vec<_>>() {
+                // A bond, or a joint that was added later, may share the name and have no such setting.
+                self.change_joint(id, |joint| action_kind.changed(joint)).ok();
+            }
+            return Ok(());
+        }
         if let ActionKind::Remove(name) = action_kind {
             self.crowd.iter_mut().flat_map(|crowd| crowd.groups_named(name)).for_each(|group| group.flow = None);
             self.joints_named(name).collect::<Vec<_>>().into_iter().try_for_each(|id| self.remove_joint(id))?;
@@ -84,7 +91,7 @@ impl World {
             ActionKind::Teleport(_, position) => self.teleport(BodyId(id), position),
             ActionKind::Impulse(_, impulse) => self.apply_impulse(BodyId(id), impulse),
             ActionKind::SetVelocity(_, velocity) => self.set_velocity(BodyId(id), velocity),
-            ActionKind::Explode { .. } | ActionKind::SetGoal(..) => Ok(()),
+            _ => Ok(()),
         })
     }
 

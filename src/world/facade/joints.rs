@@ -13,7 +13,7 @@ impl World {
         self.joints.detach(id, &mut self.bodies, &self.context)
     }
 
-    fn change_joint(&mut self, id: JointId, with: impl FnOnce(Joint) -> Joint) -> Result<()> {
+    pub(super) fn change_joint(&mut self, id: JointId, with: impl FnOnce(Joint) -> Joint) -> Result<()> {
         self.joints.change(id, with, &mut self.bodies, &self.context)
     }
 

@@ -92,7 +92,7 @@ impl Families {
                 ActionKind::Remove(_) => self.end(slot),
                 ActionKind::Impulse(_, value) => self.edit(Edit { kind: EDIT_IMPULSE, value, ..edit }, engine)?,
                 ActionKind::SetVelocity(_, value) => self.edit(Edit { kind: EDIT_VELOCITY, value, ..edit }, engine)?,
-                ActionKind::Teleport(..) | ActionKind::SetGoal(..) | ActionKind::Explode { .. } => {}
+                _ => {}
             }
         }
         Ok(())
