@@ -1,7 +1,7 @@
 // The second half of the narrowphase: each contact's points, with the impulses that it had in the last step.
 
 import package::collide::clip::{add_point, clip, found, found_points, least_gap, reduce_points};
-import package::collide::piece::{Piece, facet_of, may_be_flat, piece_of};
+import package::collide::piece::{Piece, facet_of, has_cap_at, may_be_flat, piece_of};
 import package::core::buffers::motions;
 import package::core::context::{PairContext, carries, context_of, followed, piece_a, piece_b, reach_of, tolerance_of};
 import package::core::manifold::{moved_by, warmed};
@@ -31,7 +31,7 @@ fn find_manifolds(at: u32) {
         let ours = piece_a(context, axes[index].time);
         let theirs = piece_b(context);
         // What needs no points waits in memory while they are found, which spares registers.
-        store_fresh_manifold(at, without_points(context, axes[index], ours.radius, theirs));
+        store_fresh_manifold(at, without_points(context, axes[index], ours, theirs));
         find_points(context, axes[index], ours, theirs);
         store_fresh_manifold(at, with_points(load_fresh_manifold(at)));
     }
@@ -94,10 +94,10 @@ fn find_points(context: PairContext, axis: Axis, a: Piece, b: Piece) {
     reduce_points();
 }
 
-// Its anchors and separations are those of a point at the origin of the pieces, of which a's has `radius`. With no
-// points to place, its `u` holds the lead.
-fn without_points(context: PairContext, axis: Axis, radius: f32, theirs: Piece) -> Manifold {
-    let radii = vec2f(radius, theirs.radius);
+// Its anchors and separations are those of a point at the origin of the pieces. With no points to place, its `u` holds
+// the lead.
+fn without_points(context: PairContext, axis: Axis, ours: Piece, theirs: Piece) -> Manifold {
+    let radii = vec2f(ours.radius, theirs.radius);
     let a = context.a;
     let b = context.b;
     let is_tracked = has(context.pair.flags, PAIR_TRACKED);
@@ -121,8 +121,10 @@ fn without_points(context: PairContext, axis: Axis, radius: f32, theirs: Piece) 
     if HAS_ROLLING_FRICTION && rolling_friction > 0.0 && round_radius == 0.0 {
         manifold.rolling_arm = rolling_friction * rolling_radius(context);
     }
+    // A cap's points must follow its deepest one round the rim, so they are found again after the least motion.
+    let on_cap = has_cap_at(ours, axis.normal) || has_cap_at(theirs, axis.normal);
     // One that lasts only a substep is not worth keeping.
-    manifold.drift = select(0.0, UNUSED, is_tracked);
+    manifold.drift = select(select(0.0, (REUSE - SLOP) * context.size, on_cap), UNUSED, is_tracked);
     return manifold;
 }
 

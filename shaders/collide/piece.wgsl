@@ -84,9 +84,13 @@ fn is_cylinder(piece: Piece) -> bool {
     return HAS_CYLINDERS && piece.kind == CYLINDER;
 }
 
-// Whether it is a polytope, or this normal is near that of a cylinder's cap.
+// Whether it is a cylinder, and this normal is near that of a cap.
+fn has_cap_at(piece: Piece, normal: vec3f) -> bool {
+    return is_cylinder(piece) && abs(dot(piece.map[1], normal)) > ALIKE * length(piece.map[1]);
+}
+
 fn may_be_flat(piece: Piece, normal: vec3f) -> bool {
-    return !is_round(piece) && (!is_cylinder(piece) || abs(dot(piece.map[1], normal)) > ALIKE * length(piece.map[1]));
+    return !is_round(piece) && (!is_cylinder(piece) || has_cap_at(piece, normal));
 }
 
 fn place(piece: Piece, point: vec3f) -> vec3f {

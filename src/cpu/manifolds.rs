@@ -88,7 +88,7 @@ pub fn fresh(context: &PairContext, axis: &Axis) -> Manifold {
     let weight = |point: &Vec4| (1.0 - (point.w - patch.least_gap()) / (MARGIN * context.size)).max(0.0);
     let total: f32 = patch.points().iter().map(weight).sum();
     let centre = patch.points().iter().map(|point| *point * weight(point) / total).sum::<Vec4>();
-    let (Piece { radius: ours, .. }, piece_b @ Piece { radius: theirs, .. }) = context.pieces();
+    let (piece_a @ Piece { radius: ours, .. }, piece_b @ Piece { radius: theirs, .. }) = context.pieces();
     let round_radius = if ours > 0.0 && theirs > 0.0 { ours.min(theirs) } else { ours.max(theirs) };
     let rolling_friction = a.rolling_friction.max(b.rolling_friction);
     let rolling_radius =
@@ -96,6 +96,9 @@ pub fn fresh(context: &PairContext, axis: &Axis) -> Manifold {
     // What rides on a turning face follows an arc. The face's velocity half way along it points along the chord.
     let rides = context.carries() && piece_b.may_be_flat(normal) && context.pair.is(PAIR_LOADED);
     let ridden = if rides { context.centre_travel() / 2.0 } else { Vec3::ZERO };
+    // A cap's points must follow its deepest one round the rim, so they are found again after the least motion.
+    let drift =
+        if piece_a.has_cap_at(normal) || piece_b.has_cap_at(normal) { (REUSE - SLOP) * context.size } else { 0.0 };
     let bouncy = a.is(BOUNCY) || b.is(BOUNCY);
     let mut manifold = Manifold {
         a: context.pair.a,
@@ -108,7 +111,7 @@ pub fn fresh(context: &PairContext, axis: &Axis) -> Manifold {
         rolling_arm: rolling_friction * rolling_radius,
         separations: Vec4::splat(UNUSED),
         // One with no points, or that lasts only a substep, is not worth keeping.
-        drift: if total > 0.0 && !context.pair.is(PAIR_TRACKED) { 0.0 } else { UNUSED },
+        drift: if total > 0.0 && !context.pair.is(PAIR_TRACKED) { drift } else { UNUSED },
         ..Manifold::default()
     };
     let (first, second) = tangents(normal);

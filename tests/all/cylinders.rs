@@ -157,11 +157,16 @@ fn people_walk_over_a_low_one_and_round_a_tall_one() {
     let dais = Body::fixed(Shape::cylinder(2.5, 0.2)).position([4.0, 0.0, 0.0]);
     let pillar = Body::fixed(Shape::cylinder(0.5, 4.0)).position([4.0, 0.0, 0.0]);
     let area = |from: f64| Area::rectangle([from, -2.0], [9.0, 2.0]).unwrap();
-    let crowd = Crowd::new().walkable(area(0.0)).goal("end", area(8.0)).group(Group::at([[0.5, 0.1]]).goal("end"));
+    let walker = Group::at([[0.5, 0.1]]).goal("end").speed_sd(0.0);
+    let crowd = Crowd::new().walkable(area(0.0)).goal("end", area(8.0)).group(walker);
     on_both(&Scene::new().body(ground()).body(dais).body(pillar).crowd(crowd), |world| {
         let feet = world.agents().unwrap()[0].position.y;
-        near(world.run_to(2.2).agents().unwrap()[0].position.y, feet + 0.1, 0.01);
-        assert!(world.run_to(4.5).agents().unwrap()[0].position.x > 4.3);
+        for tenths in 22..=45 {
+            let place = world.run_to(f64::from(tenths) / 10.0).agents().unwrap()[0].position;
+            near(place.y, feet + 0.1, 0.01);
+            assert!(place.with_y(0.0).distance(DVec3::X * 4.0) > 0.65, "{place}");
+        }
+        assert!(world.agents().unwrap()[0].position.x > 4.3);
     });
 }
 

@@ -73,9 +73,13 @@ impl<'a> Piece<'a> {
         (self.kind == CYLINDER).then(|| Cylinder::of(self))
     }
 
-    /// Whether it is a polytope, or this normal is near that of a cylinder's cap.
+    /// Whether it is a cylinder, and this normal is near that of a cap.
+    pub fn has_cap_at(&self, normal: Vec3) -> bool {
+        self.cylinder().is_some_and(|cylinder| cylinder.axis.dot(normal).abs() > ALIKE)
+    }
+
     pub fn may_be_flat(&self, normal: Vec3) -> bool {
-        !self.is_round() && self.cylinder().is_none_or(|cylinder| cylinder.axis.dot(normal).abs() > ALIKE)
+        !self.is_round() && (self.kind != CYLINDER || self.has_cap_at(normal))
     }
 
     /// Whether its surface is curved, with no edge, where it has this normal.

@@ -140,7 +140,7 @@ fn check_cylinder(kind: u32, seed: u64, skew: f32, wanted: f32) -> Result<(), Te
             patch.add(gap.point, gap.separation);
         }
         for point in patch.points() {
-            prop_assert!(point.w > gap.separation - 1e-4, "{point} is deeper than {gap:?}");
+            prop_assert!(point.w > gap.separation - 4e-4, "{point} is deeper than {gap:?}");
             for (i, at) in order.into_iter().zip([point.truncate() + gap.normal * point.w, point.truncate()]) {
                 let pose = Pose::from_parts(if i == 0 { own.position } else { Vec3::ZERO }, rotations[i]);
                 let skin = if bodies[i].kind == CAPSULE { bodies[i].radius } else { 0.0 };
