@@ -2,12 +2,12 @@
 // one along which the pieces are farthest apart wins.
 
 import package::collide::cylinder::{
-    Tangency, cap_toward, cylinder_of, facing_line, facing_rim, gap_to_point, radial,
+    Cylinder, Tangency, cap_toward, cylinder_of, facing_line, facing_rim, gap_to_point, radial,
 };
 import package::collide::gap::{Query, reversed};
 import package::collide::piece::{Gap, Piece, edge_of, is_round, over_face, place, segment_of, separation_along};
 import package::collide::polytopes::{bound_across, widest_face};
-import package::core::math::{UP, ZERO};
+import package::core::math::{UP, ZERO, closest_points, rejected};
 import package::generated::geometry::load_point;
 
 fn with_cylinder(a: Piece, b: Piece, query: Query) -> Gap {
@@ -19,13 +19,13 @@ fn with_cylinder(a: Piece, b: Piece, query: Query) -> Gap {
         own = a;
     }
     let favour = CURVED_SLOP * query.slop;
-    var best = over_cap(other, own);
+    var best = over_cap(other, cylinder_of(own));
     @if(!FOR_PARTICLES) if !is_round(other) {
         // The flat of b is favoured.
         let to_beat = best.separation + select(-favour, favour, b.kind == CYLINDER);
         var face = Gap();
         if other.kind == CYLINDER {
-            face = over_cap(own, other);
+            face = over_cap(own, cylinder_of(other));
         } else {
             face = widest_face(own, other, to_beat);
         }
@@ -45,14 +45,21 @@ fn with_cylinder(a: Piece, b: Piece, query: Query) -> Gap {
     return best;
 }
 
-// The wider gap over a cap of the cylinder b.
-fn over_cap(a: Piece, b: Piece) -> Gap {
-    let top = over_face(a, normalize(b.map[1]), b.position + b.map[1]);
-    let bottom = over_face(a, -normalize(b.map[1]), b.position - b.map[1]);
-    if top.separation >= bottom.separation {
-        return top;
+// The wider gap over a cap of b.
+fn over_cap(a: Piece, b: Cylinder) -> Gap {
+    var gap = over_face(a, b.axis, cap_toward(b, b.axis));
+    let bottom = over_face(a, -b.axis, cap_toward(b, -b.axis));
+    if bottom.separation > gap.separation {
+        gap = bottom;
     }
-    return bottom;
+    let cap = cap_toward(b, gap.normal);
+    if distance(gap.point, cap) > b.radius {
+        // What lies level is as low far beyond the rim as it is over the cap.
+        let segment = segment_of(a);
+        let to_axis = rejected(closest_points(segment[0], segment[1], cap, ZERO)[0] - cap, b.axis);
+        gap.point = cap + to_axis * b.radius / max(length(to_axis), b.radius);
+    }
+    return gap;
 }
 
 fn wider_at(a: Piece, b: Piece, best: Gap, offered: Tangency, favour: f32) -> Gap {
@@ -103,19 +110,20 @@ fn widest_curve(a: Piece, b: Piece, flat: Gap, favour: f32) -> Gap {
         }
     }
     @if(!FOR_PARTICLES) if a.kind == CYLINDER {
-        best = widest_at_rims(a, b, best, 2.0 * abs(flat.separation), favour);
+        best = widest_at_rims(a, b, best, favour);
     }
     return best;
 }
 
-// The rims of the cylinder a meet the side of b, and then those of its rims that may be within `reach`. Two rims can
-// cross twice.
-fn widest_at_rims(a: Piece, b: Piece, so_far: Gap, reach: f32, favour: f32) -> Gap {
+// The rims of the cylinder a meet the side of b, and then those of its rims that may be nearest. Two rims can cross
+// twice.
+fn widest_at_rims(a: Piece, b: Piece, so_far: Gap, favour: f32) -> Gap {
     let ours = cylinder_of(b);
     let theirs = cylinder_of(a);
     let on_rim = facing_line(theirs, segment_of(b), false);
     let on_side = on_rim.point + on_rim.normal * separation_along(b, a, on_rim.normal);
     var best = wider_at(a, b, so_far, Tangency(-on_rim.normal, on_side), favour);
+    let reach = 2.0 * abs(best.separation);
     for (var bits = 0u; bits < 8u; bits++) {
         let signs = select(vec3f(-1.0), vec3f(1.0), (vec3u(bits) & vec3u(4u, 2u, 1u)) == vec3u());
         let cap = cap_toward(ours, ours.axis * signs.x);

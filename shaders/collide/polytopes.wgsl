@@ -2,7 +2,7 @@
 
 import package::collide::gap::{Query, reversed};
 import package::collide::piece::{Gap, Piece, edge_of, facet_of, may_push, normal_across, over_face, place};
-import package::core::math::{UP, ZERO, closest_points};
+import package::core::math::{UP, ZERO, closest_points, rejected};
 
 fn two_polytopes(a: Piece, b: Piece, query: Query) -> Gap {
     var best = widest_face(a, b, -HUGE);
@@ -43,10 +43,11 @@ fn face_normals(piece: Piece, edge: Edge) -> mat2x3f {
 
 // The same bound as for faces, on the gaps to b along all the normals of an edge of a.
 fn bound_across(a: Piece, edge: Edge, b: Piece) -> f32 {
-    let toward = b.position - place(a, edge.tail);
+    // A triangle's map is skewed, so its `into_left` and `into_right` are not at right angles to the edge.
+    let toward = rejected(b.position - place(a, edge.tail), normalize(a.map * edge.along));
     let heights = toward * face_normals(a, edge);
     let between_faces = dot(toward, a.map * edge.into_left) <= 0.0 && dot(toward, a.map * edge.into_right) <= 0.0;
-    return select(max(heights.x, heights.y), length(cross(toward, normalize(a.map * edge.along))), between_faces) - b.inner;
+    return select(max(heights.x, heights.y), length(toward), between_faces) - b.inner;
 }
 
 // The widest gap between two edges that are both outermost along their common normal, unless `faces` will do.

@@ -10,7 +10,7 @@ use super::{
     polytopes::{bound_across, widest_face},
     separation_along,
 };
-use crate::layout::*;
+use crate::{geometry::math::closest_points, layout::*};
 
 pub fn with_cylinder(a: &Piece, b: &Piece, query: Query) -> Gap {
     let none = Gap { normal: Vec3::Y, separation: -HUGE, point: Vec3::ZERO, on_face: false };
@@ -21,10 +21,10 @@ pub fn with_cylinder(a: &Piece, b: &Piece, query: Query) -> Gap {
         return best;
     }
     if b.kind == CYLINDER {
-        widest_curve(a, b, best.separation, favour).unwrap_or(best)
-    } else {
-        widest_curve(b, a, best.separation, favour).map_or(best, Gap::reversed)
+        return widest_curve(a, b, best, favour);
     }
+    let gap = widest_curve(b, a, best.reversed(), favour).reversed();
+    Gap { on_face: best.on_face && gap.separation == best.separation, ..gap }
 }
 
 /// The widest gap over a face or cap of `b`, if one is wider than `to_beat`.
@@ -32,50 +32,59 @@ fn widest_flat(a: &Piece, b: &Piece, to_beat: f32) -> Option<Gap> {
     if b.kind != CYLINDER {
         return if b.is_round() { None } else { widest_face(a, b, to_beat) };
     }
-    let [top, bottom] = [b.map.y_axis, -b.map.y_axis].map(|arm| over_face(a, arm.normalize(), b.position + arm));
-    Some(if top.separation >= bottom.separation { top } else { bottom }).filter(|gap| gap.separation > to_beat)
+    Some(over_cap(a, &Cylinder::of(b))).filter(|gap| gap.separation > to_beat)
 }
 
-/// The widest gap at the side or a rim of the cylinder `b`, if one is wider than `flat` by `favour`.
-fn widest_curve(a: &Piece, b: &Piece, flat: f32, favour: f32) -> Option<Gap> {
-    let (cylinder, mut best, mut to_beat) = (Cylinder::of(b), None, flat + favour);
-    let mut consider = |(normal, point): Tangency| {
+/// The wider gap over a cap of `b`.
+fn over_cap(a: &Piece, b: &Cylinder) -> Gap {
+    let [top, bottom] = [b.axis, -b.axis].map(|normal| over_face(a, normal, b.cap(normal)));
+    let gap = if top.separation >= bottom.separation { top } else { bottom };
+    let (cap, (start, along)) = (b.cap(gap.normal), a.segment());
+    if gap.point.distance(cap) <= b.radius {
+        return gap;
+    }
+    // What lies level is as low far beyond the rim as it is over the cap.
+    let to_axis = closest_points(start, along, cap, Vec3::ZERO).0 - cap;
+    Gap { point: cap + to_axis.reject_from_normalized(b.axis).clamp_length_max(b.radius), ..gap }
+}
+
+/// The widest gap at the side or a rim of the cylinder `b`, unless `flat` is within `favour` of it.
+fn widest_curve(a: &Piece, b: &Piece, flat: Gap, favour: f32) -> Gap {
+    let wider = |best: Gap, (normal, point): Tangency| {
         let separation = separation_along(a, b, normal);
-        if separation > to_beat {
-            (best, to_beat) = (Some(Gap { normal, separation, point, on_face: false }), separation + favour);
-        }
+        if separation > best.separation + favour { Gap { normal, separation, point, on_face: false } } else { best }
     };
-    let (start, along) = a.segment();
-    let mut nearest_of = |points: &mut dyn Iterator<Item = Vec3>| {
+    let (cylinder, (start, along)) = (Cylinder::of(b), a.segment());
+    let at_nearest = |points: &mut dyn Iterator<Item = Vec3>| {
         let nearer = |best: Gap, next: Gap| if next.separation < best.separation { next } else { best };
-        points.map(|point| cylinder.gap_to(point)).reduce(nearer).inspect(|gap| consider((gap.normal, gap.point)));
+        points
+            .map(|point| cylinder.gap_to(point))
+            .reduce(nearer)
+            .map_or(flat, |gap| wider(flat, (gap.normal, gap.point)))
     };
     match a.kind {
         SPHERE | CAPSULE => {
-            nearest_of(&mut [start, start + along].into_iter());
-            if along != Vec3::ZERO {
-                cylinder.facing_line((start, along)).into_iter().for_each(consider);
-            }
+            let best = at_nearest(&mut [start, start + along].into_iter());
+            if along == Vec3::ZERO { best } else { cylinder.facing_line((start, along)).into_iter().fold(best, wider) }
         }
         CYLINDER => {
             let other = Cylinder::of(a);
-            cylinder.facing_line((start, along)).into_iter().for_each(&mut consider);
+            let best = cylinder.facing_line((start, along)).into_iter().fold(flat, wider);
             let (normal, point) = other.facing_line(b.segment())[1];
-            consider((-normal, point + normal * separation_along(b, a, normal)));
-            rims(&cylinder, &other, 2.0 * flat.abs()).for_each(consider);
+            let best = wider(best, (-normal, point + normal * separation_along(b, a, normal)));
+            rims(&cylinder, &other, 2.0 * best.separation.abs()).fold(best, wider)
         }
         _ => {
-            nearest_of(&mut a.corners().iter().map(|corner| a.place(corner.at)));
-            for edge in a.edges().iter().filter(|edge| bound_across(a, edge, b) > flat) {
+            let best = at_nearest(&mut a.corners().iter().map(|corner| a.place(corner.at)));
+            a.edges().iter().filter(|edge| bound_across(a, edge, b) > flat.separation).fold(best, |best, edge| {
                 let is_outermost = |(normal, _): &Tangency| {
                     normal.dot(a.map * edge.into_left) >= 0.0 && normal.dot(a.map * edge.into_right) >= 0.0
                 };
                 let facing = cylinder.facing_line((a.place(edge.tail), a.map * edge.along));
-                facing.into_iter().filter(is_outermost).for_each(&mut consider);
-            }
+                facing.into_iter().filter(is_outermost).fold(best, wider)
+            })
         }
     }
-    best
 }
 
 /// Where the rims of two cylinders face each other, if they may be within `reach`. Two rims can cross twice.

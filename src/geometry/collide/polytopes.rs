@@ -45,12 +45,11 @@ fn face_normals(piece: &Piece, edge: &Edge) -> (Vec3, Vec3) {
 /// The same bound as for faces, on the gaps to `b` along all the normals of an edge of `a`.
 #[inline]
 pub fn bound_across(a: &Piece, edge: &Edge, b: &Piece) -> f32 {
-    let (toward, (left, right)) = (b.position - a.place(edge.tail), face_normals(a, edge));
+    // A triangle's map is skewed, so its `into_left` and `into_right` are not at right angles to the edge.
+    let toward = (b.position - a.place(edge.tail)).reject_from(a.map * edge.along);
+    let (left, right) = face_normals(a, edge);
     let between_faces = toward.dot(a.map * edge.into_left) <= 0.0 && toward.dot(a.map * edge.into_right) <= 0.0;
-    let to_centre = match between_faces {
-        true => toward.reject_from(a.map * edge.along).length(),
-        false => toward.dot(left).max(toward.dot(right)),
-    };
+    let to_centre = if between_faces { toward.length() } else { toward.dot(left).max(toward.dot(right)) };
     to_centre - b.inner
 }
 

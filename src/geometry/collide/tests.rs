@@ -123,6 +123,8 @@ fn check_cylinder(kind: u32, seed: u64, skew: f32, wanted: f32) -> Result<(), Te
     for _ in 0..30 {
         own = own.moved(-way * (find_gap(&own, &other, query).separation - wanted));
     }
+    // A triangle need not lie over its body's centre, so it can be missed.
+    prop_assume!(own.position.length() < 6.0);
     for (a, b, order) in
         [(&own, &other, [0, 1]), (&other, &own, [1, 0])].into_iter().take(if kind == 4 { 1 } else { 2 })
     {
