@@ -169,6 +169,23 @@ fn ragdolls_tumble_down_in_one_piece_and_fall_asleep() {
 }
 
 #[test]
+fn each_machine_does_its_job() {
+    let mut run = Run::new(Scene::built_in("machines"));
+    let mut stroke = Vec::new();
+    for steps in 1..=480 {
+        run.until(f64::from(steps) / 60.0);
+        stroke.push(run.named("saw")[0].position.x);
+        assert!((run.named("chassis")[0].position.length() - 9.3).abs() < 0.6);
+    }
+    stroke.sort_by(f64::total_cmp);
+    assert!((stroke[479] - stroke[0] - 1.0).abs() < 0.01);
+    assert_eq!(run.share("crate", |state| state.position.z > 2.7), 0.5);
+    assert_eq!(run.share("crate", |state| state.position.x > 0.0), 0.5);
+    assert_eq!(run.share("barrel", |barrel| barrel.position.y > 0.5), 0.0);
+    assert!(run.named("chassis")[0].position.z < -5.0);
+}
+
+#[test]
 fn the_stadium_empties_down_its_terraces() {
     let fewer = |file: SceneFile, name| file.set(&format!("crowd.group.{name}.count"), "60");
     let mut run = Run::new(["home", "away"].into_iter().fold(SceneFile::built_in("stadium").unwrap(), fewer).read());
