@@ -8,7 +8,7 @@ mod rapier;
 use std::{error::Error, time::Instant};
 
 use rockfall::{
-    Backend, SceneFile, World,
+    Backend, BodyState, SceneFile, World,
     glam::{Quat, Vec3},
 };
 use serde::Deserialize;
@@ -55,6 +55,13 @@ impl Ragdoll {
         })
     }
 
+    /// Every part of each ragdoll in turn. A world's ids take each part of every ragdoll in turn.
+    fn states(&self, world: &mut World) -> Vec<BodyState> {
+        let states = world.states().expect("the CPU backend can always be read");
+        let copies = states.len() / self.body.len();
+        (0..copies).flat_map(|copy| states[copy..].iter().step_by(copies).copied()).collect()
+    }
+
     /// Prints a row for an engine. `poses` gives every part of each ragdoll in turn.
     fn time<T>(&self, name: &str, mut world: T, step: impl Fn(&mut T), poses: impl Fn(&mut T) -> Vec<(Vec3, Quat)>) {
         let (mut seconds, mut gaps) = (0.0, Vec::new());
@@ -80,10 +87,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("{} bodies, {} threads", world.body_count(), rayon::current_num_threads());
     println!("{:>12}{:>18}{:>12}", "ms a step", "joint gap p99, mm", "widest");
     #[cfg(feature = "bench-rapier")]
-    rapier::run(&ragdoll, &World::new(&scene, Backend::Cpu)?.states()?);
+    rapier::run(&ragdoll, &ragdoll.states(&mut World::new(&scene, Backend::Cpu)?));
     let poses = |world: &mut World| {
-        let states = world.states().expect("the CPU backend can always be read");
-        states.iter().map(|state| (state.position.as_vec3(), state.rotation)).collect()
+        ragdoll.states(world).iter().map(|state| (state.position.as_vec3(), state.rotation)).collect()
     };
     ragdoll.time("Rockfall, CPU", world, |world| world.step().expect("the scene fits in memory"), poses);
     Ok(())
