@@ -102,7 +102,7 @@ fn spring_of(own: Freedom) -> vec2f {
 }
 
 // The row that it adds to an exact solve, given the impulses that it has and the `speed` that they leave.
-fn freedom_row(own: Freedom, speed: f32, is_taut: bool, rate: f32) -> FreedomRow {
+fn freedom_row(own: Freedom, speed: f32, may_engage: bool, is_taut: bool, rate: f32) -> FreedomRow {
     let allowed = allowed_speeds(own, rate);
     let spring = spring_of(own);
     let strength = own.motor_strength * params.h;
@@ -114,13 +114,13 @@ fn freedom_row(own: Freedom, speed: f32, is_taut: bool, rate: f32) -> FreedomRow
     if own.low >= own.high {
         wanted = clamp((own.low - own.measure) * rate, -MAX_JOINT_SPEED, MAX_JOINT_SPEED);
         bounds = vec2f(-HUGE, HUGE);
-    } else if own.limit_impulse > 0.0 || (own.limit_impulse == 0.0 && is_full && speed < allowed.x) {
+    } else if own.limit_impulse > 0.0 || (own.limit_impulse == 0.0 && may_engage && is_full && speed < allowed.x) {
         wanted = allowed.x;
         bounds = vec2f(strength, HUGE);
-    } else if own.limit_impulse < 0.0 || (is_reversed && (speed > allowed.y || is_taut)) {
+    } else if own.limit_impulse < 0.0 || (may_engage && is_reversed && (speed > allowed.y || is_taut)) {
         wanted = allowed.y;
         bounds = vec2f(-HUGE, -strength);
-    } else if (is_full && speed <= wanted) || (is_reversed && speed >= wanted) {
+    } else if (is_full && (speed <= wanted || !may_engage)) || (is_reversed && (speed >= wanted || !may_engage)) {
         let give = select(0.0, 1.0 / max(spring.y, 1e-20), springs);
         return FreedomRow((spring.x - own.spring_impulse) * give, give, vec4f(select(HOLDS_NOTHING, HOLDS_SPRING, springs), 0.0, 0.0, 0.0));
     }

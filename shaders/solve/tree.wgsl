@@ -29,7 +29,7 @@ fn claim_trees(number: u32) {
 
 fn solve_trees(number: u32) {
     take_tree(number);
-    attempt = Attempt(is_pushing(), true, false, 0.0, 0.0);
+    attempt = Attempt(is_pushing(), 0u, false, 0.0, 0.0);
     for (var i = 0u; i < tree.bodies; i++) {
         if has(solver_velocities[body_index(i)].flags, DYNAMIC) {
             let body = bodies[load_treeentry(tree.row + i).slot];
@@ -73,7 +73,7 @@ fn solve_trees(number: u32) {
 fn settle_tree() {
     attempt.is_informed = false;
     for (var number = 0u; number < TREE_TRIES; number++) {
-        attempt.is_first = number == 0u;
+        attempt.number = number;
         // Spins that came of too little inertia are no guide.
         attempt.is_informed = !solve_once();
         var settled = attempt.is_informed && !is_clamped;

@@ -14,6 +14,16 @@ pub struct Drive {
     pub h: f32,
 }
 
+/// When a limit that bears nothing, or a motor that gives all that it has, comes to hold a freedom's speed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Engaging {
+    /// If the speed would otherwise pass its own.
+    BySpeed,
+    /// The same, and the upper limit does at any speed.
+    Taut,
+    Never,
+}
+
 #[derive(Clone, Copy, PartialEq, Default)]
 enum Hold {
     #[default]
@@ -117,19 +127,20 @@ impl Freedom {
     ///
     /// As the impulse of limits and motor rises, it holds the upper limit, then the motor's speed, then the lower limit.
     /// Between those the motor gives all that it has, and the speed is left to the spring.
-    pub fn row(&self, speed: f32, is_taut: bool, drive: Drive) -> Row {
+    pub fn row(&self, speed: f32, engaging: Engaging, drive: Drive) -> Row {
         let (Self { low, high, measure, motor_impulse: motor, limit_impulse: limit, .. }, Drive { rate, h }) =
             (*self, drive);
         let ([least, most], [pull, resistance]) = (self.allowed(drive), self.spring(h));
         let (strength, driven) = (self.motor_strength * h, self.motor_wants(h).max(least).min(most));
         let (is_full, is_reversed, springs) = (motor >= strength, motor <= -strength, rate > 0.0 && resistance > 1e-20);
+        let (may_engage, is_taut) = (engaging != Engaging::Never, engaging == Engaging::Taut);
         let (wanted, bounds) = if low >= high {
             (((low - measure) * rate).clamp(-MAX_JOINT_SPEED, MAX_JOINT_SPEED), [-HUGE, HUGE])
-        } else if limit > 0.0 || limit == 0.0 && is_full && speed < least {
+        } else if limit > 0.0 || limit == 0.0 && may_engage && is_full && speed < least {
             (least, [strength, HUGE])
-        } else if limit < 0.0 || is_reversed && (speed > most || is_taut) {
+        } else if limit < 0.0 || may_engage && is_reversed && (speed > most || is_taut) {
             (most, [-HUGE, -strength])
-        } else if (!is_full || speed > driven) && (!is_reversed || speed < driven) {
+        } else if (!is_full || may_engage && speed > driven) && (!is_reversed || may_engage && speed < driven) {
             (driven, [-strength, strength])
         } else if springs {
             let wanted = (pull - self.spring_impulse) / resistance;

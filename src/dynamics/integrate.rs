@@ -89,9 +89,9 @@ fn tumbled(body: &Body, motion: &mut BodyMotion, dt: f32) -> Quat {
     let Some(inertia) = Inertia::uneven(body).filter(|_| motion.flags & TURNED == 0) else {
         return motion.rotation() * body.rotation;
     };
-    let before = body.rotation.inverse() * motion.angular;
+    let before = body.rotation.inverse() * motion.angular.to_vec3a();
     let (turn, spin) = inertia.tumble(before, dt);
     let rotation = rotation_by(motion.delta_rotation - motion.angular * dt) * body.rotation * turn;
-    motion.angular = rotation.normalize() * spin * inertia.restoring(before, spin);
+    motion.angular = (rotation.normalize() * spin * inertia.restoring(before, spin)).into();
     rotation
 }

@@ -1,18 +1,19 @@
 //! What both of the joints' solvers share: where a joint acts, what it measures and what it bears.
 
-use glam::{Mat3, Quat, Vec2, Vec3};
+use glam::{Mat3A, Quat, Vec2, Vec3A};
 
-use crate::{geometry::math::tangents, layout::*};
+use super::SolverBody;
+use crate::{geometry::math::wide_tangents, layout::*};
 
 /// The directions of a joint, in world axes.
 #[derive(Clone, Copy, Default)]
 pub struct Directions {
     /// The joint's axes on `b`.
-    pub frame: Mat3,
+    pub frame: Mat3A,
     /// The one that it travels along. A broken bond presses along it.
-    pub line: Vec3,
+    pub line: Vec3A,
     /// The axes that it turns about. z is that of `turn`, and a ball joint's y is that of its swing.
-    pub turning: Mat3,
+    pub turning: Mat3A,
 }
 
 impl Joint {
@@ -40,10 +41,28 @@ impl Joint {
         frames
     }
 
+    /// From `b`'s anchor to `a`'s, once the solver has moved them. `anchors` are from each centre.
+    #[inline]
+    pub fn gap(&self, anchors: [Vec3A; 2], a: &SolverBody, b: &SolverBody) -> Vec3A {
+        self.between.to_vec3a() + (anchors[0] - anchors[1]) + (a.shift - b.shift).to_vec3a()
+    }
+
+    /// What its bodies get again in the next substep: the impulse, and its moment about each centre.
+    #[inline]
+    pub fn given(&self) -> [Vec3A; 3] {
+        [self.given.into(), self.given_a.into(), self.given_b.into()]
+    }
+
+    #[inline]
+    pub fn add_given(&mut self, impulse: Vec3A, [about_a, about_b]: [Vec3A; 2]) {
+        self.given += impulse.to_vec3();
+        self.given_a += about_a.to_vec3();
+        self.given_b += about_b.to_vec3();
+    }
+
     /// From each centre to where it acts. On a rail, that is where the other body's anchor has got to.
-    ///
-    /// Here and below, `gap` goes from `b`'s anchor to `a`'s, and `axes` are the joint's on `a` and `b`.
-    pub fn arms(&self, [a, b]: [Vec3; 2], gap: Vec3) -> [Vec3; 2] {
+    #[inline]
+    pub fn arms(&self, [a, b]: [Vec3A; 2], gap: Vec3A) -> [Vec3A; 2] {
         match (self.slides(), self.rail_side()) {
             (false, _) => [a, b],
             (true, 0) => [a - gap, b],
@@ -51,23 +70,28 @@ impl Joint {
         }
     }
 
-    pub fn directions(&self, axes: [Quat; 2], gap: Vec3) -> Directions {
-        let frame = Mat3::from_quat(axes[1]);
-        let line =
-            if self.kind == JOINT_DISTANCE { gap.normalize_or(Vec3::Y) } else { axes[self.rail_side()] * self.rail };
+    /// Here and below, `axes` are the joint's on `a` and `b`.
+    #[inline]
+    pub fn directions(&self, axes: [Quat; 2], gap: Vec3A) -> Directions {
+        let frame = Mat3A::from_quat(axes[1]);
+        let line = if self.kind == JOINT_DISTANCE {
+            gap.normalize_or(Vec3A::Y)
+        } else {
+            axes[self.rail_side()] * self.rail.to_vec3a()
+        };
         if self.kind != JOINT_BALL {
             return Directions { frame, line, turning: frame };
         }
         // It twists about the line half way between its two axes, and swings about their normal.
-        let (own, other) = (axes[0] * Vec3::Z, frame.z_axis);
+        let (own, other) = (axes[0] * Vec3A::Z, frame.z_axis);
         let twist = (own + other).normalize_or(other);
         let normal = twist.cross(own - other);
-        let swing = if normal.length_squared() > 1e-8 { normal.normalize() } else { tangents(twist).0 };
-        Directions { frame, line, turning: Mat3::from_cols(swing.cross(twist), swing, twist) }
+        let swing = if normal.length_squared() > 1e-8 { normal.normalize() } else { wide_tangents(twist).0 };
+        Directions { frame, line, turning: Mat3A::from_cols(swing.cross(twist), swing, twist) }
     }
 
     /// Measures its freedoms, `elapsed` seconds after it last did.
-    pub fn measure(&mut self, [a, b]: [Quat; 2], gap: Vec3, line: Vec3, elapsed: f32) {
+    pub fn measure(&mut self, [a, b]: [Quat; 2], gap: Vec3A, line: Vec3A, elapsed: f32) {
         if self.is_hinged() || self.kind == JOINT_BALL {
             let turn = b.inverse() * a;
             self.turn.measure_angle(2.0 * turn.z.atan2(turn.w), elapsed);
@@ -82,20 +106,22 @@ impl Joint {
     }
 
     /// The part of a vector that the rows at its anchor hold.
-    pub fn held(&self, vector: Vec3, line: Vec3) -> Vec3 {
+    pub fn held(&self, vector: Vec3A, line: Vec3A) -> Vec3A {
         if self.slides() { vector.reject_from_normalized(line) } else { vector }
     }
 
     /// The impulse at the anchors, and the angular impulse beside it.
-    pub fn total(&self, &Directions { frame, line, turning }: &Directions) -> (Vec3, Vec3) {
-        let moment = frame * self.moment + turning.z_axis * self.turn.impulse();
+    #[inline]
+    pub fn total(&self, &Directions { frame, line, turning }: &Directions) -> (Vec3A, Vec3A) {
+        let moment = frame * self.moment.to_vec3a() + turning.z_axis * self.turn.impulse();
         match self.kind {
-            JOINT_BALL => (self.impulse, moment + turning.y_axis * self.travel.impulse()),
-            _ => (self.held(self.impulse, line) + line * self.travel.impulse(), moment),
+            JOINT_BALL => (self.impulse.into(), moment + turning.y_axis * self.travel.impulse()),
+            _ => (self.held(self.impulse.into(), line) + line * self.travel.impulse(), moment),
         }
     }
 
     /// The sizes of those two, if their parts are at right angles.
+    #[inline]
     pub fn load(&self) -> Vec2 {
         let travel = if self.kind == JOINT_BALL { Vec2::Y } else { Vec2::X } * self.travel.impulse().powi(2);
         let turning = self.moment.length_squared() + self.turn.impulse().powi(2);
@@ -104,7 +130,7 @@ impl Joint {
 
     /// A ball joint's friction, as a damper that gives all of it at this relative spin: the inverse of its strength.
     /// At no spin it is rigid, so solving it again and again leads to Coulomb's law.
-    pub fn friction_give(&self, spin: Vec3, h: f32) -> f32 {
+    pub fn friction_give(&self, spin: Vec3A, h: f32) -> f32 {
         spin.length() / (self.friction * h).max(1e-20)
     }
 
@@ -133,20 +159,20 @@ impl Joint {
 /// A symmetric matrix, inverted one row after another. A row that locks or earlier rows leave no motion is skipped.
 pub struct Rows {
     /// What a unit impulse on each row comes to, once the earlier rows have answered it.
-    pub columns: Mat3,
-    pub masses: Vec3,
+    pub columns: Mat3A,
+    pub masses: Vec3A,
 }
 
 impl Rows {
     /// A pivot that is not above its `floor` is taken for rounding.
     #[inline]
-    pub fn new(matrix: Mat3, floor: Vec3) -> Self {
+    pub fn new(matrix: Mat3A, floor: Vec3A) -> Self {
         Self::softened(matrix, floor, 0.0).0
     }
 
     /// As `new`, but each pivot is first raised to `least`. Also returns what that adds to the matrix's diagonal.
-    #[inline]
-    pub fn softened(matrix: Mat3, floor: Vec3, least: f32) -> (Self, Vec3) {
+    #[inline(always)]
+    pub fn softened(matrix: Mat3A, floor: Vec3A, least: f32) -> (Self, Vec3A) {
         let raise = |pivot: f32, floor: f32| {
             // Far below zero, it is all rounding, and says nothing of what holds the row.
             let mass = if pivot.max(least) > floor.max(1e-30) && pivot > -floor { 1.0 / pivot.max(least) } else { 0.0 };
@@ -154,15 +180,16 @@ impl Rows {
         };
         // Each pivot is a quadratic form, in which the errors of its column count only to second order.
         let (first, give_x) = raise(matrix.x_axis.x, floor.x);
-        let y = Vec3::new(-matrix.x_axis.y * first, 1.0, 0.0);
+        let y = Vec3A::new(-matrix.x_axis.y * first, 1.0, 0.0);
         let (second, give_y) = raise(y.dot(matrix * y) + y.x * y.x * give_x, floor.y);
-        let z = Vec3::new(-matrix.x_axis.z * first, 0.0, 1.0) - y * ((matrix * y).z * second);
+        let z = Vec3A::new(-matrix.x_axis.z * first, 0.0, 1.0) - y * ((matrix * y).z * second);
         let (third, give_z) = raise(z.dot(matrix * z) + z.x * z.x * give_x + z.y * z.y * give_y, floor.z);
-        let rows = Self { columns: Mat3::from_cols(Vec3::X, y, z), masses: Vec3::new(first, second, third) };
-        (rows, Vec3::new(give_x, give_y, give_z))
+        let rows = Self { columns: Mat3A::from_cols(Vec3A::X, y, z), masses: Vec3A::new(first, second, third) };
+        (rows, Vec3A::new(give_x, give_y, give_z))
     }
 
-    pub fn inverse(&self) -> Mat3 {
-        self.columns * Mat3::from_diagonal(self.masses) * self.columns.transpose()
+    #[inline]
+    pub fn inverse(&self) -> Mat3A {
+        self.columns.mul_diagonal_scale(self.masses.into()) * self.columns.transpose()
     }
 }

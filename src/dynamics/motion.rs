@@ -1,6 +1,6 @@
 //! What a body will do in a step, as far as is known before contacts are solved.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3A, Vec3};
 
 use crate::{
     geometry::{
@@ -82,11 +82,12 @@ pub fn is_active(body: &Body, marks: &Marks) -> bool {
 }
 
 /// In world axes. A locked axis is taken out before inverting, which leaves the others their true inertia.
-pub fn inverse_inertia(body: &Body) -> Mat3 {
-    let axes = Mat3::from_quat(body.rotation);
+pub fn inverse_inertia(body: &Body) -> Mat3A {
+    let axes = Mat3A::from_quat(body.rotation);
     // Scaled to about one, so that the determinant neither overflows nor underflows.
     let scale = 1.0 / (body.outer * body.outer);
-    let inertia = axes * symmetric(body.inertia_diagonal, body.inertia_products) * scale * axes.transpose();
-    let free = Mat3::from_diagonal(free_axes(body.flags >> 3));
-    free * (free * inertia * free + (Mat3::IDENTITY - free)).inverse() * (scale / body.mass)
+    let inertia =
+        axes * Mat3A::from(symmetric(body.inertia_diagonal, body.inertia_products)) * scale * axes.transpose();
+    let free = Mat3A::from_diagonal(free_axes(body.flags >> 3));
+    free * (free * inertia * free + (Mat3A::IDENTITY - free)).inverse() * (scale / body.mass)
 }

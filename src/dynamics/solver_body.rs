@@ -1,10 +1,10 @@
 //! A body as the solver sees it, and the parts of a substep that it does alone.
 
-use glam::{Quat, Vec3};
+use glam::{Mat3A, Quat, Vec3, Vec3A};
 
 use super::{motion, tumbling::Inertia};
 use crate::{
-    geometry::math::{free_axes, is_finite, rotation_by},
+    geometry::math::{free_axes, is_finite, rotation_by, symmetric},
     layout::*,
 };
 
@@ -59,8 +59,20 @@ impl SolverBody {
     #[inline]
     fn set_inertia(&mut self, body: &Body) {
         let inverse = motion::inverse_inertia(body);
-        self.inverse_diagonal = Vec3::new(inverse.x_axis.x, inverse.y_axis.y, inverse.z_axis.z);
+        self.inverse_diagonal = inverse.diagonal().into();
         self.inverse_products = Vec3::new(inverse.x_axis.y, inverse.x_axis.z, inverse.y_axis.z);
+    }
+
+    /// In world axes.
+    #[inline]
+    pub fn inverse_inertia(&self) -> Mat3A {
+        symmetric(self.inverse_diagonal, self.inverse_products).into()
+    }
+
+    /// Along each of the world's axes; zero along a locked one.
+    #[inline]
+    pub fn inverse_masses(&self) -> Vec3A {
+        (free_axes(self.flags) * self.inverse_mass).into()
     }
 
     /// Applies a substep's load, and again whatever the contacts applied in the last substep.
@@ -81,7 +93,7 @@ impl SolverBody {
         self.shift += self.linear * h;
         self.delta_rotation += self.angular * h;
         if self.flags & (TURNED | IN_TREE) == TURNED {
-            self.turn_by(body, self.free_turn(body, self.angular, h));
+            self.turn_by(body, self.free_turn(body, self.angular.into(), h));
         }
     }
 
@@ -91,11 +103,11 @@ impl SolverBody {
     }
 
     /// How it would turn in `time` from the spin `angular`, with no torque.
-    pub fn free_turn(&self, body: &Body, angular: Vec3, time: f32) -> Quat {
-        let Some(inertia) = Inertia::uneven(body) else { return rotation_by(angular * time) };
+    pub fn free_turn(&self, body: &Body, angular: Vec3A, time: f32) -> Quat {
+        let Some(inertia) = Inertia::uneven(body) else { return rotation_by((angular * time).into()) };
         let rotation = self.turn * body.rotation;
         let turn = inertia.tumble(rotation.inverse() * angular, time).0;
-        Quat::from_vec4((rotation * turn.xyz()).extend(turn.w))
+        turn_about(rotation, turn)
     }
 
     /// Turns it and its inertia, and keeps its angular momentum.
@@ -103,15 +115,15 @@ impl SolverBody {
         let before = self.turn * body.rotation;
         self.turn = (turn * self.turn).normalize();
         let Some(inertia) = Inertia::uneven(body) else { return };
-        let (rotation, own) =
-            (self.turn * body.rotation, Quat::from_vec4((before.inverse() * turn.xyz()).extend(turn.w)));
-        let [spin, free] = [self.angular, self.free_angular].map(|spin| before.inverse() * spin);
+        let (rotation, own) = (self.turn * body.rotation, turn_about(before.inverse(), turn));
+        let (spin, free) =
+            (before.inverse() * self.angular.to_vec3a(), before.inverse() * self.free_angular.to_vec3a());
         let after = inertia.spin_after(own, spin);
         // A joint may turn it a little off its free path, which rightly changes its energy a little.
         let restoring = inertia.restoring(spin, after);
         let factor = if self.flags & IN_TREE != 0 { (1.001 * restoring).min(1.0) } else { restoring };
         (self.angular, self.free_angular) =
-            (rotation * after * factor, rotation * inertia.spin_after(own, free) * factor);
+            ((rotation * after * factor).into(), (rotation * inertia.spin_after(own, free) * factor).into());
         self.set_inertia(&Body { rotation, ..*body });
     }
 
@@ -120,4 +132,10 @@ impl SolverBody {
         let Self { linear, angular, shift, delta_rotation, flags, turn, .. } = *self;
         BodyMotion { linear, angular, shift, delta_rotation, flags, turn, ..BodyMotion::default() }
     }
+}
+
+/// The same `turn`, about its axis once that is rotated.
+#[inline]
+fn turn_about(rotation: Quat, turn: Quat) -> Quat {
+    Quat::from_vec4((rotation * Vec3A::from_vec4(turn.into())).extend(turn.w))
 }

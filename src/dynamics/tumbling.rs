@@ -1,6 +1,6 @@
 //! How a body turns when no torque acts on it: its angular momentum stays, and its spin wanders by Euler's equations.
 
-use glam::{Mat3, Quat, Vec3};
+use glam::{Mat3A, Quat, Vec3, Vec3A};
 
 use crate::{
     geometry::math::{rotation_by, symmetric},
@@ -9,28 +9,30 @@ use crate::{
 
 /// A body's inertia in its own axes, scaled to about one.
 pub struct Inertia {
-    tensor: Mat3,
-    inverse: Mat3,
+    tensor: Mat3A,
+    inverse: Mat3A,
 }
 
 impl Inertia {
     /// `None` for a body whose spin never wanders: one that is even, kinematic, or locked about some axis.
+    #[inline]
     pub fn uneven(body: &Body) -> Option<Self> {
         let is_even =
             body.inertia_diagonal == Vec3::splat(body.inertia_diagonal.x) && body.inertia_products == Vec3::ZERO;
         (!is_even && !body.is(KINEMATIC | LOCKS & !7)).then(|| {
-            let tensor = symmetric(body.inertia_diagonal, body.inertia_products) / (body.outer * body.outer);
+            let tensor =
+                Mat3A::from(symmetric(body.inertia_diagonal, body.inertia_products)) / (body.outer * body.outer);
             Self { tensor, inverse: tensor.inverse() }
         })
     }
 
     /// Twice the energy of a spin in the body's axes.
-    pub fn energy(&self, spin: Vec3) -> f32 {
+    pub fn energy(&self, spin: Vec3A) -> f32 {
         spin.dot(self.tensor * spin)
     }
 
     /// The spin that keeps the momentum of `spin` once the body has turned by `turn`. All are in the body's axes.
-    pub fn spin_after(&self, turn: Quat, spin: Vec3) -> Vec3 {
+    pub fn spin_after(&self, turn: Quat, spin: Vec3A) -> Vec3A {
         self.inverse * (turn.inverse() * (self.tensor * spin))
     }
 
@@ -38,10 +40,10 @@ impl Inertia {
     ///
     /// Each part of the time is a step of the implicit midpoint rule, with a turn by the Cayley map of the middle spin.
     /// That keeps both energy and angular momentum, and converges however thin the body is.
-    pub fn tumble(&self, mut spin: Vec3, time: f32) -> (Quat, Vec3) {
+    pub fn tumble(&self, mut spin: Vec3A, time: f32) -> (Quat, Vec3A) {
         let angle = spin.length() * time;
         if angle > TUMBLE_PARTS {
-            return (rotation_by(spin * time), spin);
+            return (rotation_by((spin * time).into()), spin);
         }
         let parts = (angle / TUMBLE_ANGLE).ceil().clamp(1.0, TUMBLE_PARTS);
         // The factor is tan(x) / x, by which a steady spin turns through its true angle.
@@ -60,7 +62,7 @@ impl Inertia {
     }
 
     /// The factor that gives `spin` the energy of `before`. It makes up for what `tumble` leaves unsettled.
-    pub fn restoring(&self, before: Vec3, spin: Vec3) -> f32 {
+    pub fn restoring(&self, before: Vec3A, spin: Vec3A) -> f32 {
         let reached = self.energy(spin);
         if reached > 1e-20 { (self.energy(before) / reached).sqrt() } else { 1.0 }
     }

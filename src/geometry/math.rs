@@ -16,13 +16,11 @@ pub fn symmetric(d: Vec3, p: Vec3) -> Mat3 {
     Mat3::from_cols(Vec3::new(d.x, p.x, p.y), Vec3::new(p.x, d.y, p.z), Vec3::new(p.y, p.z, d.z))
 }
 
-pub fn diagonal(matrix: Mat3) -> Vec3 {
-    Vec3::new(matrix.x_axis.x, matrix.y_axis.y, matrix.z_axis.z)
-}
-
 /// How far a rotation moves the end of `arm`. It loses nothing to rounding when the rotation is small.
-pub fn chord(turn: Quat, arm: Vec3) -> Vec3 {
-    2.0 * turn.xyz().cross(turn.xyz().cross(arm) + turn.w * arm)
+#[inline]
+pub fn chord<V: Into<Vec3A> + From<Vec3A>>(turn: Quat, arm: V) -> V {
+    let (axis, arm) = (Vec3A::from_vec4(turn.into()), arm.into());
+    (2.0 * axis.cross(axis.cross(arm) + turn.w * arm)).into()
 }
 
 /// 1 for each axis whose bit, of the low three, is clear.
@@ -38,6 +36,13 @@ pub fn tangents(n: Vec3) -> (Vec3, Vec3) {
     let a = -1.0 / (sign + n.z);
     let b = n.x * n.y * a;
     (Vec3::new(1.0 + sign * n.x * n.x * a, sign * b, -sign * n.x), Vec3::new(b, sign + n.y * n.y * a, -n.y))
+}
+
+/// As `tangents`, for vectors that are kept in SIMD registers.
+#[inline]
+pub fn wide_tangents(n: Vec3A) -> (Vec3A, Vec3A) {
+    let (first, second) = tangents(n.into());
+    (first.into(), second.into())
 }
 
 /// The rotation by `turn`'s length about its direction.

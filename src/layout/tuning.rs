@@ -67,6 +67,9 @@ constants! {
     /// The most times that a tree is solved in one pass. It is solved again if a limit lets go, a joint breaks, or
     /// its loads or spins are not what was expected.
     TREE_TRIES: u32 = 6;
+    /// In how many of those a limit or a motor may take hold. In the rest they can only let go, or several could take
+    /// turns for ever, and the last solve would leave the joints open.
+    TREE_ENGAGING_TRIES: u32 = 3;
     /// The share of the inertia added to a chain's links that loses its momentum in a substep. It stills the vibrations
     /// that are too fast to follow.
     TREE_DAMPING: f32 = 0.1;

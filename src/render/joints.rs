@@ -75,7 +75,8 @@ fn cone(sketch: &mut Sketch, joint: &PlacedJoint, radius: f32) {
 /// Its line, and the stretch of that on which the end that travels may lie.
 fn travel(sketch: &mut Sketch, joint: &PlacedJoint) {
     let PlacedJoint { anchors: [a, b], axes, record, .. } = *joint;
-    let (Freedom { low, high, .. }, line) = (record.travel, record.directions(axes, (a - b).as_vec3()).line.as_dvec3());
+    let (Freedom { low, high, .. }, line) =
+        (record.travel, record.directions(axes, (a - b).as_vec3a()).line.as_dvec3());
     let (start, line): (DVec3, _) = if record.rail_side() == 1 { (b, line) } else { (a, -line) };
     sketch.line(b, a, AXIS);
     if low < high && high < UNUSED {

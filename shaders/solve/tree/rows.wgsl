@@ -108,11 +108,12 @@ fn rows_of(link: Link, sway: Sway) -> JointRows {
         parting -= (parting - line * dot(line, parting)) * select(sway.share * sway.fresh, 0.0, attempt.is_informed);
         let growth = dot(parting, 2.0 * gap + parting) / max(length(gap + parting) + length(gap), 1e-20);
         speeds.x = dot(line, velocity[0]) + pushing * (growth / params.h - dot(line, expected[0]));
-        is_taut = attempt.is_first && attempt.aims && length(gap) > (1.0 - TAUT) * joints[link.joint].travel.high;
+        is_taut = attempt.number == 0u && attempt.aims && length(gap) > (1.0 - TAUT) * joints[link.joint].travel.high;
     }
+    let may_engage = attempt.number < TREE_ENGAGING_TRIES;
     // A freedom that its kind lacks has nothing on it, and so no row.
-    let travel = freedom_row(joints[link.joint].travel, speeds.x, is_taut, rate);
-    let turn = freedom_row(joints[link.joint].turn, speeds.y, false, rate);
+    let travel = freedom_row(joints[link.joint].travel, speeds.x, may_engage, is_taut, rate);
+    let turn = freedom_row(joints[link.joint].turn, speeds.y, may_engage, false, rate);
     tree_work[link.own].travel_row = travel.held;
     tree_work[link.own].turn_row = turn.held;
     let along_line = line * f32(row_acts(travel.held));

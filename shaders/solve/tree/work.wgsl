@@ -10,7 +10,8 @@ import package::solve::state::solver_indices;
 struct Attempt {
     // It has the rows of a push, and not of a relax.
     aims: bool,
-    is_first: bool,
+    // How many solves of this pass came before it.
+    number: u32,
     // The bodies are expected to move as the last solve found, and not as they did before.
     is_informed: bool,
     // The mass of the tree's active bodies, and a length that they fit in.

@@ -8,7 +8,7 @@ use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4};
 
 use crate::{
     dynamics::SolverBody,
-    geometry::math::{free_axes, is_finite, symmetric, tangents},
+    geometry::math::{free_axes, is_finite, symmetric, wide_tangents},
     layout::*,
 };
 
@@ -111,9 +111,9 @@ impl<'a> Constraint<'a> {
     /// With `split`, each body counts with only its share of its mass.
     #[inline(always)]
     pub fn new(manifold: &'a mut Manifold, a: &'a SolverBody, b: &'a SolverBody, split: bool) -> Self {
-        let (first, second) = tangents(manifold.normal);
+        let (first, second) = wide_tangents(manifold.normal.into());
         let ends = [End::new(a, manifold.anchor_a, split), End::new(b, manifold.anchor_b, split)];
-        Self { normal: manifold.normal.into(), first: first.into(), second: second.into(), manifold, ends }
+        Self { normal: manifold.normal.into(), first, second, manifold, ends }
     }
 
     #[inline(always)]

@@ -91,7 +91,7 @@ impl Flood {
 
         // Vectors of three below are (about x, along y, about z).
         let weight = self.bearing_density * per_volume * -params.gravity.y;
-        let inverse_inertia = motion::inverse_inertia(body);
+        let inverse_inertia = Mat3::from(motion::inverse_inertia(body));
         let (gain, angular_gain) = (gain_under_drag(pull.drag, dt), gain_under_drag(pull.angular_drag, dt));
         let level = |turning: Vec3| turning.with_y(0.0) * angular_gain;
         let rising = Vec3::Y * (free_axes(body.flags).y * gain / body.mass);

@@ -4,7 +4,7 @@
 //! with more inertia against any change of its spin: h² times the stiffness that the load gives it, or as much of that
 //! as it needs (after Tournier et al. 2015 and Andrews et al. 2017). That slows those vibrations, and no others.
 
-use glam::{Mat3, Quat, Vec2, Vec3};
+use glam::{Mat3A, Quat, Vec2, Vec3A};
 
 use super::{
     Attempt,
@@ -13,7 +13,7 @@ use super::{
 use crate::{
     cpu::solve::constraint::Pass,
     dynamics::SolverBody,
-    geometry::math::{diagonal, free_axes, rotation_by, symmetric},
+    geometry::math::{rotation_by, symmetric},
     layout::*,
 };
 
@@ -35,7 +35,7 @@ pub struct Moving {
 impl Moving {
     /// For the world, or a fixed or kinematic body.
     pub fn outside(body: &SolverBody, h: f32) -> Self {
-        let velocity = Spatial { linear: body.linear, angular: body.angular };
+        let velocity = Spatial::new(body.linear, body.angular);
         Self { velocity, before: velocity, expected: velocity, turn: rotation_by(body.angular * h), ..Self::default() }
     }
 }
@@ -46,21 +46,22 @@ pub struct TreeBody<'a> {
     pub slot: u32,
     pub state: Moving,
     /// First h² times its angular stiffness; then the share of a change of spin that it takes.
-    pub share: Mat3,
+    pub share: Mat3A,
     /// The trace of the part of that stiffness which is new, and the spin that the added inertia is left with.
     pub new_inertia: f32,
-    added_spin: Vec3,
+    added_spin: Vec3A,
     /// What the joints after the one in hand give it, about its centre.
     pub later: Spatial,
     /// The velocity and the turn that a push has found for it to move by.
-    path: (Vec3, Quat),
+    path: (Vec3A, Quat),
 }
 
 impl<'a> TreeBody<'a> {
+    #[inline]
     pub fn new(moving: &'a mut SolverBody, record: &'a Body, slot: u32, pass: Pass) -> Self {
         let before = match pass {
-            Pass::Relax => Spatial { linear: moving.linear, angular: moving.angular },
-            _ => Spatial { linear: moving.free_linear, angular: moving.free_angular },
+            Pass::Relax => Spatial::new(moving.linear, moving.angular),
+            _ => Spatial::new(moving.free_linear, moving.free_angular),
         };
         let (share, new_inertia, added_spin, later, path) = Default::default();
         Self {
@@ -81,16 +82,12 @@ impl<'a> TreeBody<'a> {
     }
 
     /// A spin that it would have alone, with the added inertia.
-    fn weighed(&self, spin: Vec3) -> Vec3 {
+    fn weighed(&self, spin: Vec3A) -> Vec3A {
         self.added_spin + self.share * (spin - self.added_spin)
     }
 
     fn velocity(&self) -> Spatial {
-        Spatial { linear: self.moving.linear, angular: self.weighed(self.moving.angular) }
-    }
-
-    fn inverse_inertia(&self) -> Mat3 {
-        symmetric(self.moving.inverse_diagonal, self.moving.inverse_products)
+        Spatial { linear: self.moving.linear.into(), angular: self.weighed(self.moving.angular.into()) }
     }
 
     pub fn begin(&mut self, attempt: Attempt) {
@@ -98,19 +95,21 @@ impl<'a> TreeBody<'a> {
             self.state.expected = self.velocity();
         }
         (self.share, self.new_inertia, self.later, self.state.rounding) =
-            (Mat3::ZERO, 0.0, Spatial::default(), Vec2::ZERO);
+            (Mat3A::ZERO, 0.0, Spatial::default(), Vec2::ZERO);
     }
 
     /// Turns its stiffness into a share, and finds its mobility and velocity with no joint.
     pub fn weigh(&mut self, attempt: Attempt) {
         let before = self.state.before;
-        self.added_spin = before.angular * (1.0 - self.new_inertia / diagonal(self.share).element_sum().max(1e-30));
+        self.added_spin = before.angular * (1.0 - self.new_inertia / self.share.diagonal().element_sum().max(1e-30));
         // This is (ω h)² for its vibration. Enough inertia is added to bring that down to one.
-        let added = self.inverse_inertia() * self.share;
-        let pace = diagonal(added).element_sum() / 2.0;
-        self.share = if pace > 1.0 { (Mat3::IDENTITY + added * (1.0 - 1.0 / pace)).inverse() } else { Mat3::IDENTITY };
-        let linear = Mat3::from_diagonal(free_axes(self.moving.flags) * self.moving.inverse_mass);
-        self.state.mobility = Mobility { linear, coupling: Mat3::ZERO, angular: self.share * self.inverse_inertia() };
+        let added = self.moving.inverse_inertia() * self.share;
+        let pace = added.diagonal().element_sum() / 2.0;
+        self.share =
+            if pace > 1.0 { (Mat3A::IDENTITY + added * (1.0 - 1.0 / pace)).inverse() } else { Mat3A::IDENTITY };
+        let linear = Mat3A::from_diagonal(self.moving.inverse_masses().into());
+        self.state.mobility =
+            Mobility { linear, coupling: Mat3A::ZERO, angular: self.share * self.moving.inverse_inertia() };
         self.state.velocity = self.velocity();
         if !attempt.is_informed {
             self.state.expected = Spatial { angular: self.weighed(before.angular), ..before };
@@ -121,7 +120,7 @@ impl<'a> TreeBody<'a> {
     }
 
     pub fn note_rounding(&mut self) {
-        let angular = diagonal(self.share * self.inverse_inertia()).max_element();
+        let angular = (self.share * self.moving.inverse_inertia()).diagonal().max_element();
         self.state.rounding = 10.0 * ROUNDING * Vec2::new(self.moving.inverse_mass, angular);
     }
 
@@ -135,11 +134,14 @@ impl<'a> TreeBody<'a> {
     pub fn aim(&mut self, h: f32) -> Vec2 {
         let (velocity, Body { mass, inertia_diagonal, inertia_products, rotation, .. }) =
             (self.velocity(), *self.record);
-        self.path =
-            (velocity.linear, rotation_by((velocity.angular - self.state.expected.angular) * h) * self.state.turn);
+        self.path = (
+            velocity.linear,
+            rotation_by(((velocity.angular - self.state.expected.angular) * h).into()) * self.state.turn,
+        );
         let energy = |Spatial { linear, angular }: Spatial| {
             let spin = (self.moving.turn * rotation).inverse() * angular;
-            mass * (linear.length_squared() + spin.dot(symmetric(inertia_diagonal, inertia_products) * spin))
+            mass * (linear.length_squared()
+                + spin.dot(Mat3A::from(symmetric(inertia_diagonal, inertia_products)) * spin))
         };
         Vec2::new(energy(self.state.before), energy(velocity))
     }
@@ -149,12 +151,12 @@ impl<'a> TreeBody<'a> {
         if !self.is_active() {
             return;
         }
-        let (spin, body) = (self.velocity().angular, &mut *self.moving);
+        let (spin, body) = (self.velocity().angular.to_vec3(), &mut *self.moving);
         // What the added inertia held back is not to be given again in the next substep.
         (body.free_angular, body.angular) = (body.free_angular + (spin - body.angular), spin);
         if pass == Pass::Push {
             // The drift adds the rest.
-            body.shift += (self.path.0 - body.linear) * h;
+            body.shift += (self.path.0.to_vec3() - body.linear) * h;
             body.turn_by(self.record, self.path.1);
         }
     }

@@ -5,26 +5,30 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3A, Vec3, Vec3A};
 
 use super::{body::Moving, rows::JointRows};
-use crate::{dynamics::joint::Rows, geometry::math::diagonal};
+use crate::dynamics::joint::Rows;
 
 /// A velocity and a spin, or an impulse and an angular impulse.
 #[derive(Clone, Copy, Default)]
 pub struct Spatial {
-    pub linear: Vec3,
-    pub angular: Vec3,
+    pub linear: Vec3A,
+    pub angular: Vec3A,
 }
 
 impl Spatial {
+    pub fn new(linear: Vec3, angular: Vec3) -> Self {
+        Self { linear: linear.into(), angular: angular.into() }
+    }
+
     /// A velocity of a centre, at the end of `arm`.
-    pub fn at(self, arm: Vec3) -> Self {
+    pub fn at(self, arm: Vec3A) -> Self {
         Self { linear: self.linear + self.angular.cross(arm), ..self }
     }
 
     /// An impulse at the end of `arm`, about the centre.
-    pub fn about(self, arm: Vec3) -> Self {
+    pub fn about(self, arm: Vec3A) -> Self {
         Self { angular: self.angular + arm.cross(self.linear), ..self }
     }
 
@@ -60,64 +64,85 @@ impl Mul<f32> for Spatial {
 /// Takes an impulse about a body's centre to its change of velocity. `coupling` gives the spin from the linear part.
 #[derive(Clone, Copy)]
 pub struct Mobility {
-    pub linear: Mat3,
-    pub coupling: Mat3,
-    pub angular: Mat3,
+    pub linear: Mat3A,
+    pub coupling: Mat3A,
+    pub angular: Mat3A,
 }
 
 impl Default for Mobility {
     fn default() -> Self {
-        Self { linear: Mat3::ZERO, coupling: Mat3::ZERO, angular: Mat3::ZERO }
+        Self { linear: Mat3A::ZERO, coupling: Mat3A::ZERO, angular: Mat3A::ZERO }
     }
 }
 
 /// The velocities and spins that a unit impulse on each of three rows gives a body.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Response {
-    linear: Mat3,
-    angular: Mat3,
+    linear: Mat3A,
+    angular: Mat3A,
 }
 
-#[derive(Default)]
+impl Response {
+    fn of(&self, impulses: Vec3A) -> Spatial {
+        Spatial { linear: self.linear * impulses, angular: self.angular * impulses }
+    }
+
+    /// The reverse: the impulses on rows of these `masses` that undo what an impulse on the body does to them.
+    #[inline(always)]
+    fn weighed(&self, masses: Mat3A) -> Self {
+        Self { linear: masses * self.linear.transpose(), angular: masses * self.angular.transpose() }
+    }
+
+    fn sum(&self, impulse: Spatial) -> Vec3A {
+        self.linear * impulse.linear + self.angular * impulse.angular
+    }
+}
+
 pub struct Eliminated {
     /// Its impulse on `a` if no later joint acts on its parent.
     change: Spatial,
-    /// What the linear and the angular part of a later impulse add to that impulse's linear part, and to its angular.
-    gain: [Mat3; 4],
+    /// These take a later impulse on its parent to what the rows at the anchor give up, and those of turning.
+    pushes: Response,
+    turns: Response,
+    /// The impulse with which the anchor's rows answer a unit one on each row of turning.
+    answer: Mat3A,
+    /// 1 if its parent is `a`, and else -1.
+    sign: f32,
 }
 
 impl Eliminated {
-    /// `parent` is which of `ends` stays, and `left` is where it is kept.
-    pub fn new(rows: &JointRows, arms: [Vec3; 2], ends: &[Moving; 2], parent: usize, left: &mut Moving) -> Self {
+    /// `parent` is which of `ends` stays. Also returns the mobility and the velocity that it is left with.
+    #[inline(always)]
+    pub fn new(rows: &JointRows, arms: &[Vec3A; 2], ends: [&Moving; 2], parent: usize) -> (Self, Mobility, Spatial) {
         let JointRows { linear, angular, give, short, least, borne, .. } = *rows;
-        let (mut anchor, mut coupling, mut turning) = (Mat3::from_diagonal(give.linear), Mat3::ZERO, Mat3::ZERO);
-        let (mut anchor_floor, mut turning_floor) = (Vec3::ZERO, 0.0);
-        let responses = [0, 1].map(|side| {
+        let (mut anchor, mut coupling, mut turning) =
+            (Mat3A::from_diagonal(give.linear.into()), Mat3A::ZERO, Mat3A::ZERO);
+        let (mut anchor_floor, mut turning_floor) = (Vec3A::ZERO, 0.0);
+        let (mut pushed, mut turned): (Response, Response) = Default::default();
+        // The parent is last, so its responses are kept.
+        for side in [1 - parent, parent] {
             let (Moving { mobility: w, rounding, .. }, arm) = (ends[side], arms[side]);
-            let levers = Mat3::from_cols(arm.cross(linear.x_axis), arm.cross(linear.y_axis), arm.cross(linear.z_axis));
-            let pushed = Response {
+            let levers = Mat3A::from_cols(arm.cross(linear.x_axis), arm.cross(linear.y_axis), arm.cross(linear.z_axis));
+            pushed = Response {
                 linear: w.linear * linear + w.coupling.transpose() * levers,
                 angular: w.coupling * linear + w.angular * levers,
             };
-            let turned = Response { linear: w.coupling.transpose() * angular, angular: w.angular * angular };
+            turned = Response { linear: w.coupling.transpose() * angular, angular: w.angular * angular };
             anchor += linear.transpose() * pushed.linear + levers.transpose() * pushed.angular;
             coupling += angular.transpose() * pushed.angular;
             turning += angular.transpose() * turned.angular;
-            anchor_floor += rounding.x + rounding.y * diagonal(levers.transpose() * levers);
-            anchor_floor += 1e-8 * diagonal(w.linear).max_element();
+            anchor_floor += rounding.x + rounding.y * (levers.transpose() * levers).diagonal();
+            anchor_floor += 1e-8 * w.linear.diagonal().max_element();
             turning_floor += rounding.y;
-            (pushed, turned)
-        });
-        let (anchor_rows, anchor_give) = Rows::softened(anchor, 1e-5 * diagonal(anchor) + anchor_floor, least.x);
+        }
+        let (anchor_rows, anchor_give) = Rows::softened(anchor, 1e-5 * anchor.diagonal() + anchor_floor, least.x);
         let anchor_masses = anchor_rows.inverse();
-        // The impulse with which the anchor's rows answer a unit one on each row of turning.
         let answer = anchor_masses * coupling.transpose();
-        let floor = 1e-6 * diagonal(turning) + 1e-8 * diagonal(turning).max_element() + turning_floor;
-        turning += Mat3::from_diagonal(give.angular);
+        let floor = 1e-6 * turning.diagonal() + 1e-8 * turning.diagonal().max_element() + turning_floor;
+        turning += Mat3A::from_diagonal(give.angular.into());
         let (turning_rows, turning_give) = Rows::softened(turning - coupling * answer, floor, least.y);
         let turning_masses = turning_rows.inverse();
 
-        let (pushed, turned) = responses[parent];
         let turned = Response {
             linear: turned.linear - pushed.linear * answer,
             angular: turned.angular - pushed.angular * answer,
@@ -127,27 +152,24 @@ impl Eliminated {
         let push = anchor_masses * short_linear;
         let moment = turning_masses * (short_angular - answer.transpose() * short_linear);
         let sign = if parent == 0 { 1.0 } else { -1.0 };
-        left.velocity.linear += (pushed.linear * push + turned.linear * moment) * sign;
-        left.velocity.angular += (pushed.angular * push + turned.angular * moment) * sign;
+        let Moving { mobility: w, velocity, .. } = ends[parent];
+        let velocity = *velocity + (pushed.of(push) + turned.of(moment)) * sign;
 
-        let [push_linear, push_angular] = [pushed.linear, pushed.angular].map(|by| anchor_masses * by.transpose());
-        let [turn_linear, turn_angular] = [turned.linear, turned.angular].map(|by| turning_masses * by.transpose());
-        left.mobility.linear -= pushed.linear * push_linear + turned.linear * turn_linear;
-        left.mobility.coupling -= pushed.angular * push_linear + turned.angular * turn_linear;
-        left.mobility.angular -= pushed.angular * push_angular + turned.angular * turn_angular;
-        let gain = [
-            linear * (push_linear - answer * turn_linear),
-            linear * (push_angular - answer * turn_angular),
-            angular * turn_linear,
-            angular * turn_angular,
-        ];
+        let (pushes, turns) = (pushed.weighed(anchor_masses), turned.weighed(turning_masses));
+        let mobility = Mobility {
+            linear: w.linear - (pushed.linear * pushes.linear + turned.linear * turns.linear),
+            coupling: w.coupling - (pushed.angular * pushes.linear + turned.angular * turns.linear),
+            angular: w.angular - (pushed.angular * pushes.angular + turned.angular * turns.angular),
+        };
         let change = Spatial { linear: linear * (push - answer * moment), angular: angular * moment };
-        Self { change, gain: gain.map(|gain| gain * -sign) }
+        (Self { change, pushes, turns, answer, sign }, mobility, velocity)
     }
 
     /// Its impulse on `a`, if later joints give its parent `later`.
-    pub fn impulse(&self, later: Spatial) -> Spatial {
-        let [linear, angular] = [0, 2].map(|at| self.gain[at] * later.linear + self.gain[at + 1] * later.angular);
-        self.change + Spatial { linear, angular }
+    pub fn impulse(&self, rows: &JointRows, later: Spatial) -> Spatial {
+        let (push, moment) = (self.pushes.sum(later), self.turns.sum(later));
+        self.change
+            - Spatial { linear: rows.linear * (push - self.answer * moment), angular: rows.angular * moment }
+                * self.sign
     }
 }

@@ -1,6 +1,6 @@
 //! One joint of a tree, and what it does to its bodies in a pass.
 
-use glam::{Mat3, Vec2, Vec3};
+use glam::{Mat3A, Vec2, Vec3A};
 
 use super::{
     Attempt,
@@ -11,7 +11,6 @@ use super::{
 use crate::{
     cpu::solve::constraint::{Change, Pass},
     dynamics::SolverBody,
-    geometry::math::{free_axes, symmetric},
     layout::*,
 };
 
@@ -22,26 +21,31 @@ pub struct Link<'a> {
     ends: [Option<usize>; 2],
     parent: usize,
     /// What `b` does, if it is not one of the tree's bodies.
-    outside: SolverBody,
+    outside: &'a SolverBody,
     /// The load that its bodies had their inertia for before this pass.
     last_load: Vec2,
     /// What a distance joint's own added inertia has given `a` in this pass.
-    swayed: Vec3,
+    swayed: Vec3A,
+}
+
+/// What the way from the leaves to the root keeps of a link, for the way back.
+pub struct Factor {
     rows: JointRows,
     eliminated: Eliminated,
 }
 
 impl<'a> Link<'a> {
     /// `None` if it does not act in this step.
-    pub fn new(entry: &TreeEntry, joint: &'a mut Joint, outside: SolverBody, bodies: &[TreeBody]) -> Option<Self> {
+    #[inline]
+    pub fn new(entry: &TreeEntry, joint: &'a mut Joint, outside: &'a SolverBody, bodies: &[TreeBody]) -> Option<Self> {
         let mut ends = [Some(entry.parent as usize), (entry.child != NONE).then_some(entry.child as usize)];
         let parent = usize::from(bodies[entry.parent as usize].slot != joint.a);
         ends.swap(0, parent);
-        let [a, b] = ends.map(|end| end.map_or(&outside, |end| bodies[end].moving));
+        let body = |side: usize| ends[side].map_or(outside, |end| bodies[end].moving);
+        let (a, b) = (body(0), body(1));
         (joint.in_tree != 0 && (a.flags | b.flags) & DYNAMIC != 0).then(|| {
             let (pose, last_load) = (JointPose::new(joint, a, b), Vec2::new(joint.tension, joint.bending));
-            let (swayed, rows, eliminated) = Default::default();
-            Self { joint, pose, ends, parent, outside, last_load, swayed, rows, eliminated }
+            Self { joint, pose, ends, parent, outside, last_load, swayed: Vec3A::ZERO }
         })
     }
 
@@ -55,20 +59,22 @@ impl<'a> Link<'a> {
     }
 
     /// Gives `a` an impulse and its moment about `a`'s centre, and `b` the reverse of the same about its own.
-    fn give(&mut self, impulse: Vec3, moments: [Vec3; 2], bodies: &mut [TreeBody]) {
+    fn give(&mut self, impulse: Vec3A, moments: [Vec3A; 2], bodies: &mut [TreeBody]) {
         for (side, sign) in [1.0, -1.0].into_iter().enumerate() {
             let Some(body) = self.ends[side].map(|end| &mut *bodies[end].moving) else { continue };
-            let linear = free_axes(body.flags) * impulse * body.inverse_mass;
-            let angular = symmetric(body.inverse_diagonal, body.inverse_products) * moments[side];
-            Change { linear: linear.into(), angular: angular.into(), bounce: None }.apply(body, sign);
+            let (linear, angular) = (body.inverse_masses() * impulse, body.inverse_inertia() * moments[side]);
+            Change { linear, angular, bounce: None }.apply(body, sign);
         }
-        self.joint.given += impulse;
-        self.joint.given_a += moments[0];
-        self.joint.given_b += moments[1];
+        self.joint.add_given(impulse, moments);
+    }
+
+    /// Of an impulse at the joint, about each centre.
+    fn moments(&self, impulse: Spatial) -> [Vec3A; 2] {
+        [impulse.about(self.pose.arms[0]).angular, impulse.about(self.pose.arms[1]).angular]
     }
 
     fn apply(&mut self, impulse: Spatial, bodies: &mut [TreeBody]) {
-        self.give(impulse.linear, self.pose.arms.map(|arm| impulse.about(arm).angular), bodies);
+        self.give(impulse.linear, self.moments(impulse), bodies);
     }
 
     /// Measures it. All but a relax move the impulse that the bodies have been given again to where it now acts.
@@ -76,8 +82,8 @@ impl<'a> Link<'a> {
         let JointPose { axes, gap, directions, .. } = self.pose;
         self.joint.measure(axes, gap, directions.line, if pass == Pass::Relax { h } else { 0.0 });
         if pass != Pass::Relax {
-            let (total, Joint { given, given_a, given_b, .. }) = (self.total(), *self.joint);
-            let [about_a, about_b] = self.pose.arms.map(|arm| total.about(arm).angular);
+            let (total, [given, given_a, given_b]) = (self.total(), self.joint.given());
+            let [about_a, about_b] = self.moments(total);
             self.give(total.linear - given, [about_a - given_a, about_b - given_b], bodies);
         }
         if pass == Pass::Push {
@@ -109,8 +115,8 @@ impl<'a> Link<'a> {
         for (end, arm) in self.ends.into_iter().zip(self.pose.arms) {
             let Some(body) = end.map(|end| &mut bodies[end]) else { continue };
             let (unit, length) = (arm.normalize_or_zero(), arm.length());
-            let along = Mat3::from_cols(unit * unit.x, unit * unit.y, unit * unit.z);
-            body.share += Mat3::IDENTITY * (load.x * length + load.y) - along * (load.x * length);
+            let along = Mat3A::from_cols(unit * unit.x, unit * unit.y, unit * unit.z);
+            body.share += Mat3A::IDENTITY * (load.x * length + load.y) - along * (load.x * length);
             body.new_inertia += 2.0 * new.x * length + 3.0 * new.y;
         }
     }
@@ -134,7 +140,7 @@ impl<'a> Link<'a> {
 
     /// Raises the load that its bodies have inertia for, and says so, if they could otherwise blow up.
     pub fn tighten(&mut self, bodies: &[TreeBody], h: f32) -> bool {
-        let of_end = |(end, arm): (Option<usize>, Vec3)| {
+        let of_end = |(end, arm): (Option<usize>, Vec3A)| {
             Some(Vec2::new(arm.length(), 1.0) * bodies[end?].moving.inverse_diagonal.max_element())
         };
         // Times a load, about (ω h)² for the fastest vibration that it would give its bodies alone.
@@ -152,20 +158,31 @@ impl<'a> Link<'a> {
         self.ends[self.parent].expect("a parent is in the tree")
     }
 
-    pub fn eliminate(&mut self, bodies: &mut [TreeBody], attempt: Attempt) {
-        let outside = || Moving::outside(&self.outside, attempt.h);
-        let (ends, sway) =
-            (self.ends.map(|end| end.map_or_else(outside, |end| bodies[end].state)), self.sway(bodies, attempt));
-        self.rows = JointRows::new(self.joint, &self.pose, &ends, sway, attempt);
+    #[inline]
+    pub fn eliminate(&self, bodies: &mut [TreeBody], attempt: Attempt) -> Factor {
+        let outside;
+        let ends = [
+            &bodies[self.ends[0].expect("`a` is in the tree")].state,
+            match self.ends[1] {
+                Some(end) => &bodies[end].state,
+                None => {
+                    outside = Moving::outside(self.outside, attempt.h);
+                    &outside
+                }
+            },
+        ];
+        let rows = JointRows::new(self.joint, &self.pose, ends, self.sway(bodies, attempt), attempt);
+        let (eliminated, mobility, velocity) = Eliminated::new(&rows, &self.pose.arms, ends, self.parent);
         let parent = &mut bodies[self.parent()];
-        self.eliminated = Eliminated::new(&self.rows, self.pose.arms, &ends, self.parent, &mut parent.state);
+        (parent.state.mobility, parent.state.velocity) = (mobility, velocity);
         parent.note_rounding();
+        Factor { rows, eliminated }
     }
 
     /// Finds its impulse, given what later joints did to its parent. Returns whether a bound cut that short.
-    pub fn substitute(&mut self, bodies: &mut [TreeBody], h: f32) -> bool {
-        let wanted = self.eliminated.impulse(bodies[self.parent()].later);
-        let (impulse, is_cut) = self.rows.keep(self.joint, &self.pose, wanted, h);
+    pub fn substitute(&mut self, Factor { rows, eliminated }: &Factor, bodies: &mut [TreeBody], h: f32) -> bool {
+        let wanted = eliminated.impulse(rows, bodies[self.parent()].later);
+        let (impulse, is_cut) = rows.keep(self.joint, &self.pose, wanted, h);
         self.swayed += impulse.linear;
         for (side, sign) in [1.0, -1.0].into_iter().enumerate() {
             if let Some(end) = self.ends[side] {

@@ -14,7 +14,7 @@ mod rows;
 
 use body::TreeBody;
 use glam::Vec2;
-use link::Link;
+use link::{Factor, Link};
 use rayon::prelude::*;
 
 use super::{Disjoint, constraint::Pass};
@@ -25,6 +25,8 @@ use crate::{backend::State, cpu::MIN_TASK, dynamics::SolverBody, layout::*};
 struct Tree<'a> {
     bodies: Vec<TreeBody<'a>>,
     links: Vec<Link<'a>>,
+    /// Of the links that hold.
+    factors: Vec<Factor>,
 }
 
 /// One solve of a tree.
@@ -32,7 +34,8 @@ struct Tree<'a> {
 struct Attempt {
     /// Whose rows it has.
     pass: Pass,
-    is_first: bool,
+    /// How many solves of this pass came before it.
+    number: u32,
     /// The bodies are expected to move as the last solve found, and not as they did before.
     is_informed: bool,
     /// The least share of the added inertia that counts as new; `None` if none does.
@@ -64,7 +67,7 @@ pub fn claim(state: &mut State, params: &Params) {
 /// A `Warm` pass only corrects the joints' warm start. What they passed on of a bounce would otherwise be given again,
 /// and contacts would push back against it.
 pub fn solve_all(state: &mut State, pass: Pass, params: &Params) {
-    let (geometry, records) = (&*state.geometry, &state.bodies);
+    let (geometry, records, still) = (&*state.geometry, &state.bodies, SolverBody::default());
     let (bodies, joints) = (Disjoint::new(&mut state.solver_bodies), Disjoint::new(&mut state.joints));
     let least = (MIN_TASK / 4 * params.trees as usize).div_ceil(params.tree_entries.max(1) as usize).max(1);
     trees(geometry, params).par_iter().with_min_len(least).for_each_init(Tree::default, |tree, table| {
@@ -85,7 +88,7 @@ pub fn solve_all(state: &mut State, pass: Pass, params: &Params) {
             let joint = unsafe { joints.get_mut(entry.joint as usize) };
             let is_outside = entry.child == NONE && joint.a != joint.b;
             // SAFETY: an end that is in no tree is not dynamic, so nothing writes it.
-            let outside = if is_outside { unsafe { *bodies.get(joint.b as usize) } } else { SolverBody::default() };
+            let outside = if is_outside { unsafe { bodies.get(joint.b as usize) } } else { &still };
             tree.links.extend(Link::new(entry, joint, outside, &tree.bodies));
         }
         tree.solve(pass, params.h);
@@ -119,7 +122,7 @@ impl Tree<'_> {
         let (mass, span) = (active().map(|body| body.mass).sum(), 2.0 * active().map(reach).fold(0.0, f32::max));
         let mut is_informed = false;
         for number in 0..TREE_TRIES {
-            let attempt = Attempt { pass, is_first: number == 0, is_informed, damping, mass, span, h };
+            let attempt = Attempt { pass, number, is_informed, damping, mass, span, h };
             let (clamped, tightened) = self.solve_once(attempt);
             // Spins that came of too little inertia are no guide.
             is_informed = !tightened;
@@ -135,14 +138,15 @@ impl Tree<'_> {
 
     /// Returns whether a bound cut an impulse short, and whether a load has outgrown the inertia added for it.
     fn solve_once(&mut self, attempt: Attempt) -> (bool, bool) {
-        let Self { bodies, links } = self;
+        let Self { bodies, links, factors } = self;
         bodies.iter_mut().for_each(|body| body.begin(attempt));
         links.iter().filter(|link| link.holds()).for_each(|link| link.stiffen(bodies, attempt));
         bodies.iter_mut().for_each(|body| body.weigh(attempt));
-        links.iter_mut().filter(|link| link.holds()).for_each(|link| link.eliminate(bodies, attempt));
+        factors.clear();
+        factors.extend(links.iter().filter(|link| link.holds()).map(|link| link.eliminate(bodies, attempt)));
         let (mut clamped, mut tightened) = (false, false);
-        for link in links.iter_mut().rev().filter(|link| link.holds()) {
-            clamped |= link.substitute(bodies, attempt.h);
+        for (link, factor) in links.iter_mut().rev().filter(|link| link.holds()).zip(factors.iter().rev()) {
+            clamped |= link.substitute(factor, bodies, attempt.h);
             tightened |= link.tighten(bodies, attempt.h);
         }
         (clamped, tightened)
