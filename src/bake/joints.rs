@@ -8,9 +8,6 @@ use crate::{
     scene::{self, JointKind, Motor, fracture::Face},
 };
 
-/// No load reaches it, and its product with any load is finite.
-pub const UNBREAKABLE: f32 = 1e18;
-
 /// Each kind of definition, and that of its record.
 pub const KINDS: [(JointKind, u32); 6] = [
     (JointKind::Ball, JOINT_BALL),

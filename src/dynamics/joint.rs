@@ -136,6 +136,9 @@ impl Joint {
 
     /// Its load over its strength, with substeps of `h` seconds.
     pub fn overload(&self, directions: &Directions, h: f32) -> f32 {
+        if !self.may_break() {
+            return 0.0;
+        }
         let (impulse, moment) = self.total(directions);
         let over = |load: f32, strength: f32| load / (strength * h).max(1e-20);
         if self.kind != JOINT_BOND {
@@ -179,11 +182,15 @@ impl Rows {
             (mass, (least - pivot.max(0.0)).max(0.0))
         };
         // Each pivot is a quadratic form, in which the errors of its column count only to second order.
-        let (first, give_x) = raise(matrix.x_axis.x, floor.x);
-        let y = Vec3A::new(-matrix.x_axis.y * first, 1.0, 0.0);
-        let (second, give_y) = raise(y.dot(matrix * y) + y.x * y.x * give_x, floor.y);
-        let z = Vec3A::new(-matrix.x_axis.z * first, 0.0, 1.0) - y * ((matrix * y).z * second);
-        let (third, give_z) = raise(z.dot(matrix * z) + z.x * z.x * give_x + z.y * z.y * give_y, floor.z);
+        let [[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]] = matrix.to_cols_array_2d();
+        let (first, give_x) = raise(xx, floor.x);
+        let a = -xy * first;
+        let (second, give_y) = raise(a * (xx * a + yx) + (xy * a + yy) + a * a * give_x, floor.y);
+        let c = -(xz * a + yz) * second;
+        let b = -xz * first + a * c;
+        let form = b * (xx * b + yx * c + zx) + c * (xy * b + yy * c + zy) + (xz * b + yz * c + zz);
+        let (third, give_z) = raise(form + b * b * give_x + c * c * give_y, floor.z);
+        let (y, z) = (Vec3A::new(a, 1.0, 0.0), Vec3A::new(b, c, 1.0));
         let rows = Self { columns: Mat3A::from_cols(Vec3A::X, y, z), masses: Vec3A::new(first, second, third) };
         (rows, Vec3A::new(give_x, give_y, give_z))
     }

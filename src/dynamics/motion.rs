@@ -88,6 +88,9 @@ pub fn inverse_inertia(body: &Body) -> Mat3A {
     let scale = 1.0 / (body.outer * body.outer);
     let inertia =
         axes * Mat3A::from(symmetric(body.inertia_diagonal, body.inertia_products)) * scale * axes.transpose();
+    if !body.is(LOCKS & !7) {
+        return inertia.inverse() * (scale / body.mass);
+    }
     let free = Mat3A::from_diagonal(free_axes(body.flags >> 3));
     free * (free * inertia * free + (Mat3A::IDENTITY - free)).inverse() * (scale / body.mass)
 }

@@ -53,7 +53,10 @@ impl Inertia {
         for _ in 0..parts as u32 {
             let mut middle = spin;
             for _ in 0..5 {
-                middle = spin + self.inverse * (self.tensor * middle).cross(middle) * half;
+                let next = spin + self.inverse * (self.tensor * middle).cross(middle) * half;
+                if std::mem::replace(&mut middle, next) == next {
+                    break;
+                }
             }
             whole *= Quat::from_vec4((middle * half).extend(1.0)).normalize();
             spin = 2.0 * middle - spin;

@@ -26,6 +26,9 @@ pub fn chord<V: Into<Vec3A> + From<Vec3A>>(turn: Quat, arm: V) -> V {
 /// 1 for each axis whose bit, of the low three, is clear.
 #[inline]
 pub fn free_axes(locks: u32) -> Vec3 {
+    if locks & 7 == 0 {
+        return Vec3::ONE;
+    }
     Vec3::new((!locks & 1) as f32, (!locks >> 1 & 1) as f32, (!locks >> 2 & 1) as f32)
 }
 

@@ -68,10 +68,10 @@ fn split_at_median(leaves: &mut [Leaf]) -> usize {
 
 /// The items whose boxes overlap the given one.
 pub fn search(nodes: &[Node], low: Vec3, high: Vec3) -> impl Iterator<Item = u32> {
-    let mut at = 0;
+    let (mut at, low, high) = (0, low.to_vec3a(), high.to_vec3a());
     std::iter::from_fn(move || {
         while let Some(node) = nodes.get(at) {
-            let overlaps = (node.low.cmple(high) & low.cmple(node.high)).all();
+            let overlaps = (node.low.to_vec3a().cmple(high) & low.cmple(node.high.into())).all();
             at += if overlaps { 1 } else { node.span as usize };
             if overlaps && node.item != NONE {
                 return Some(node.item);

@@ -31,6 +31,8 @@ constants! {
     JOINT_RAIL_A: u32 = 64;
     /// In an edit of a joint: a setting that stays as it is.
     UNCHANGED: f32 = -1e30;
+    /// A strength that no load reaches, and whose product with any load is finite.
+    UNBREAKABLE: f32 = 1e18;
 
     JOINT_PART: u32 = 1 << 29;
     /// Set beside `JOINT_PART` if the pair's bodies do not collide.
@@ -146,6 +148,10 @@ impl Joint {
     /// The fields that can be changed while it holds.
     pub fn settings(&mut self) -> impl Iterator<Item = &mut f32> {
         self.turn.settings().into_iter().chain(self.travel.settings()).chain([&mut self.steer, &mut self.friction])
+    }
+
+    pub fn may_break(&self) -> bool {
+        self.max_force.min(self.max_torque) < UNBREAKABLE
     }
 
     pub fn holds(&self) -> bool {

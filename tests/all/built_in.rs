@@ -168,6 +168,25 @@ fn ragdolls_tumble_down_in_one_piece_and_fall_asleep() {
     assert_eq!(run.share("hips", |hips| hips.awake), 0.0);
 }
 
+/// Several limits of one ragdoll are met at once here, and would take turns to hold.
+#[test]
+fn ragdolls_that_land_in_a_heap_keep_their_elbows_closed() {
+    let file = SceneFile::open(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/ragdolls.toml")).unwrap();
+    let mut run = Run::new(file.set("assembly.ragdoll.grid.count", "[4, 3, 4]").read());
+    let along = |part: &BodyState, up: f64| part.position + part.rotation.as_dquat() * DVec3::Y * up;
+    for steps in 1..=180 {
+        run.until(f64::from(steps) / 60.0);
+        for side in ["left", "right"] {
+            let (arms, forearms) = (run.named(&format!("{side} arm")), run.named(&format!("{side} forearm")));
+            assert_eq!(arms.len(), 48);
+            for (arm, forearm) in arms.iter().zip(&forearms) {
+                let gap = along(arm, -0.15).distance(along(forearm, 0.17));
+                assert!(gap < 1e-3, "{gap} m in step {steps}");
+            }
+        }
+    }
+}
+
 #[test]
 fn each_machine_does_its_job() {
     let mut run = Run::new(Scene::built_in("machines"));

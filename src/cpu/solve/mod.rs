@@ -31,8 +31,12 @@ pub fn run(state: &mut State, params: &Params) {
     (0..bodies.len()).into_par_iter().with_min_len(8 * MIN_TASK).map(prepare).collect_into_vec(solver_bodies);
     joints::prepare(state, params.h);
     tree::claim(state, params);
-    let (joint_of, tracking) = (joint_of_each_contact(state), Tracking::new(state));
+    let (mut joint_of, tracking) = (joint_of_each_contact(state), Tracking::new(state));
     sweep(state, &joint_of, Pass::Warm, params);
+    // From here on the sweeps pass over the trees' joints, and do not so much as read them.
+    for index in joint_of.iter_mut().flatten().filter(|index| state.joints[**index as usize].in_tree != 0) {
+        *index = NONE;
+    }
     for substep in 0..params.substeps {
         if substep > 0 {
             tracking.run(state, params);
@@ -84,9 +88,6 @@ fn solve(
     (loads, params): (&[Load], &Params),
 ) -> [Change; 2] {
     let Some(joint) = joint else { return Constraint::new(manifold, a, b, split).solve(pass, loads, params) };
-    if joint.in_tree != 0 && pass != Pass::Warm {
-        return Default::default();
-    }
     let still = SolverBody::default();
     joint::solve(joint, [a, if manifold.a == manifold.b { &still } else { b }], split, pass, params)
 }
@@ -96,10 +97,11 @@ fn sweep(state: &mut State, joint_of: &[Option<u32>], pass: Pass, params: &Param
     // SAFETY: a joint has one contact, and each contact is solved once.
     let joint_at =
         |at: usize| joint_of.get(at).copied().flatten().map(|index| unsafe { joints.get_mut(index as usize) });
+    let is_swept = |(_, at): &(&mut Manifold, usize)| joint_of.get(*at) != Some(&Some(NONE));
     let (bodies, given) = (Disjoint::new(&mut state.solver_bodies), (&*state.loads, params));
     for segment in &state.segments[..COLOURS as usize] {
         let colour = state.manifolds[segment.clone()].par_iter_mut().zip(segment.clone());
-        colour.with_min_len(MIN_TASK).for_each(|(manifold, at)| {
+        colour.with_min_len(MIN_TASK).filter(is_swept).for_each(|(manifold, at)| {
             let joint = joint_at(at);
             if pass == Pass::Warm && manifold.impulses == Vec4::ZERO && joint.is_none() {
                 return;
@@ -121,12 +123,17 @@ fn sweep(state: &mut State, joint_of: &[Option<u32>], pass: Pass, params: &Param
     let overflow_contacts = &mut state.manifolds[segment.clone()];
     let solve_split = |(manifold, at): (&mut Manifold, usize)| {
         let [a, b] = [manifold.a, manifold.b].map(|slot| &state.solver_bodies[slot as usize]);
-        solve(manifold, joint_at(at), [a, b], true, pass, given)
+        ([manifold.a, manifold.b], solve(manifold, joint_at(at), [a, b], true, pass, given))
     };
-    let changes: Vec<_> =
-        overflow_contacts.par_iter_mut().zip(segment).with_min_len(MIN_TASK).map(solve_split).collect();
-    for (manifold, changes) in overflow_contacts.iter().zip(changes) {
-        for (slot, change) in [manifold.a, manifold.b].into_iter().zip(changes) {
+    let changes: Vec<_> = overflow_contacts
+        .par_iter_mut()
+        .zip(segment)
+        .with_min_len(MIN_TASK)
+        .filter(is_swept)
+        .map(solve_split)
+        .collect();
+    for (slots, changes) in changes {
+        for (slot, change) in slots.into_iter().zip(changes) {
             let body = &mut state.solver_bodies[slot as usize];
             if body.flags & DYNAMIC != 0 {
                 change.apply(body, 1.0 / body.shares);

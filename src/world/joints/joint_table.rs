@@ -7,7 +7,7 @@ use std::{
 
 use crate::{
     Error, JointId, Result,
-    bake::{joint_trees::JointTrees, joints::UNBREAKABLE},
+    bake::joint_trees::JointTrees,
     layout::*,
     scene::Motion,
     world::{bodies::registry::Registry, names::NameIndex},
@@ -32,7 +32,7 @@ pub struct JointInfo {
 impl JointInfo {
     pub fn new(id: JointId, name: Arc<str>, record: &Joint, reversed: bool) -> Self {
         let is_rope = record.kind == JOINT_DISTANCE && record.travel.low < record.travel.high;
-        let may_break = record.max_force.min(record.max_torque) < UNBREAKABLE;
+        let may_break = record.may_break();
         Self { id, name, kind: record.kind, slots: [record.a, record.b], reversed, is_rope, may_break, broke_in: None }
     }
 }

@@ -98,6 +98,7 @@ impl Response {
     }
 }
 
+#[derive(Default)]
 pub struct Eliminated {
     /// Its impulse on `a` if no later joint acts on its parent.
     change: Spatial,
@@ -110,10 +111,21 @@ pub struct Eliminated {
     sign: f32,
 }
 
+/// The squared length of each column.
+fn squares(matrix: Mat3A) -> Vec3A {
+    let Mat3A { x_axis: x, y_axis: y, z_axis: z } = matrix.transpose();
+    x * x + y * y + z * z
+}
+
 impl Eliminated {
-    /// `parent` is which of `ends` stays. Also returns the mobility and the velocity that it is left with.
-    #[inline(always)]
-    pub fn new(rows: &JointRows, arms: &[Vec3A; 2], ends: [&Moving; 2], parent: usize) -> (Self, Mobility, Spatial) {
+    /// `parent` is which of `ends` stays. Returns the mobility and the velocity that it is left with.
+    pub fn set(
+        &mut self,
+        rows: &JointRows,
+        arms: &[Vec3A; 2],
+        ends: [&Moving; 2],
+        parent: usize,
+    ) -> (Mobility, Spatial) {
         let JointRows { linear, angular, give, short, least, borne, .. } = *rows;
         let (mut anchor, mut coupling, mut turning) =
             (Mat3A::from_diagonal(give.linear.into()), Mat3A::ZERO, Mat3A::ZERO);
@@ -131,7 +143,7 @@ impl Eliminated {
             anchor += linear.transpose() * pushed.linear + levers.transpose() * pushed.angular;
             coupling += angular.transpose() * pushed.angular;
             turning += angular.transpose() * turned.angular;
-            anchor_floor += rounding.x + rounding.y * (levers.transpose() * levers).diagonal();
+            anchor_floor += rounding.x + rounding.y * squares(levers);
             anchor_floor += 1e-8 * w.linear.diagonal().max_element();
             turning_floor += rounding.y;
         }
@@ -162,7 +174,8 @@ impl Eliminated {
             angular: w.angular - (pushed.angular * pushes.angular + turned.angular * turns.angular),
         };
         let change = Spatial { linear: linear * (push - answer * moment), angular: angular * moment };
-        (Self { change, pushes, turns, answer, sign }, mobility, velocity)
+        *self = Self { change, pushes, turns, answer, sign };
+        (mobility, velocity)
     }
 
     /// Its impulse on `a`, if later joints give its parent `later`.

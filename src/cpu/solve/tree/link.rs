@@ -29,6 +29,7 @@ pub struct Link<'a> {
 }
 
 /// What the way from the leaves to the root keeps of a link, for the way back.
+#[derive(Default)]
 pub struct Factor {
     rows: JointRows,
     eliminated: Eliminated,
@@ -158,8 +159,7 @@ impl<'a> Link<'a> {
         self.ends[self.parent].expect("a parent is in the tree")
     }
 
-    #[inline]
-    pub fn eliminate(&self, bodies: &mut [TreeBody], attempt: Attempt) -> Factor {
+    pub fn eliminate(&self, Factor { rows, eliminated }: &mut Factor, bodies: &mut [TreeBody], attempt: Attempt) {
         let outside;
         let ends = [
             &bodies[self.ends[0].expect("`a` is in the tree")].state,
@@ -171,12 +171,11 @@ impl<'a> Link<'a> {
                 }
             },
         ];
-        let rows = JointRows::new(self.joint, &self.pose, ends, self.sway(bodies, attempt), attempt);
-        let (eliminated, mobility, velocity) = Eliminated::new(&rows, &self.pose.arms, ends, self.parent);
+        rows.set(self.joint, &self.pose, ends, self.sway(bodies, attempt), attempt);
+        let (mobility, velocity) = eliminated.set(rows, &self.pose.arms, ends, self.parent);
         let parent = &mut bodies[self.parent()];
         (parent.state.mobility, parent.state.velocity) = (mobility, velocity);
         parent.note_rounding();
-        Factor { rows, eliminated }
     }
 
     /// Finds its impulse, given what later joints did to its parent. Returns whether a bound cut that short.

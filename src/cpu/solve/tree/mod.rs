@@ -25,7 +25,7 @@ use crate::{backend::State, cpu::MIN_TASK, dynamics::SolverBody, layout::*};
 struct Tree<'a> {
     bodies: Vec<TreeBody<'a>>,
     links: Vec<Link<'a>>,
-    /// Of the links that hold.
+    /// At least one for each link.
     factors: Vec<Factor>,
 }
 
@@ -97,6 +97,7 @@ pub fn solve_all(state: &mut State, pass: Pass, params: &Params) {
 
 impl Tree<'_> {
     fn solve(&mut self, pass: Pass, h: f32) {
+        self.factors.resize_with(self.factors.len().max(self.links.len()), Factor::default);
         // A lone body has nothing to vibrate against, or to snap taut.
         let is_chain = self.bodies.len() > 1;
         let damping = is_chain.then_some(if pass == Pass::Push { TREE_DAMPING } else { 0.0 });
@@ -142,10 +143,11 @@ impl Tree<'_> {
         bodies.iter_mut().for_each(|body| body.begin(attempt));
         links.iter().filter(|link| link.holds()).for_each(|link| link.stiffen(bodies, attempt));
         bodies.iter_mut().for_each(|body| body.weigh(attempt));
-        factors.clear();
-        factors.extend(links.iter().filter(|link| link.holds()).map(|link| link.eliminate(bodies, attempt)));
+        for (link, factor) in links.iter().zip(&mut *factors).filter(|(link, _)| link.holds()) {
+            link.eliminate(factor, bodies, attempt);
+        }
         let (mut clamped, mut tightened) = (false, false);
-        for (link, factor) in links.iter_mut().rev().filter(|link| link.holds()).zip(factors.iter().rev()) {
+        for (link, factor) in links.iter_mut().zip(&*factors).rev().filter(|(link, _)| link.holds()) {
             clamped |= link.substitute(factor, bodies, attempt.h);
             tightened |= link.tighten(bodies, attempt.h);
         }

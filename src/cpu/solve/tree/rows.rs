@@ -128,7 +128,7 @@ impl Movement<'_> {
 }
 
 impl JointRows {
-    pub fn new(joint: &Joint, pose: &JointPose, ends: [&Moving; 2], sway: Option<Sway>, attempt: Attempt) -> Self {
+    pub fn set(&mut self, joint: &Joint, pose: &JointPose, ends: [&Moving; 2], sway: Option<Sway>, attempt: Attempt) {
         let (pushing, h) = (attempt.pass == Pass::Push, attempt.h);
         let relative = |of: fn(&Moving) -> Spatial| of(ends[0]).at(pose.arms[0]) - of(ends[1]).at(pose.arms[1]);
         let (velocity, expected) = (relative(|end| end.velocity), relative(|end| end.expected));
@@ -137,18 +137,17 @@ impl JointRows {
         let span = attempt.span + pose.arms[0].length() + pose.arms[1].length();
         let (linear, angular) = if pushing { joint.total(&pose.directions) } else { Default::default() };
         let least = Vec2::new(1.0, 1.0 / (span * span)) * (TREE_GIVE / attempt.mass);
-        let mut rows = Self { least, borne: Spatial { linear, angular }, ..Self::default() };
+        *self = Self { least, borne: Spatial { linear, angular }, ..Self::default() };
         if joint.kind == JOINT_DISTANCE {
-            rows.hold_length(joint, &movement, sway.map(|sway| (sway, relative(|end| end.before).linear)));
-            return rows;
+            self.hold_length(joint, &movement, sway.map(|sway| (sway, relative(|end| end.before).linear)));
+            return;
         }
-        rows.hold_anchor(joint, &movement);
+        self.hold_anchor(joint, &movement);
         if joint.kind == JOINT_BALL {
-            rows.hold_cone(joint, &movement);
+            self.hold_cone(joint, &movement);
         } else {
-            rows.hold_axes(joint, &movement);
+            self.hold_axes(joint, &movement);
         }
-        rows
     }
 
     /// `sway` comes with the velocity that the ends had against each other before.
