@@ -178,7 +178,7 @@ fn car() -> Assembly {
     corners.fold(Assembly::new().body(chassis), |car, (number, (x, z))| {
         let name = format!("wheel{number}");
         let wheel = Body::dynamic(Shape::cylinder(0.35, 0.25))
-            .name(&*name)
+            .name(&name)
             .position([x, 0.35, z])
             .rotation(Quat::from_rotation_x(PI / 2.0))
             .mass(20.0)
