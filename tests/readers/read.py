@@ -141,7 +141,8 @@ class Shapes(Readers):
         stage = self.stage()
         shapes = [prim.GetChildren()[0] for prim in stage.GetPrimAtPath("/World/Bodies/Prototypes").GetChildren()]
         halves = [UsdGeom.Boundable.ComputeExtentFromPlugins(UsdGeom.Boundable(shape), 0)[1] for shape in shapes]
-        assert_allclose(halves, [[0.1] * 3, [0.3, 0.2, 0.1], [0.2, 0.6, 0.2], [0.75] * 3, [0.3] * 3], atol=1e-6)
+        expected = [[0.1] * 3, [0.3, 0.2, 0.1], [0.2, 0.6, 0.2], [0.3, 0.25, 0.3], [0.75] * 3, [0.3] * 3]
+        assert_allclose(halves, expected, atol=1e-6)
         ball = 4 / 3 * numpy.pi
         log, barrel = ball * 0.2**3 + numpy.pi * 0.2**2 * 0.8, numpy.pi * 0.3**2 * 0.5
         volumes = [ball * 0.1**3, 0.048, log, barrel, 1 / 6, ball * 0.3**3]
