@@ -135,7 +135,8 @@ struct SoftRows {
 }
 
 // A pivot's mass, and what is added to it.
-fn raised(pivot: f32, rounding: f32, least: f32) -> vec2f {
+fn raised(pivot: f32, rounding: f32, spring: f32) -> vec2f {
+    let least = select(spring, WEAK_GIVE * rounding, spring > 0.0 && max(pivot, spring) <= rounding);
     // Far below zero, it is all rounding, and says nothing of what holds the row.
     let counts = max(pivot, least) > rounding && pivot > -rounding;
     return vec2f(select(0.0, reciprocal(max(pivot, least)), counts), max(least - max(pivot, 0.0), 0.0));

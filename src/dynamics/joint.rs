@@ -177,6 +177,7 @@ impl Rows {
     #[inline(always)]
     pub fn softened(matrix: Mat3A, floor: Vec3A, least: f32) -> (Self, Vec3A) {
         let raise = |pivot: f32, floor: f32| {
+            let least = if least > 0.0 && pivot.max(least) <= floor { WEAK_GIVE * floor } else { least };
             // Far below zero, it is all rounding, and says nothing of what holds the row.
             let mass = if pivot.max(least) > floor.max(1e-30) && pivot > -floor { 1.0 / pivot.max(least) } else { 0.0 };
             (mass, (least - pivot.max(0.0)).max(0.0))

@@ -80,6 +80,9 @@ constants! {
     /// Of the mobility that a tree has as one rigid body: a row that is left less than this is nearly held by the others
     /// already, as in a straight bridge. It is given the rest as a spring's, or its load would have no bound.
     TREE_GIVE: f32 = 0.05;
+    /// Of a row's rounding: what it is given instead, when that spring is too stiff to tell from rounding.
+    /// A skipped row would keep its load for ever.
+    WEAK_GIVE: f32 = 100.0;
     /// Of its length: a rope with less slack than this is first tried as if it were taut.
     TAUT: f32 = 1e-3;
     /// 1/s: a servo closes on its target at this times the way left. A faster one would overshoot when it is weak.

@@ -84,6 +84,49 @@ fn a_welded_beam_stays_level_and_bears_its_moment() {
     });
 }
 
+/// A crank of 0.5 m drives a block of 30 kg through a light rod of 1.6 m, which lies `offset` beside its pins.
+/// Their joints hold them in their plane more than once over. The whole is turned by `turn`.
+pub fn slider_crank(offset: f64, turn: DQuat) -> Scene {
+    let at = |x: f64, z: f64| turn * DVec3::new(x, 0.0, z);
+    let part = |name: &str, size: [f32; 3], mass: f32, position: DVec3| {
+        Body::dynamic(Shape::cuboid(size)).name(name).mass(mass).position(position).rotation(turn.as_quat()).mask(0)
+    };
+    let axis = at(0.0, 1.0).as_vec3();
+    weightless()
+        .body(part("crank", [1.2, 1.2, 0.15], 200.0, DVec3::ZERO))
+        .body(part("rod", [1.6, 0.1, 0.06], 0.3, at(1.3, 0.12 + offset)))
+        .body(part("block", [0.6, 0.35, 0.15], 30.0, at(2.2, 0.0)))
+        .joint(Joint::hinge("crank", axis).motor(240.0, 4000.0))
+        .joint(Joint::hinge("rod", axis).to("crank").anchor(at(0.5, 0.12)))
+        .joint(Joint::hinge("rod", axis).to("block").anchor(at(2.1, 0.12)).name("pin"))
+        .joint(Joint::slider("block", at(1.0, 0.0).as_vec3()))
+}
+
+#[test]
+fn a_flat_linkage_bears_no_load_out_of_its_plane() {
+    let tilted = DQuat::from_scaled_axis(DVec3::new(0.4, 0.7, -0.3));
+    for (offset, turn) in [(0.0, DQuat::IDENTITY), (0.0, tilted), (0.2, DQuat::IDENTITY), (0.2, tilted)] {
+        on_both(&slider_crank(offset, turn), |world| {
+            let pin = world.joints_named("pin").last().unwrap();
+            let seconds = if world.gpu().is_some() { 2.0 } else { 30.0 };
+            world.run_to(0.5);
+            while world.time() < seconds {
+                world.step().unwrap();
+                // The block is at x = r cos θ + √(l² - r² sin² θ), and the rod pushes it along its own length.
+                let (crank, r, l) = (world.the("crank"), 0.5_f32, 1.6_f32);
+                let [cos, sin, _] = (turn.as_quat().inverse() * crank.rotation * Vec3::X * r).to_array();
+                let reach = (l * l - sin * sin).sqrt();
+                let curve = cos + (cos * cos - sin * sin) / reach + (sin * cos).powi(2) / reach.powi(3);
+                let force = 30.0 * crank.angular_velocity.length_squared() * curve.abs() * l / reach;
+                // The largest force is 345 N.
+                let state = world.joint_state(pin).unwrap();
+                near(state.force, force, 15.0);
+                near(state.torque, 0.0, 10.0);
+            }
+        });
+    }
+}
+
 #[test]
 fn only_the_weakest_link_breaks() {
     let link = |name: &str, i| Joint::ball(name).name(name).break_force(if i == 2 { 500.0 } else { 800.0 });

@@ -3,7 +3,7 @@
 use rockfall::{
     Action, Body, Bounce, Emitter, EventFilter, Fracture, Grid, Homing, Joint, Lock, Material, Part, Particles, Radii,
     Scene, Settings, Shape, VectorField, Water, Waves, Wind, Zone,
-    glam::{Quat, Vec3},
+    glam::{DQuat, Quat, Vec3},
 };
 
 use crate::support::*;
@@ -181,4 +181,9 @@ fn fast_turning_and_trees_of_joints_agree() {
 #[test]
 fn sliders_springs_servos_cones_and_wheels_agree() {
     agree(&crate::machines::machines(), 25, &["spawns", "solve", "advance"]);
+}
+
+#[test]
+fn a_flat_linkage_agrees() {
+    agree(&crate::joint_trees::slider_crank(0.0, DQuat::IDENTITY), 45, &["solve"]);
 }

@@ -134,7 +134,10 @@ fn rows_of(link: Link, sway: Sway) -> JointRows {
     } else {
         // With a row along the longer arm, a long pendulum loses nothing to rounding.
         let along = unit_or(select(arms[1], arms[0], square(arms[0]) > square(arms[1])), IDENTITY[0]);
-        rows.linear = mat3x3f(along, tangents(along)[0], tangents(along)[1]);
+        // The last row is the nearest to the axis, since that is the one that a flat linkage holds twice.
+        let square_to_axis = cross(rotate(tree_work[link.own].axes_b, IDENTITY[2]), along);
+        let across = select(tangents(along)[0], unit_or(square_to_axis, ZERO), square(square_to_axis) > 1e-2);
+        rows.linear = mat3x3f(along, across, cross(along, across));
     }
 
     let axes_a = tree_work[link.own].axes_a;
