@@ -134,7 +134,8 @@ struct SoftRows {
     give: vec3f,
 }
 
-// A pivot's mass, and what is added to it.
+// A pivot's mass, and what is added to raise it to `spring`.
+// If both are below the rounding error, and `spring` is not zero, it is raised to WEAK_GIVE times the error.
 fn raised(pivot: f32, rounding: f32, spring: f32) -> vec2f {
     let least = select(spring, WEAK_GIVE * rounding, spring > 0.0 && max(pivot, spring) <= rounding);
     // Far below zero, it is all rounding, and says nothing of what holds the row.

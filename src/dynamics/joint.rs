@@ -174,6 +174,7 @@ impl Rows {
     }
 
     /// As `new`, but each pivot is first raised to `least`. Also returns what that adds to the matrix's diagonal.
+    /// If both are below the floor, and `least` is not zero, the pivot is raised to `WEAK_GIVE` times the floor.
     #[inline(always)]
     pub fn softened(matrix: Mat3A, floor: Vec3A, least: f32) -> (Self, Vec3A) {
         let raise = |pivot: f32, floor: f32| {

@@ -80,8 +80,8 @@ constants! {
     /// Of the mobility that a tree has as one rigid body: a row that is left less than this is nearly held by the others
     /// already, as in a straight bridge. It is given the rest as a spring's, or its load would have no bound.
     TREE_GIVE: f32 = 0.05;
-    /// Of a row's rounding: what it is given instead, when that spring is too stiff to tell from rounding.
-    /// A skipped row would keep its load for ever.
+    /// Of a pivot's rounding error: the compliance of a redundant row, when that of `TREE_GIVE` is below the error.
+    /// If the row were skipped instead, its warm-start impulse would never decay.
     WEAK_GIVE: f32 = 100.0;
     /// Of its length: a rope with less slack than this is first tried as if it were taut.
     TAUT: f32 = 1e-3;

@@ -112,11 +112,12 @@ fn a_flat_linkage_bears_no_load_out_of_its_plane() {
             world.run_to(0.5);
             while world.time() < seconds {
                 world.step().unwrap();
-                // The block is at x = r cos θ + √(l² - r² sin² θ), and the rod pushes it along its own length.
+                // With the crank's pin at (x, y), the block is at x + √(l² - y²). The rod pushes it along its own length.
                 let (crank, r, l) = (world.the("crank"), 0.5_f32, 1.6_f32);
-                let [cos, sin, _] = (turn.as_quat().inverse() * crank.rotation * Vec3::X * r).to_array();
-                let reach = (l * l - sin * sin).sqrt();
-                let curve = cos + (cos * cos - sin * sin) / reach + (sin * cos).powi(2) / reach.powi(3);
+                let [x, y, _] = (turn.as_quat().inverse() * crank.rotation * Vec3::X * r).to_array();
+                let reach = (l * l - y * y).sqrt();
+                // -d²/dθ² of the block's position, in m.
+                let curve = x + (x * x - y * y) / reach + (y * x).powi(2) / reach.powi(3);
                 let force = 30.0 * crank.angular_velocity.length_squared() * curve.abs() * l / reach;
                 // The largest force is 345 N.
                 let state = world.joint_state(pin).unwrap();

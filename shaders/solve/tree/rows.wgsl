@@ -125,6 +125,8 @@ fn rows_of(link: Link, sway: Sway) -> JointRows {
         return JointRows(mat3x3f(flat[0], flat[1], along_line), mat3x3f(), mat2x3f(vec3f(sway.give, sway.give, travel.give), ZERO), mat2x3f(wanted, ZERO));
     }
 
+    let axes_a = tree_work[link.own].axes_a;
+    let axes_b = tree_work[link.own].axes_b;
     var rows = JointRows();
     rows.short[0] = -moving - shortened(held_part(kind, gap, line) * rate, MAX_JOINT_SPEED);
     if slides(kind) {
@@ -134,14 +136,12 @@ fn rows_of(link: Link, sway: Sway) -> JointRows {
     } else {
         // With a row along the longer arm, a long pendulum loses nothing to rounding.
         let along = unit_or(select(arms[1], arms[0], square(arms[0]) > square(arms[1])), IDENTITY[0]);
-        // The last row is the nearest to the axis, since that is the one that a flat linkage holds twice.
-        let square_to_axis = cross(rotate(tree_work[link.own].axes_b, IDENTITY[2]), along);
-        let across = select(tangents(along)[0], unit_or(square_to_axis, ZERO), square(square_to_axis) > 1e-2);
+        // A flat linkage makes the row along the hinge's axis redundant, so that row is eliminated last.
+        let normal = cross(rotate(axes_b, IDENTITY[2]), along);
+        let across = select(tangents(along)[0], unit_or(normal, ZERO), square(normal) > 1e-2);
         rows.linear = mat3x3f(along, across, cross(along, across));
     }
 
-    let axes_a = tree_work[link.own].axes_a;
-    let axes_b = tree_work[link.own].axes_b;
     var acting = vec3f(1.0, 1.0, f32(!is_hinged(kind) || row_acts(turn.held)));
     if kind == JOINT_BALL {
         // Its friction has the rows that its limits leave.

@@ -190,7 +190,7 @@ impl JointRows {
             // With a row along the longer arm, a long pendulum loses nothing to rounding.
             let along =
                 if arm_a.length_squared() > arm_b.length_squared() { arm_a } else { arm_b }.normalize_or(Vec3A::X);
-            // The last row is the nearest to the axis, since that is the one that a flat linkage holds twice.
+            // A flat linkage makes the row along the hinge's axis redundant, so that row is eliminated last.
             let across = directions.frame.z_axis.cross(along);
             let across = if across.length_squared() > 1e-2 { across.normalize() } else { wide_tangents(along).0 };
             self.linear = Mat3A::from_cols(along, across, along.cross(across));
