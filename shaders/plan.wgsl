@@ -11,8 +11,9 @@ fn open_step() {
         counters = Counters();
         next_plan.particles = 0u;
         next_plan.body_contacts = 0u;
+        next_plan.resting = flag(has(params.flags, WITH_REST), next_plan.resting);
         // It follows from the count alone, and not from the room, since it decides the order of the particles.
-        next_plan.particle_buckets = 2u << firstLeadingBit(max(next_plan.old_particles, 256u) - 1u);
+        next_plan.particle_buckets = 1u << firstLeadingBit(max(next_plan.old_particles, 512u) - 1u);
     }
 }
 
@@ -63,8 +64,16 @@ fn close_step() {
         return;
     }
     next_plan.old_pairs = next_plan.pairs;
-    next_plan.old_particles = next_plan.particles;
-    next_plan.old_body_contacts = next_plan.body_contacts;
+    if next_plan.resting == 0u {
+        next_plan.old_particles = next_plan.particles;
+        next_plan.old_neighbours = counters.neighbours;
+        next_plan.old_body_contacts = next_plan.body_contacts;
+        next_plan.old_members = flag(has(params.flags, WITH_PARTICLE_ZONES), next_plan.particles);
+    }
+    counters.sleepers = select(next_plan.old_particles, counters.sleepers, next_plan.resting == 0u);
+    counters.unrest = u32(next_plan.resting == 0u);
+    counters.neighbours = next_plan.old_neighbours;
+    counters.body_contacts = next_plan.old_body_contacts;
     next_plan.steps += 1u;
 }
 
@@ -81,9 +90,16 @@ fn close_spawn() {
 }
 
 @compute @workgroup_size(1)
+fn plan_rest() {
+    if next_plan.failed == 0u {
+        next_plan.resting = flag(counters.unrest == 0u, min(next_plan.resting + 1u, STILL_RESTING));
+    }
+}
+
+@compute @workgroup_size(1)
 fn plan_particles() {
     if next_plan.failed == 0u {
-        next_plan.particles = cells[next_plan.particle_buckets + 1u];
+        next_plan.particles = flag(next_plan.resting == 0u, cells[next_plan.particle_buckets + TILE_CELLS]);
         next_plan.particle_levels = counters.particle_levels;
     }
 }

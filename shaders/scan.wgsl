@@ -16,7 +16,7 @@ var<workgroup> row_sums: array<u32, ROW>;
 // A workgroup's first index, and one past its last. The list has one more value than there are counts, so that the
 // last start is the total.
 fn stretch_of(group: u32, groups: u32) -> vec2u {
-    let counts = select(select(capacities.buckets, params.slots, pass_index == 1u), plan.particle_buckets + 1u, pass_index == 2u);
+    let counts = select(select(capacities.buckets, params.slots, pass_index == 1u), flag(plan.resting == 0u, plan.particle_buckets + TILE_CELLS), pass_index == 2u);
     let total = flag(plan.failed == 0u, counts + 1u);
     let each = (total / (groups * SCAN_BLOCK) + 1u) * SCAN_BLOCK;
     return min(vec2u(group, group + 1u) * each, vec2u(total));

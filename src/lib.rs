@@ -22,7 +22,7 @@
 //! | to | see |
 //! |---|---|
 //! | describe things | [`Body`], [`Shape`], [`Joint`], [`Assembly`], [`Fracture`], [`Particles`], [`Emitter`], [`Crowd`], [`Zone`] |
-//! | hear what happens | [`EventFilter`], [`World::drain_events`] |
+//! | hear what happens | [`EventFilter`], [`World::drain_events`], [`Gauge`] |
 //! | build a game on it | [`Query`], [`Character`], [`Bounce`], [`Homing`], [`Projectile`] |
 //! | draw in your own renderer | [`Gpu::from_device`], [`World::record`], [`DrawList`] |
 //! | save and resume | [`Snapshot`] |
@@ -31,7 +31,7 @@
 //!
 //! | feature | adds |
 //! |---|---|
-//! | `import` | OBJ, STL and glTF files, by `MeshFile` |
+//! | `import` | OBJ, STL and glTF files, by `MeshFile`; lists of particles in NumPy's files |
 //! | `render` | pictures with no window, by `Picture` and `Shot` |
 //! | `viewer`, a default | a window, by `Viewer` |
 //! | `cli`, a default | the `rockfall` command |
@@ -79,9 +79,9 @@ pub use render::api::*;
 #[cfg(feature = "import")]
 pub use scene::import::api::*;
 pub use scene::{
-    Action, Area, Assembly, Body, Bounce, Character, Crowd, Emitter, EventFilter, Fracture, Grid, Group, Homing, Joint,
-    Lock, Material, Part, Particles, Query, Radii, Scene, SceneFile, Settings, Shape, Target, VectorField, Water,
-    Waves, Wind, Zone,
+    Action, Area, Assembly, Body, Bounce, Character, Crowd, Emitter, EventFilter, Fracture, Gauge, Grid, Group, Homing,
+    Joint, ListedParticle, Lock, Material, Part, Particles, Query, Radii, Scene, SceneFile, Settings, Shape, Target,
+    VectorField, Water, Waves, Wind, Zone,
 };
 pub use snapshot::api::*;
 pub use verify::{Difference, Report, StageReport, verify};
@@ -89,7 +89,7 @@ pub use verify::{Difference, Report, StageReport, verify};
 pub use viewer::api::*;
 pub use wgpu;
 pub use world::{
-    AgentState, Backend, BodyState, Evacuation, Event, EventKind, Hit, Hits, Instance, JointState, Overlap,
-    ParticleState, Scenery, StageProfile, Stats, Ticket, World,
+    AgentState, Backend, BodyState, Evacuation, Event, EventKind, GaugeReading, Hit, Hits, Instance, JointState,
+    Overlap, ParticleState, ParticleStress, Scenery, StageProfile, Stats, Ticket, World,
 };
 pub use world::{characters::api::*, drawing::api::*, prediction::api::*};

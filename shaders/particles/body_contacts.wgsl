@@ -4,13 +4,14 @@ import package::collide::casts::under_foot;
 import package::collide::gap::{Query, sweep};
 import package::collide::piece::{is_round, piece_of};
 import package::core::buffers::{bodies, motions};
+import package::core::gauge_sums::gauged_index;
 import package::core::math::ZERO;
 import package::core::motion::{max_displacement, relative_to, sweeping_spin, swing_of, travel_of};
-import package::particles::particle::{family_of, offset_of, particle_body, walks};
+import package::particles::particle::{family_of, lives, particle_body, walks};
+import package::particles::stored::{identity_of, load_old_particle, load_particle, old_identity, old_traits};
+import package::particles::work::old_index;
+import package::solve::state::solver_indices;
 
-@group(0) @binding(4) var<storage, read> particles: array<Particle>;
-@group(0) @binding(5) var<storage, read> tags: array<Tag>;
-@group(0) @binding(6) var<storage, read> old_tags: array<Tag>;
 @group(0) @binding(7) var<storage, read> old_body_contacts: array<BodyContact>;
 @group(0) @binding(8) var<storage, read_write> body_contacts: array<BodyContact>;
 @group(0) @binding(9) var<storage, read_write> marks: array<AtomicMarks>;
@@ -30,12 +31,14 @@ fn find_planes(place: u32) {
     if body_contact.particle == NONE {
         return;
     }
-    let particle = particles[body_contact.particle];
+    let particle = load_particle(body_contact.particle);
     let family = family_of(particle);
-    let own = particle_body(particle, tags[body_contact.particle], family);
+    let own = particle_body(particle, identity_of(body_contact.particle), family);
     let body = bodies[body_contact.slot];
     let motion = motions[body_contact.slot];
     let centre = relative_to(body, own);
+    body_contact.body = flag(has(body.flags, MOVING), solver_indices[body_contact.slot]);
+    body_contact.flags |= (gauged_index(body_contact.slot) + 1u) << BODY_CONTACT_GAUGE_SHIFT;
     let b = piece_of(body, body_contact.part, centre);
     let limit = body_contact.gap + max_displacement(body, motion);
     let travel = particle.velocity * params.dt - travel_of(body, motion);
@@ -54,7 +57,7 @@ fn find_planes(place: u32) {
             body_contact.arm = touch.point - centre;
             body_contact.offset = -touch.point;
             body_contact.gap = (touch.distance - own.outer) * touch.normal.y;
-            body_contact.flags = flag(body_contact.gap < limit, BODY_CONTACT_USED | BODY_CONTACT_ON_FACE);
+            body_contact.flags |= flag(body_contact.gap < limit, BODY_CONTACT_USED | BODY_CONTACT_ON_FACE);
             body_contacts[place] = body_contact;
             return;
         }
@@ -68,7 +71,7 @@ fn find_planes(place: u32) {
     body_contact.offset = -gap.point;
     body_contact.gap = gap.separation - swept.time * dot(travel, gap.normal);
     let close = body_contact.gap < PARTICLE_TOUCH * particle.radius + max(-dot(travel, gap.normal), 0.0) + swing;
-    body_contact.flags = BODY_CONTACT_USED | flag(gap.on_face, BODY_CONTACT_ON_FACE) | flag(close, BODY_CONTACT_CLOSE);
+    body_contact.flags |= BODY_CONTACT_USED | flag(gap.on_face, BODY_CONTACT_ON_FACE) | flag(close, BODY_CONTACT_CLOSE);
     let spin = select(sweeping_spin(body, motion.angular), motion.angular, gap.on_face);
     let turns = !is_round(b) && length(spin) * params.dt > select(0.0, BODY_CONTACT_TURN, has(body.flags, DYNAMIC));
     body_contact.flags |= flag(turns, BODY_CONTACT_TURNS);
@@ -78,25 +81,17 @@ fn find_planes(place: u32) {
     body_contacts[place] = body_contact;
 }
 
-// From a body contact's particle to its body.
-fn centre_from_particle(body_contact: BodyContact) -> vec3f {
-    let tag = tags[body_contact.particle];
-    return vec3f(bodies[body_contact.slot].tile - tag.anchor) + (bodies[body_contact.slot].offset - offset_of(particles[body_contact.particle], tag));
-}
-
-// An edge that lies on or under another body contact's face is a seam. Only edges are changed here, and only faces
-// heeded.
-fn is_seam(body_contact: BodyContact) -> bool {
+// An edge that lies on or under another body contact's face is a seam. `first` is its particle's first body contact.
+fn is_seam(body_contact: BodyContact, first: u32) -> bool {
     let body = bodies[body_contact.slot];
     if has(body_contact.flags, BODY_CONTACT_ON_FACE) || has(body.flags, DYNAMIC) {
         return false;
     }
-    let radius = particles[body_contact.particle].radius;
-    let tolerance = SEAM * radius + rounding_of(radius, body, length(centre_from_particle(body_contact)));
+    let tolerance = SEAM * body_contact.radius + rounding_of(body_contact.radius, body, length(body_contact.arm + body_contact.offset));
     var hidden = false;
-    for (var i = tags[body_contact.particle].body_contacts; i < plan.body_contacts && body_contacts[i].particle == body_contact.particle; i++) {
+    for (var i = first; i < plan.body_contacts && body_contacts[i].particle == body_contact.particle; i++) {
         let is_face = has(body_contacts[i].flags, BODY_CONTACT_ON_FACE) && !has(bodies[body_contacts[i].slot].flags, DYNAMIC);
-        hidden = hidden || (is_face && dot(body_contacts[i].normal, (body_contact.arm + centre_from_particle(body_contact)) - (body_contacts[i].arm + centre_from_particle(body_contacts[i]))) < tolerance);
+        hidden = hidden || (is_face && dot(body_contacts[i].normal, body_contacts[i].offset - body_contact.offset) < tolerance);
     }
     return hidden;
 }
@@ -105,32 +100,42 @@ fn is_seam(body_contact: BodyContact) -> bool {
 // return.
 fn settle_body_contacts(first: u32) {
     let index = body_contacts[first].particle;
-    if index == NONE || tags[index].body_contacts != first {
+    if index == NONE || (first > 0u && body_contacts[first - 1u].particle == index) {
         return;
     }
     for (var place = first; place < plan.body_contacts && body_contacts[place].particle == index; place++) {
-        settle_body_contact(place);
+        settle_body_contact(place, first);
     }
 }
 
-fn settle_body_contact(place: u32) {
+fn settle_body_contact(place: u32, first: u32) {
     let body_contact = body_contacts[place];
-    if body_contact.flags == 0u || is_seam(body_contact) {
-        body_contacts[place].flags = 0u;
+    if !has(body_contact.flags, BODY_CONTACT_USED) || is_seam(body_contact, first) {
+        body_contacts[place].flags &= ~BODY_CONTACT_USED;
         return;
     }
-    let was = tags[body_contact.particle].was;
-    for (var i = old_tags[was].body_contacts; i < plan.old_body_contacts && old_body_contacts[i].particle == was; i++) {
+    let was = old_index(body_contact.particle);
+    for (var i = old_traits(was).body_contacts & NO_INDEX; i < plan.old_body_contacts && old_body_contacts[i].particle == was; i++) {
         if old_body_contacts[i].slot == body_contact.slot && old_body_contacts[i].part == body_contact.part {
             body_contacts[place].grip = old_body_contacts[i].grip;
             body_contacts[place].normal_impulse = old_body_contacts[i].normal_impulse;
         }
     }
-    // Particles never sleep, and a body that they bear or bury would not notice them go.
     let flags = bodies[body_contact.slot].flags;
     if has(body_contact.flags, BODY_CONTACT_CLOSE) && has(flags, DYNAMIC) {
         atomicAdd(&impulse_sums[body_contact.slot].shares, 1u);
-        atomicOr(&marks[body_contact.slot].flags, MARK_RESTLESS);
-        atomicStore(&marks[body_contact.slot].wake, flag(has(flags, ASLEEP), 1u));
+        // A body sleeps only among particles that do, since it would not notice the others go.
+        let is_awake = has(body_contact.flags, BODY_CONTACT_AWAKE);
+        atomicOr(&marks[body_contact.slot].flags, flag(is_awake, MARK_RESTLESS) | flag(body_contacts[place].normal_impulse > 0.0, MARK_SUPPORTED));
+        atomicMax(&marks[body_contact.slot].wake, u32(is_awake && has(flags, ASLEEP)));
+    }
+}
+
+// Wakes the body that a particle pressed on, if the particle has died since.
+fn wake_bodies_of_the_dead(place: u32) {
+    let old = old_body_contacts[place];
+    if old.particle != NONE && old.normal_impulse > 0.0 && has(bodies[old.slot].flags, ASLEEP) {
+        let particle = load_old_particle(old.particle);
+        atomicMax(&marks[old.slot].wake, u32(!lives(particle, old_identity(old.particle), family_of(particle))));
     }
 }

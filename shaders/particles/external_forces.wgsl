@@ -8,14 +8,13 @@ import package::core::motion::{effects_index, position_of, relative_to};
 import package::core::tree::{next_item, search_tree};
 import package::forces::zones::{Near, Pull, Subject, feel_zones, pull};
 import package::particles::particle::{family_of, particle_body, walks};
+import package::particles::stored::{identity_of, load_particle};
 
-@group(0) @binding(4) var<storage, read> particles: array<Particle>;
-@group(0) @binding(5) var<storage, read> tags: array<Tag>;
 @group(0) @binding(6) var<storage, read_write> external_forces: array<ExternalForce>;
 
 fn find_external_forces(index: u32) {
-    let particle = particles[index];
-    var body = particle_body(particle, tags[index], family_of(particle));
+    let particle = load_particle(index);
+    var body = particle_body(particle, identity_of(index), family_of(particle));
     var spin = particle.spin;
     if walks(family_of(particle)) {
         // A person fills only part of the capsule.

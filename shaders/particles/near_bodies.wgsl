@@ -7,10 +7,9 @@ import package::core::math::{ZERO, axes_of, most3, turned_box, unrotate};
 import package::core::motion::{may_collide, position_of, relative_to};
 import package::core::tree::{next_item, parts_of, search_mesh, search_tree};
 import package::generated::geometry::load_node;
-import package::particles::particle::{family_of, particle_body};
+import package::particles::particle::{family_of, is_asleep, level_of, particle_body, walks};
+import package::particles::stored::{block_of, identity_of, lane_of, load_particle, tags};
 
-@group(0) @binding(4) var<storage, read> particles: array<Particle>;
-@group(0) @binding(5) var<storage, read_write> tags: array<Tag>;
 @group(0) @binding(6) var<storage, read_write> body_contacts: array<BodyContact>;
 
 struct Listing {
@@ -24,22 +23,22 @@ struct Listing {
     count: u32,
     // How many of them are of fixed bodies, which come first.
     still: u32,
-    // How far it can go with no need of the guard.
-    clearance: f32,
+    // `NEAR_FIXED` and `NEAR_KINEMATIC`, for the guard.
+    near: u32,
 }
 
 var<private> listing: Listing;
 
 fn list_body_contacts(index: u32) {
-    let particle = particles[index];
-    let tag = tags[index];
-    // It may be knocked in any direction, as fast as it or its fastest neighbour moves.
-    let stir = max(length(particle.velocity) * params.dt, f32(tag.reach >> 16u) / STIR_UNITS * particle.radius);
+    let particle = load_particle(index);
+    let traits = &tags[block_of(index)].traits[lane_of(index)];
     listing = Listing();
-    listing.own = particle_body(particle, tag, family_of(particle));
+    listing.own = particle_body(particle, identity_of(index), family_of(particle));
     listing.blank.particle = index;
-    listing.blank.gap = BODY_CONTACT_MARGIN * particle.radius + stir + length(params.gravity) * params.dt * params.dt;
-    listing.clearance = listing.blank.gap;
+    listing.blank.mass = listing.own.mass;
+    listing.blank.radius = particle.radius;
+    listing.blank.flags = flag(walks(family_of(particle)), BODY_CONTACT_WALKS) | flag(level_of(particle) == LOOSE, BODY_CONTACT_LOOSE) | flag(!is_asleep(particle), BODY_CONTACT_AWAKE);
+    listing.blank.gap = bitcast<f32>((*traits).body_contacts);
     listing.extent = listing.blank.gap + particle.radius + listing.own.half + ROUNDING * abs(position_of(listing.own));
     // The last search decides. A compiler may copy it and round each copy in its own way, so none trusts another's
     // count.
@@ -58,9 +57,7 @@ fn list_body_contacts(index: u32) {
             return;
         }
     }
-    tags[index].body_contacts = select(NONE, listing.first, listing.count > 0u);
-    tags[index].start = particle.position;
-    tags[index].clearance = listing.clearance;
+    (*traits).body_contacts = select(NO_INDEX, listing.first, listing.count > 0u) | listing.near;
 }
 
 fn search_bodies() {
@@ -106,8 +103,7 @@ fn consider(slot: u32, across: vec3f) {
 
 // The grid's order varies from run to run, so body contacts of moving bodies are kept sorted by slot.
 fn add_body_contact(slot: u32, part: u32) {
-    let clearance = select(GUARDED_SHIFT * listing.own.radius, -1.0, has(bodies[slot].flags, KINEMATIC));
-    listing.clearance = min(listing.clearance, select(clearance, HUGE, has(bodies[slot].flags, DYNAMIC)));
+    listing.near |= flag(has(bodies[slot].flags, FIXED), NEAR_FIXED) | flag(has(bodies[slot].flags, KINEMATIC), NEAR_KINEMATIC);
     if listing.count < listing.reserved {
         var place = listing.count;
         for (; place > listing.still && body_contacts[listing.first + place - 1u].slot > slot; place--) {

@@ -1,6 +1,6 @@
 // What the kernels of particles share.
 
-import package::core::math::{PI, ZERO, hash, is_finite, shortened, with_y};
+import package::core::math::{PI, ZERO, hash, is_finite, shortened, square, with_y};
 import package::generated::geometry::load_family;
 
 // From b's centre to a's.
@@ -8,9 +8,9 @@ fn between(a: Particle, b: Particle) -> vec3f {
     return vec3f(a.position - b.position) / TICKS;
 }
 
-// From its tag's anchor.
-fn offset_of(particle: Particle, tag: Tag) -> vec3f {
-    return vec3f(particle.position - (tag.anchor << vec3u(24u))) / TICKS;
+// From its anchor.
+fn offset_of(particle: Particle, identity: Identity) -> vec3f {
+    return vec3f(particle.position - (identity.anchor << vec3u(24u))) / TICKS;
 }
 
 fn in_ticks(shift: vec3f) -> vec3i {
@@ -18,15 +18,35 @@ fn in_ticks(shift: vec3f) -> vec3i {
 }
 
 fn level_of(particle: Particle) -> u32 {
-    return (particle.state & PARTICLE_KEY) >> LEVEL_SHIFT;
+    return particle.state & LEVEL_MASK;
 }
 
 fn touches_of(particle: Particle) -> u32 {
-    return (particle.state >> TOUCHES_SHIFT) & 255u;
+    return (particle.state >> TOUCHES_SHIFT) & MOST_TOUCHES;
 }
 
 fn with_touches(state: u32, count: u32) -> u32 {
-    return insertBits(state, min(count, 255u), TOUCHES_SHIFT, 8u);
+    return insertBits(state, min(count, MOST_TOUCHES), TOUCHES_SHIFT, 4u);
+}
+
+fn is_asleep(particle: Particle) -> bool {
+    return HAS_SLEEP && has(particle.state, PARTICLE_ASLEEP);
+}
+
+fn still_beats(particle: Particle) -> u32 {
+    return (particle.state >> STILL_SHIFT) & SETTLED;
+}
+
+// A supported particle is still below this many m/s.
+fn still_speed(particle: Particle) -> f32 {
+    return SLEEP_SPEED * sqrt(particle.radius);
+}
+
+// The rolling friction that a nearly still particle in a pile has at least, in a world where things sleep.
+fn settling_friction(particle: Particle) -> f32 {
+    let slow = SETTLING_SPEED * SLEEP_SPEED;
+    let share = 2.0 - square(particle.velocity) / (slow * slow * particle.radius);
+    return select(0.0, SETTLING_FRICTION * saturate(share), HAS_SLEEP && touches_of(particle) >= 2u);
 }
 
 fn family_of(particle: Particle) -> Family {
@@ -60,17 +80,27 @@ fn counted(particle: Particle, v: vec3f) -> vec3f {
     return select(v, with_y(v, 0.0), level_of(particle) == AGENTS);
 }
 
-fn lives(particle: Particle, tag: Tag, family: Family) -> bool {
-    return tag.serial - family.first_alive < family.alive && !has(particle.state, ARRIVED);
+// Whether a member has neither died of age nor been removed.
+fn holds(family: Family, serial: u32) -> bool {
+    return serial - family.first_alive < family.alive;
+}
+
+fn lives(particle: Particle, identity: Identity, family: Family) -> bool {
+    return holds(family, identity.serial) && !has(particle.state, ARRIVED);
+}
+
+// From the world's origin.
+fn centre_of(particle: Particle, identity: Identity) -> vec3f {
+    return vec3f(identity.anchor) + offset_of(particle, identity);
+}
+
+fn is_within_fence(centre: vec3f) -> bool {
+    return all(centre >= params.fence_low) && all(centre <= params.fence_high);
 }
 
 // The edge of a level's cells.
 fn cell_size(level: u32) -> f32 {
     return select(params.particle_cell * f32(1u << level), AGENT_CELL, level == AGENTS);
-}
-
-fn particle_cell(point: vec3f, level: u32) -> vec3i {
-    return vec3i(floor(point / cell_size(level))) * vec3i(1, i32(level != AGENTS), 1);
 }
 
 // The finest level whose cells are as wide as a particle with its thickest skin.
@@ -82,20 +112,14 @@ fn level_to_fit(particle: Particle, family: Family) -> u32 {
     return level;
 }
 
+// A particle's radius with its skin, which is thicker the faster it goes.
+fn skinned(particle: Particle) -> f32 {
+    return min((1.0 + LEAST_SKIN) * particle.radius + length(particle.velocity) * params.dt / 2.0, (1.0 + MOST_SKIN) * particle.radius);
+}
+
 // Where it will be half way through the step.
-fn midway(particle: Particle, tag: Tag) -> vec3f {
-    return vec3f(tag.anchor) + (offset_of(particle, tag) + particle.velocity * (params.dt / 2.0));
-}
-
-// Cells in a row along x get neighbouring buckets, and the same key.
-fn particle_bucket(cell: vec3i, level: u32) -> u32 {
-    let bits = bitcast<vec3u>(cell);
-    return (hash(bits.y * 0x9e3779b9u + bits.z * 0x85ebca6bu + level) + bits.x) & (plan.particle_buckets - 1u);
-}
-
-fn row_key(cell: vec3i, level: u32) -> u32 {
-    let bits = bitcast<vec3u>(cell) & vec3u(63u);
-    return (level << LEVEL_SHIFT) | (bits.z << 6u) | bits.y;
+fn midway(particle: Particle, identity: Identity) -> vec3f {
+    return vec3f(identity.anchor) + (offset_of(particle, identity) + particle.velocity * (params.dt / 2.0));
 }
 
 // Uniform in 0..1.
@@ -114,24 +138,11 @@ fn round_seed() -> u32 {
     return hash(params.step * 64u + params.round);
 }
 
-// A neighbour's memory as four shares from -1 to 1.
-fn unpack_memory(memory: array<u32, 2>) -> vec4f {
-    let words = bitcast<vec4i>(vec4u(memory[0] << 16u, memory[0], memory[1] << 16u, memory[1]));
-    return vec4f(words >> vec4u(16u)) / 32767.0;
-}
-
-// Rounds down after adding `dither`. If that is random in 0..1, changes too small for 16 bits still add up.
-fn pack_memory(shares: vec4f, dither: f32) -> array<u32, 2> {
-    let steps = clamp(shares, vec4f(-1.0), vec4f(1.0)) * 32767.0 + (32768.0 + clamp(dither, 0.01, 0.99));
-    let halves = vec4u(steps) ^ vec4u(0x8000u);
-    return array(halves.x | (halves.y << 16u), halves.z | (halves.w << 16u));
-}
-
 // As a body, for the code that bodies and particles share.
-fn particle_body(particle: Particle, tag: Tag, family: Family) -> Body {
+fn particle_body(particle: Particle, identity: Identity, family: Family) -> Body {
     var body = Body();
-    body.tile = tag.anchor;
-    body.offset = offset_of(particle, tag);
+    body.tile = identity.anchor;
+    body.offset = offset_of(particle, identity);
     body.rotation = vec4f(ZERO, 1.0);
     body.flags = DYNAMIC;
     body.kind = select(SPHERE, CAPSULE, walks(family));
@@ -154,10 +165,22 @@ fn calmed(now: vec3f, was: vec3f, calm: f32) -> vec3f {
     return now * (1.0 - min(calm * distance(now, was) / max(length(now), 1e-20), 1.0));
 }
 
-// Ends a substep: stops a particle that has overflowed, calms a slow one in a pile, and moves it.
-// `was` is how it began the substep.
+// Whether a particle sleeps on, with a substep's forces applied. `src/cpu/particles/sleep.rs` describes sleep.
+fn sleeps_on(particle: Particle) -> bool {
+    let weight = select(0.0, length(params.gravity), touches_of(particle) > 0u);
+    let noise = select(0.0, min(MEMORY_NOISE * particle.radius / params.h, 0.5 * weight * params.h), params.gauged == 0u);
+    let limit = (UNBALANCED * weight + BALANCED * still_speed(particle)) * params.h + noise;
+    return is_asleep(particle) && max(length(particle.velocity), 0.4 * particle.radius * length(particle.spin)) <= limit;
+}
+
+// Ends a substep: leaves a sleeper be or wakes it, stops a particle that has overflowed, calms a slow one in a pile, and
+// moves it. `was` is how it began the substep.
 fn finished(now: Particle, was: Particle) -> Particle {
+    if sleeps_on(now) {
+        return was;
+    }
     var particle = now;
+    particle.state &= ~PARTICLE_ASLEEP;
     if !is_finite(particle.velocity) || !is_finite(particle.spin) {
         particle.velocity = ZERO;
         particle.spin = ZERO;

@@ -1,18 +1,21 @@
 // A substep of the contacts between particles and bodies. `src/cpu/particles/solve_body_contacts.rs` gives the
 // reasoning.
 
+import package::core::gauge_sums::add_to_gauge;
 import package::core::math::{
     UP, Words, ZERO, chord, free_axes, from_words, is_finite, rotate, rotation_by, shortened, to_words, unit_or, with_y,
 };
+import package::particles::packed::{pack_particle, unpacked};
 import package::particles::particle::{
-    between, family_of, finished, in_ticks, least_bounce, mass_of, touches_of, walks, wanted_velocity, with_touches,
+    between, finished, in_ticks, least_bounce, settling_friction, still_speed, touches_of, wanted_velocity, with_touches,
 };
+import package::particles::work::is_due;
 import package::solve::state::{
     change_free_velocity, solver_indices, solver_poses, solver_velocities, world_inverse_inertia,
 };
 
-@group(0) @binding(4) var<storage, read> particles_before: array<Particle>;
-@group(0) @binding(5) var<storage, read_write> particles_after: array<Particle>;
+@group(0) @binding(4) var<storage, read> particles_before: array<PackedParticle>;
+@group(0) @binding(5) var<storage, read_write> particles_after: array<PackedParticle>;
 @group(0) @binding(6) var<storage, read_write> body_contacts: array<BodyContact>;
 @group(0) @binding(7) var<storage, read_write> impulse_sums: array<AtomicImpulseSum>;
 
@@ -34,6 +37,8 @@ struct Plane {
     arm: vec3f,
     normal: vec3f,
     gap: f32,
+    // How far the body has carried the point of contact in this step.
+    moved: vec3f,
 }
 
 var<private> held: Particle;
@@ -41,44 +46,61 @@ var<private> held_mass: f32;
 var<private> held_walks: bool;
 // An agent's legs have pushed in this substep.
 var<private> has_strode: bool;
+// The least limit on rolling torque per unit of normal force, in metres.
+var<private> settling_arm: f32;
+// The most speed that its other body contacts are taken to leave it slipping with.
+var<private> creep: f32;
 
 // One thread per particle: the thread of its first body contact solves all of them, and the others return.
 fn solve_body_contacts(first: u32) {
     let index = body_contacts[first].particle;
-    if index == NONE || (first > 0u && body_contacts[first - 1u].particle == index) {
+    if index == NONE || (first > 0u && body_contacts[first - 1u].particle == index) || !is_due(index) {
         return;
     }
-    held = particles_after[index];
-    held_mass = mass_of(held, family_of(held));
-    held_walks = walks(family_of(held));
+    // Of the particle's level, all that matters here is whether it is calmed.
+    let level = flag(has(body_contacts[first].flags, BODY_CONTACT_WALKS | BODY_CONTACT_LOOSE), LOOSE);
+    held = unpacked(particles_after[index], body_contacts[first].radius, level);
+    held_mass = body_contacts[first].mass;
+    held_walks = has(body_contacts[first].flags, BODY_CONTACT_WALKS);
     has_strode = false;
+    let before = unpacked(particles_before[index], held.radius, level);
+    settling_arm = settling_friction(before) * held.radius;
     var end = first;
     var used = 0u;
     for (; end < plan.body_contacts && body_contacts[end].particle == index; end++) {
-        used += u32(body_contacts[end].flags != 0u);
+        used += u32(has(body_contacts[end].flags, BODY_CONTACT_USED));
         if body_contacts[end].normal_impulse != 0.0 {
             held.velocity += push_direction(plane_now(body_contacts[end]).normal) * (body_contacts[end].normal_impulse / held_mass);
         }
     }
+    creep = select(0.0, still_speed(held), used > 1u);
     var touches = 0u;
     for (var n = 0u; n < min(used, 2u) * (end - first); n++) {
         let place = first + n % (end - first);
-        if body_contacts[place].flags != 0u {
+        if has(body_contacts[place].flags, BODY_CONTACT_USED) {
             touches += u32(solve_body_contact(place, n < end - first));
         }
     }
     held.state = with_touches(held.state, touches_of(held) + touches);
-    let particle = finished(held, particles_before[index]);
+    let particle = finished(held, before);
     for (var place = first; place < end; place++) {
         if has(body_contacts[place].flags, BODY_CONTACT_BOUNCED) {
             body_contacts[place].flags &= ~BODY_CONTACT_BOUNCED;
             body_contacts[place].normal_impulse = 0.0;
         }
-        let moved = between(particle, particles_before[index]);
+        let moved = between(particle, before);
         body_contacts[place].gap += dot(body_contacts[place].normal, moved);
         body_contacts[place].offset += moved;
+        if goes_on() {
+            body_contacts[place].grip += moved + cross(body_contacts[place].normal, particle.spin) * (particle.radius * params.h);
+        }
     }
-    particles_after[index] = particle;
+    particles_after[index] = pack_particle(particle);
+}
+
+// Whether another substep follows in this step.
+fn goes_on() -> bool {
+    return pass_index + 1u < params.substeps;
 }
 
 // The ground bears an agent straight up, so that it does not slide down a slope.
@@ -87,21 +109,22 @@ fn push_direction(normal: vec3f) -> vec3f {
 }
 
 fn plane_now(body_contact: BodyContact) -> Plane {
-    let body = solver_indices[body_contact.slot];
+    let body = body_contact.body;
     let shift = solver_poses[body].shift;
     let turning = solver_poses[body].delta_rotation;
     if !has(body_contact.flags, BODY_CONTACT_TURNS) {
-        let risen = dot(body_contact.normal, shift + cross(turning, body_contact.arm));
-        return Plane(body_contact.arm, body_contact.normal, body_contact.gap - risen);
+        let moved = shift + cross(turning, body_contact.arm);
+        return Plane(body_contact.arm, body_contact.normal, body_contact.gap - dot(body_contact.normal, moved), moved);
     }
     let turn = rotation_by(turning);
-    let to_particle = body_contact.offset - shift - chord(turn, body_contact.arm);
+    let moved = shift + chord(turn, body_contact.arm);
+    let to_particle = body_contact.offset - moved;
     let normal = rotate(turn, body_contact.normal);
     let height = dot(normal, to_particle);
     // Half way through the substep, the face's velocity points along the chord of the arc that it takes.
     let ahead = (particles_before[body_contact.particle].velocity - solver_velocities[body].linear) * (params.h / 2.0);
     let arm = rotate(turn, body_contact.arm) + (to_particle - normal * height) + ahead;
-    return Plane(arm, normal, body_contact.gap + (height - dot(body_contact.normal, body_contact.offset)));
+    return Plane(arm, normal, body_contact.gap + (height - dot(body_contact.normal, body_contact.offset)), moved);
 }
 
 // The speed of the body's share at the contact, per unit of impulse along `direction`.
@@ -113,8 +136,8 @@ fn mobility_of(side: BodySide, direction: vec3f) -> f32 {
 // Returns whether it may push in the next substep.
 fn solve_body_contact(place: u32, first: bool) -> bool {
     let body_contact = body_contacts[place];
-    let body = solver_velocities[solver_indices[body_contact.slot]];
-    let pose = solver_poses[solver_indices[body_contact.slot]];
+    let body = solver_velocities[body_contact.body];
+    let pose = solver_poses[body_contact.body];
     let is_dynamic = has(body.flags, DYNAMIC);
     if !first && (is_dynamic || has(body_contact.flags, BODY_CONTACT_BOUNCED)) {
         return false;
@@ -134,9 +157,11 @@ fn solve_body_contact(place: u32, first: bool) -> bool {
         body.angular,
     );
     let gap = plane.gap;
+    // The impulse and the angular impulse on the particle.
+    var given = mat2x3f();
     if held_walks && side.normal.y > GROUND && gap < FOOTING && !has_strode {
         has_strode = true;
-        recoil(body_contact.slot, side, stride(side), ZERO);
+        given[0] = stride(side);
     }
     let along = push_direction(plane.normal);
     let own = dot(side.normal, along) / held_mass;
@@ -153,27 +178,33 @@ fn solve_body_contact(place: u32, first: bool) -> bool {
     let push = max(closing + select(least, body_contact.restitution * closing, bounces), 0.0) / (own + mobility_of(side, along));
     held.velocity += along * ((push - body_contact.normal_impulse) / held_mass);
     body_contacts[place].normal_impulse = push;
-    if push == 0.0 {
-        body_contacts[place].grip = select(body_contact.grip, ZERO, first);
-        return near;
+    given[0] += along * (push - select(body_contact.normal_impulse, 0.0, first));
+    if first {
+        body_contacts[place].grip = select(ZERO, plane.moved, goes_on());
     }
-    if bounces {
-        body_contacts[place].flags |= BODY_CONTACT_BOUNCED;
-        held.position += in_ticks(side.normal * (-(1.0 + body_contact.restitution) * max(gap, 0.0)));
+    if push != 0.0 {
+        // However slowly it goes, a kinematic body carries what lies on it.
+        held.state &= ~flag(has(body.flags, KINEMATIC) && any(side.velocity != ZERO), PARTICLE_ASLEEP);
+        if bounces {
+            body_contacts[place].flags |= BODY_CONTACT_BOUNCED;
+            held.position += in_ticks(side.normal * (-(1.0 + body_contact.restitution) * max(gap, 0.0)));
+        }
+        if first && !held_walks {
+            given += rub(place, side, push, body_contact.grip - plane.moved);
+        }
     }
-    var rubbed = mat2x3f();
-    if first && !held_walks {
-        rubbed = rub(place, side, push);
-    }
-    recoil(body_contact.slot, side, along * push + rubbed[0], rubbed[1]);
+    recoil(body_contact, side, -given[0], -(cross(side.arm, given[0]) + given[1]));
     return near;
 }
 
-// Gives a body the reverse of an impulse and an angular impulse on the particle.
-fn recoil(slot: u32, side: BodySide, impulse: vec3f, torque: vec3f) {
-    if side.is_dynamic {
-        add_impulse_sum(slot, 0u, -side.inverse_mass * impulse);
-        add_impulse_sum(slot, 6u, -(side.inverse_inertia * (cross(side.arm, impulse) + torque)));
+// Gives a body an impulse, and its moment about the body's centre.
+fn recoil(body_contact: BodyContact, side: BodySide, impulse: vec3f, moment: vec3f) {
+    if side.is_dynamic && any(impulse != ZERO) {
+        add_impulse_sum(body_contact.slot, 0u, side.inverse_mass * impulse);
+        add_impulse_sum(body_contact.slot, 6u, side.inverse_inertia * moment);
+    }
+    if HAS_GAUGES {
+        add_to_gauge((body_contact.flags >> BODY_CONTACT_GAUGE_SHIFT) - 1u, FROM_PARTICLES, impulse, moment);
     }
 }
 
@@ -187,18 +218,19 @@ fn stride(side: BodySide) -> vec3f {
 }
 
 // Applies friction and rolling friction, and returns their impulse and angular impulse on the particle.
-fn rub(place: u32, side: BodySide, push: f32) -> mat2x3f {
+fn rub(place: u32, side: BodySide, push: f32, slipped: vec3f) -> mat2x3f {
     let body_contact = body_contacts[place];
     let arm = -side.normal * held.radius;
     let inertia = 0.4 * held_mass * held.radius * held.radius;
     let limit = body_contact.friction * push;
     let sliding = held.velocity - side.velocity - side.normal * dot(side.normal, held.velocity - side.velocity);
-    let grip = body_contact.grip - side.normal * dot(side.normal, body_contact.grip);
-    let pull = grip * (PUSH / params.h);
+    let grip = slipped - side.normal * dot(side.normal, slipped);
+    let pull = shortened(grip * (PUSH / params.h), limit * mobility_of(side, unit_or(grip, ZERO)) + min(creep, limit * 3.5 / held_mass));
+    body_contacts[place].grip += pull * (params.h / PUSH);
 
     let stop = shortened(-held_mass * (sliding + cross(side.spin, arm) + pull), limit);
     let give = 1.0 + inertia * side.shares * (side.inverse_inertia[0].x + side.inverse_inertia[1].y + side.inverse_inertia[2].z);
-    let torque = shortened(((side.spin - held.spin) * inertia - cross(arm, stop)) / give, body_contact.rolling_arm * push);
+    let torque = shortened(((side.spin - held.spin) * inertia - cross(arm, stop)) / give, max(body_contact.rolling_arm, settling_arm) * push);
     held.spin += torque / inertia;
 
     let slip = sliding + cross(held.spin, arm);
@@ -206,7 +238,6 @@ fn rub(place: u32, side: BodySide, push: f32) -> mat2x3f {
     let friction = shortened(-(slip + pull) / (3.5 / held_mass + yielding), limit);
     held.velocity += friction / held_mass;
     held.spin += cross(arm, friction) / inertia;
-    body_contacts[place].grip = shortened(grip + (slip + friction * (3.5 / held_mass)) * params.h, limit * yielding * params.h / PUSH);
     return mat2x3f(friction, torque);
 }
 

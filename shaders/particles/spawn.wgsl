@@ -1,15 +1,23 @@
 // What is done to particles between steps, when the old buffers hold them.
 
 import package::core::math::{UP, ZERO, hash, unit_or};
-import package::particles::particle::{chance, family_of, in_cube, in_ticks, lives, offset_of};
+import package::particles::packed::{kind_of, pack_particle};
+import package::particles::particle::{centre_of, chance, family_of, in_cube, in_ticks, lives, offset_of};
+import package::particles::stored::{block_of, lane_of, load_old_particle, old_identity, old_particles, old_tags};
 
 @group(0) @binding(4) var<storage, read> particle_spawn: ParticleSpawn;
 @group(0) @binding(5) var<storage, read> edits: array<Edit>;
-@group(0) @binding(6) var<storage, read_write> old_particles: array<Particle>;
-@group(0) @binding(7) var<storage, read_write> old_tags: array<Tag>;
 @group(0) @binding(8) var<storage, read_write> instances: array<ParticlePose>;
 @group(0) @binding(9) var<storage, read_write> arguments: array<u32, 5>;
-@group(0) @binding(10) var<storage, read> agent_spawns: array<AgentSpawn>;
+@group(0) @binding(10) var<storage, read> placements: array<Placement>;
+
+// Adds the command's particle of this index.
+fn add_particle(index: u32, particle: Particle, identity: Identity) {
+    let at = plan.old_particles + index;
+    old_particles[at] = pack_particle(particle);
+    old_tags[block_of(at)].traits[lane_of(at)] = Traits(particle.radius, kind_of(particle), NO_INDEX, NO_INDEX);
+    old_tags[block_of(at)].identities[lane_of(at)] = identity;
+}
 
 fn spawn_particles(index: u32) {
     let serial = particle_spawn.first_serial + index;
@@ -24,15 +32,13 @@ fn spawn_particles(index: u32) {
     let anchor = particle_spawn.tile + vec3i(floor(at));
     let position = (anchor << vec3u(24u)) + in_ticks(at - floor(at));
     let velocity = particle_spawn.velocity + in_cube(seed + 3u) * particle_spawn.velocity_jitter;
-    old_particles[plan.old_particles + index] = Particle(position, bin.y + (bin.z - bin.y) * chance(seed + 2u), velocity, 0u, ZERO, particle_spawn.family);
-    old_tags[plan.old_particles + index] = Tag(anchor, serial, 0u, 0u, NONE, 0u, vec3i(), 0.0);
+    add_particle(index, Particle(position, bin.y + (bin.z - bin.y) * chance(seed + 2u), velocity, 0u, ZERO, particle_spawn.family), Identity(anchor, serial));
 }
 
-fn spawn_agents(index: u32) {
-    let born = agent_spawns[index];
+fn place_particles(index: u32) {
+    let born = placements[index];
     let position = (born.anchor << vec3u(24u)) + in_ticks(born.offset);
-    old_particles[plan.old_particles + index] = Particle(position, born.radius, ZERO, 0u, born.spin, born.family);
-    old_tags[plan.old_particles + index] = Tag(born.anchor, born.serial, 0u, 0u, NONE, 0u, vec3i(), 0.0);
+    add_particle(index, Particle(position, born.radius, born.velocity, 0u, born.spin, born.family), Identity(born.anchor, born.serial));
 }
 
 fn edit_particles(index: u32) {
@@ -43,24 +49,25 @@ fn edit_particles(index: u32) {
 
 // An impulse's `speed` and `radius` are the family's `mass` and `mass_per_cube`.
 fn edit_particle(index: u32, edit: Edit) {
-    let particle = old_particles[index];
+    var particle = load_old_particle(index);
     if edit.slot != NONE && edit.slot != particle.family {
         return;
     }
-    let away = vec3f(old_tags[index].anchor - edit.tile) + (offset_of(particle, old_tags[index]) - edit.value);
+    let away = vec3f(old_identity(index).anchor - edit.tile) + (offset_of(particle, old_identity(index)) - edit.value);
     switch edit.kind {
-        case EDIT_VELOCITY { old_particles[index].velocity = edit.value; }
-        case EDIT_IMPULSE { old_particles[index].velocity += edit.value / (edit.speed + edit.radius * particle.radius * particle.radius * particle.radius); }
-        default { old_particles[index].velocity += unit_or(away, UP) * edit.speed * max(1.0 - length(away) / edit.radius, 0.0); }
+        case EDIT_VELOCITY { particle.velocity = edit.value; }
+        case EDIT_IMPULSE { particle.velocity += edit.value / (edit.speed + edit.radius * particle.radius * particle.radius * particle.radius); }
+        default { particle.velocity += unit_or(away, UP) * edit.speed * max(1.0 - length(away) / edit.radius, 0.0); }
     }
+    particle.state &= ~flag(any(particle.velocity != ZERO), PARTICLE_ASLEEP);
+    old_particles[index] = pack_particle(particle);
 }
 
 fn pose_particles(index: u32) {
-    let particle = old_particles[index];
-    let tag = old_tags[index];
+    let particle = load_old_particle(index);
     let family = family_of(particle);
-    let radius = select(0.0, particle.radius, lives(particle, tag, family));
-    instances[index] = ParticlePose(vec3f(tag.anchor) + offset_of(particle, tag), radius, particle.velocity, family.color);
+    let radius = select(0.0, particle.radius, lives(particle, old_identity(index), family));
+    instances[index] = ParticlePose(centre_of(particle, old_identity(index)), radius, particle.velocity, family.color);
 }
 
 @compute @workgroup_size(1)

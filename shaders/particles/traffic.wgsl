@@ -3,11 +3,9 @@
 import package::core::buffers::{bodies, motions};
 import package::core::math::{ZERO, hash};
 import package::core::motion::position_of;
-import package::particles::particle::{family_of, free_speed, lives, offset_of, walks};
+import package::particles::particle::{centre_of, family_of, free_speed, lives, walks};
+import package::particles::stored::{load_old_particle, old_identity};
 import package::probes::{probes, report_hit};
-
-@group(0) @binding(12) var<storage, read> old_particles: array<Particle>;
-@group(0) @binding(13) var<storage, read> old_tags: array<Tag>;
 
 fn find_rubble(slot: u32) {
     let body = bodies[slot];
@@ -18,11 +16,11 @@ fn find_rubble(slot: u32) {
 }
 
 fn find_jams(index: u32) {
-    let agent = old_particles[index];
-    let tag = old_tags[index];
+    let agent = load_old_particle(index);
+    let identity = old_identity(index);
     let family = family_of(agent);
     let jam = 1.0 - length(agent.velocity) / max(JAMMED * free_speed(agent), 1e-6);
-    if walks(family) && lives(agent, tag, family) && jam > 0.0 && hash(tag.serial) % probes[0].ignore == 0u {
-        report_hit(RawHit(ZERO, jam, ZERO, agent.family, vec3f(tag.anchor) + offset_of(agent, tag), NONE, vec4f(), ZERO, tag.serial));
+    if walks(family) && lives(agent, identity, family) && jam > 0.0 && hash(identity.serial) % probes[0].ignore == 0u {
+        report_hit(RawHit(ZERO, jam, ZERO, agent.family, centre_of(agent, identity), NONE, vec4f(), ZERO, identity.serial));
     }
 }

@@ -57,10 +57,12 @@ fn collide(mobility: mat3x3f, gaps: vec4f, acceleration: f32, weight: f32) -> bo
 
     let pushed = stop * ((speed + rebound) * stop.x * reciprocal(dot(stop, mobility * stop)));
     apply_push(pushed);
-    slide(vec2f(), vec2f(), 0.0, manifold.friction * pushed.x);
+    let slid = slide(vec2f(), vec2f(), 0.0, manifold.friction * pushed.x);
     manifold.total_impulse += pushed.x;
     if HAS_IMPACTS {
         manifold.impact_speed = max(manifold.impact_speed, speed);
+        manifold.friction_impulse = select(manifold.friction_impulse, vec3f(slid.xy, pushed.x), params.gauged > 0u);
+        manifold.grip = select(manifold.grip, pushed.yzx, params.gauged > 0u);
     }
     bounce_delay = delay;
     return true;

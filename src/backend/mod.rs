@@ -10,7 +10,9 @@ mod state;
 pub mod viewing;
 
 pub use engine::Engine;
-pub use particles::{ParticleBuffers, pack, unpack};
+#[cfg(feature = "cli")]
+pub use particles::FetchedParticles;
+pub use particles::ParticleBuffers;
 pub use reading::{Counts, Record, Usage};
 pub use state::State;
 

@@ -1,7 +1,5 @@
 //! The buffers of particles, in host memory.
 
-use glam::Vec4;
-
 use crate::layout::*;
 
 /// The buffers of particles. Between steps, the old ones hold them.
@@ -15,37 +13,87 @@ pub struct ParticleBuffers {
     pub old_neighbours: Vec<Neighbour>,
     pub body_contacts: Vec<BodyContact>,
     pub old_body_contacts: Vec<BodyContact>,
+    /// Empty unless zones count particles. Those that are new have no old one.
+    pub memberships: Vec<ZoneMembership>,
+    pub old_memberships: Vec<ZoneMembership>,
     pub external_forces: Vec<ExternalForce>,
     /// For each slot, how many particles share its body's mass.
     pub shares: Vec<u32>,
+    /// This step passes over them. They stay in the old buffers, and the others are empty.
+    pub rest: bool,
 }
 
 impl ParticleBuffers {
+    /// Of particles between steps.
+    pub fn of(packed: &Packed, old_body_contacts: Vec<BodyContact>) -> Self {
+        let (old_particles, old_tags, old_neighbours) = packed.unpack();
+        Self { old_particles, old_tags, old_neighbours, old_body_contacts, ..Self::default() }
+    }
+
     pub fn end_step(&mut self) {
-        std::mem::swap(&mut self.particles, &mut self.old_particles);
-        std::mem::swap(&mut self.tags, &mut self.old_tags);
-        std::mem::swap(&mut self.neighbours, &mut self.old_neighbours);
-        std::mem::swap(&mut self.body_contacts, &mut self.old_body_contacts);
+        if !std::mem::take(&mut self.rest) {
+            std::mem::swap(&mut self.particles, &mut self.old_particles);
+            std::mem::swap(&mut self.tags, &mut self.old_tags);
+            std::mem::swap(&mut self.neighbours, &mut self.old_neighbours);
+            std::mem::swap(&mut self.body_contacts, &mut self.old_body_contacts);
+            std::mem::swap(&mut self.memberships, &mut self.old_memberships);
+        }
         self.particles.clear();
         self.tags.clear();
+        self.neighbours.clear();
+        self.body_contacts.clear();
+        self.memberships.clear();
+    }
+
+    /// Each pair between steps: its owner's index, and its entry in the owner's list.
+    pub fn old_pairs(&self) -> impl Iterator<Item = (usize, &Neighbour)> {
+        let owned =
+            |(index, tag): (usize, &Tag)| std::iter::repeat(index).zip(&self.old_neighbours[tag.neighbour_range()]);
+        self.old_tags.iter().enumerate().flat_map(owned)
+    }
+
+    /// How many are each, between steps.
+    pub fn crowded_and_asleep(&self) -> [usize; 2] {
+        let count = |is: fn(&Particle) -> bool| self.old_particles.iter().filter(|particle| is(particle)).count();
+        [count(|particle| particle.state >> CROWD_SHIFT != 0), count(Particle::is_asleep)]
     }
 
     pub fn bytes(&self) -> usize {
-        let twins = size_of_val(&*self.old_particles) + size_of_val(&*self.old_tags);
+        let twins =
+            size_of_val(&*self.old_particles) + size_of_val(&*self.old_tags) + size_of_val(&*self.old_memberships);
         2 * (twins + size_of_val(&*self.old_neighbours) + size_of_val(&*self.old_body_contacts))
             + size_of_val(&*self.external_forces)
     }
 }
 
-/// A neighbour's memory as four shares from -1 to 1.
-#[inline]
-pub fn unpack(memory: [u32; 2]) -> Vec4 {
-    Vec4::from(bytemuck::cast::<_, [i16; 4]>(memory).map(f32::from)) / 32767.0
+/// A copy of the particles between steps, which may still be on its way.
+#[cfg(feature = "cli")]
+pub enum FetchedParticles {
+    Host(Box<ParticleBuffers>),
+    /// Lists arrive in the order that they were asked for, which is this one.
+    Device(Fetched<PackedPair>, Fetched<BodyContact>, Fetched<glam::UVec4>, Fetched<PackedParticle>),
 }
 
-/// Rounds down after adding `dither`. If that is random in 0..1, changes too small for 16 bits still add up.
-#[inline]
-pub fn pack(shares: Vec4, dither: f32) -> [u32; 2] {
-    let steps = shares.clamp(Vec4::NEG_ONE, Vec4::ONE) * 32767.0 + (32768.0 + dither.clamp(0.01, 0.99));
-    bytemuck::cast(steps.to_array().map(|step| (step as i32 - 32768) as i16))
+#[cfg(feature = "cli")]
+impl FetchedParticles {
+    pub fn has_arrived(&self) -> bool {
+        match self {
+            Self::Host(_) => true,
+            Self::Device(.., last) => last.has_arrived(),
+        }
+    }
+
+    pub fn buffers(&self) -> std::borrow::Cow<'_, ParticleBuffers> {
+        match self {
+            Self::Host(buffers) => std::borrow::Cow::Borrowed(buffers),
+            Self::Device(pairs, body_contacts, tags, particles) => {
+                let packed = Packed {
+                    particles: particles.records().collect(),
+                    tags: tags.records().collect(),
+                    pairs: pairs.records().collect(),
+                };
+                std::borrow::Cow::Owned(ParticleBuffers::of(&packed, body_contacts.records().collect()))
+            }
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use super::{Engine, State};
+use super::{Engine, ParticleBuffers, State};
 use crate::{Result, layout::*};
 
 /// How long the last step's lists were.
@@ -23,6 +23,8 @@ pub struct Usage {
     pub bytes: u64,
     /// Particles that were too crowded to collide.
     pub crowded: usize,
+    /// Particles that are asleep.
+    pub sleepers: usize,
 }
 
 /// A record of which both backends keep a list between steps.
@@ -33,11 +35,11 @@ pub trait Record: bytemuck::Pod + Default {
 }
 
 macro_rules! records {
-    ($($type:ty: $list:ident $(in $owner:ident)?,)*) => {$(
+    ($($type:ty: $list:ident,)*) => {$(
         impl Record for $type {
             const BUFFER: &str = stringify!($list);
             fn list(state: &State) -> &[Self] {
-                &state$(.$owner)?.$list
+                &state.$list
             }
         }
     )*};
@@ -47,9 +49,6 @@ records! {
     BodyMotion: motions,
     RenderPose: poses,
     Joint: joints,
-    Particle: old_particles in particles,
-    Tag: old_tags in particles,
-    Neighbour: old_neighbours in particles,
 }
 
 impl Engine {
@@ -61,12 +60,40 @@ impl Engine {
         })
     }
 
-    /// Asks for a copy of a list, and does not wait: `count` records, or with `None` one for each particle.
+    /// The particles, in the old buffers. Their pairs and body contacts may be left out unless they are asked for.
+    pub fn particles(&self, with_contacts: bool) -> Result<Cow<'_, ParticleBuffers>> {
+        Ok(match self {
+            Self::Cpu(state, _) => Cow::Borrowed(&state.particles),
+            Self::Gpu(simulation) => Cow::Owned(simulation.read_old_particles(with_contacts)?),
+        })
+    }
+
+    /// As `particles`, and does not wait.
     #[cfg(feature = "cli")]
-    pub fn fetch<T: Record>(&mut self, count: Option<u32>) -> Fetched<T> {
+    pub fn fetch_particles(&mut self, with_contacts: bool) -> super::FetchedParticles {
+        match self {
+            Self::Cpu(state, _) => {
+                let all = &state.particles;
+                let mut copy = ParticleBuffers::default();
+                (copy.old_particles, copy.old_tags) = (all.old_particles.clone(), all.old_tags.clone());
+                if with_contacts {
+                    copy.old_neighbours.clone_from(&all.old_neighbours);
+                    copy.old_body_contacts.clone_from(&all.old_body_contacts);
+                } else {
+                    copy.old_tags.iter_mut().for_each(|tag| (tag.neighbours, tag.neighbour_count) = (0, 0));
+                }
+                super::FetchedParticles::Host(Box::new(copy))
+            }
+            Self::Gpu(simulation) => simulation.fetch_particles(with_contacts),
+        }
+    }
+
+    /// Asks for a copy of a list's first `count` records, and does not wait.
+    #[cfg(feature = "cli")]
+    pub fn fetch<T: Record>(&mut self, count: u32) -> Fetched<T> {
         match self {
             Self::Cpu(state, _) => Fetched::copy_of(T::list(state)),
-            Self::Gpu(simulation) => simulation.fetch(T::BUFFER, count),
+            Self::Gpu(simulation) => simulation.fetch(T::BUFFER, count, |_| u32::MAX),
         }
     }
 
@@ -111,18 +138,13 @@ impl Engine {
 
     pub fn usage(&self) -> Usage {
         match self {
-            Self::Cpu(state, _) => Usage {
-                dispatches: 0,
-                bytes: state.bytes(),
-                crowded: state
-                    .particles
-                    .old_particles
-                    .iter()
-                    .filter(|particle| particle.state >> CROWD_SHIFT != 0)
-                    .count(),
-            },
+            Self::Cpu(state, _) => {
+                let [crowded, sleepers] = state.particles.crowded_and_asleep();
+                Usage { dispatches: 0, bytes: state.bytes(), crowded, sleepers }
+            }
             Self::Gpu(gpu) => {
-                Usage { dispatches: gpu.dispatches, bytes: gpu.bytes(), crowded: gpu.recent.crowded as usize }
+                let (crowded, sleepers) = (gpu.recent.crowded as usize, gpu.recent.sleepers as usize);
+                Usage { dispatches: gpu.dispatches, bytes: gpu.bytes(), crowded, sleepers }
             }
         }
     }

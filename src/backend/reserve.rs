@@ -8,8 +8,9 @@ const SLOT: usize = size_of::<(Body, BodyMotion, RenderPose, u32)>();
 const PARTICLE: usize = size_of::<(Particle, Tag)>();
 /// Bytes that a step adds: for a slot, its own records, its share of a tree, and a few pairs.
 const SLOT_IN_STEP: usize = size_of::<(SolverBody, Aabb, Marks, Load, [Node; 4], [(Pair, Pair, Axis); 3])>();
-/// For a particle, its sorted copy and a dozen neighbours, in this step's list and the last's. All grow by doubling.
-const PARTICLE_IN_STEP: usize = 2 * (PARTICLE + 2 * 12 * size_of::<Neighbour>());
+/// For a particle, its sorted copy, its sum of impulses and six pairs, in this step's list and the last's. All grow by
+/// doubling.
+const PARTICLE_IN_STEP: usize = 2 * (PARTICLE + 48 + 2 * 6 * size_of::<Neighbour>());
 
 impl State {
     /// Makes room for at least this many slots and particles in all, if a step of them would fit too.

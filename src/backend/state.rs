@@ -29,6 +29,8 @@ pub struct State {
     pub joints: Vec<Joint>,
     pub events: Vec<RawEvent>,
     pub particles: ParticleBuffers,
+    /// Two for each gauged thing: an impulse and an angular impulse over this step.
+    pub gauge_sums: Vec<[glam::DVec3; 2]>,
 }
 
 impl State {

@@ -17,7 +17,7 @@ use glam::{DVec3, IVec3, Vec3};
 
 use crate::{
     geometry::tree::{self, Leaf},
-    layout::{Family, Geometry, NONE, Params, Steering},
+    layout::{Family, Gauged, Geometry, NONE, Params, Steering},
     scene::{Settings, Zone},
 };
 
@@ -38,6 +38,7 @@ pub enum Section {
     JointTrees,
     Effects,
     ZoneTree,
+    Gauges,
     Steerings,
     Families,
 }
@@ -49,6 +50,7 @@ pub trait Contents {
     fn joint_trees(&self) -> &joint_trees::JointTrees;
     /// By index in the table of effects.
     fn effects(&self) -> Vec<Option<&Zone>>;
+    fn gauged(&self) -> &[Gauged];
     fn steerings(&self) -> &[Steering];
     fn families(&self) -> Vec<Family>;
     /// With its flow fields, if there is a crowd.
@@ -59,7 +61,7 @@ pub trait Contents {
 pub struct Baker {
     pub geometry: Arc<Geometry>,
     shapes: shapes::Shapes,
-    starts: [u32; 7],
+    starts: [u32; 8],
     stale: Option<Section>,
     /// The backend has yet to see the rows from this one on, and these stretches before it.
     unsent: u32,
@@ -70,7 +72,7 @@ impl Baker {
     pub fn new() -> Self {
         let geometry = polytope::templates();
         Self {
-            starts: [geometry.end(); 7],
+            starts: [geometry.end(); 8],
             geometry: Arc::new(geometry),
             shapes: Default::default(),
             patches: Vec::new(),
@@ -127,6 +129,10 @@ impl Baker {
         }
         if first <= Section::ZoneTree {
             params.zone_tree = push_tree(geometry, contents.zone_leaves());
+            starts[Section::Gauges as usize] = geometry.end();
+        }
+        if first <= Section::Gauges {
+            (params.gauge_table, params.gauged) = (geometry.push(contents.gauged()), contents.gauged().len() as u32);
             starts[Section::Steerings as usize] = geometry.end();
         }
         if first <= Section::Steerings {

@@ -1,11 +1,11 @@
 //! The records of particles.
 
-use glam::{DVec3, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 
 use super::split;
 use crate::{
     Particles,
-    layout::{Family, ParticleSpawn},
+    layout::{Family, ParticleSpawn, Placement},
 };
 
 /// With none alive.
@@ -44,10 +44,16 @@ pub fn particle_spawn(Particles { body, radii, .. }: &Particles, origin: DVec3) 
         grid: body.grid.count,
         count: body.copies() as u32,
         spacing: body.grid.spacing.as_vec3(),
-        jitter: glam::Vec3::splat(body.grid.jitter),
+        jitter: Vec3::splat(body.grid.jitter),
         velocity: body.velocity,
         velocity_jitter: body.velocity_jitter,
         bins,
         ..ParticleSpawn::default()
     }
+}
+
+/// With no family or serial. `centre` is from the world's origin.
+pub fn placement(centre: DVec3, radius: f32, velocity: Vec3) -> Placement {
+    let (anchor, offset) = split(centre);
+    Placement { anchor, offset, radius, velocity, ..Placement::default() }
 }

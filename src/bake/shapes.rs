@@ -116,7 +116,7 @@ impl Baker {
             geometry.cursor = None;
             self.patches.push(hole..hole + length);
         }
-        self.starts = [self.geometry.end(); 7];
+        self.starts = [self.geometry.end(); 8];
         self.shapes.until_sweep = self.shapes.until_sweep.saturating_sub(length);
         self.shapes.baked.insert(address, Baked { source, rows: start..start + length, root });
         root
@@ -135,7 +135,7 @@ impl Baker {
         let geometry = self.reopen(Section::FixedTree);
         let skipped = geometry.end()..start.max(geometry.end());
         geometry.rows.resize(skipped.end as usize, Default::default());
-        self.starts = [skipped.end; 7];
+        self.starts = [skipped.end; 8];
         self.shapes.holes.add(skipped);
         self.bake(shape, false);
     }

@@ -15,7 +15,7 @@ pub fn check(options: &SceneOptions) -> Result<()> {
     let (name, zones, actions) = (options.scene.display(), scene.zones.len(), scene.actions.len());
     let (bodies, statics) = (count(false), count(true));
     let more = [
-        (scene.particles.iter().map(|particles| particles.body.copies()).sum(), "particles"),
+        (scene.particles.iter().map(|particles| particles.count()).sum(), "particles"),
         (scene.crowd.iter().flat_map(|crowd| &crowd.groups).map(|group| group.count()).sum(), "people"),
         (scene.characters.len() as u64, "characters"),
         (scene.emitters.len() as u64, "emitters"),

@@ -11,6 +11,7 @@ mod outputs;
 mod render;
 mod report;
 mod run;
+mod substeps;
 mod verify;
 #[cfg(feature = "viewer")]
 mod view;

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     BodyId, EventKind, World,
-    export::{self, Background, EventLines, Exposure, Plan},
+    export::{self, Background, EventLines, Exposure, GaugeTable, Plan},
     staged::Staged,
 };
 
@@ -49,7 +49,7 @@ pub fn written<T>(path: &Path, outcome: io::Result<T>) -> Result<T> {
     outcome.map_err(|error| Failure::Other(format!("cannot write {}: {error}", path.display())))
 }
 
-/// The frame, event and snapshot files of a run.
+/// The frame, event, gauge and snapshot files of a run.
 pub struct Outputs<'a> {
     frames: Vec<(&'a Path, Background)>,
     exposures: VecDeque<Exposure>,
@@ -58,34 +58,42 @@ pub struct Outputs<'a> {
     /// How many bodies have been found not to be finite.
     non_finite: usize,
     events: Option<(&'a Path, EventLines)>,
+    gauges: Option<(&'a Path, GaugeTable)>,
     snapshot: Option<(&'a Path, Staged)>,
+    with_stresses: bool,
 }
 
 impl<'a> Outputs<'a> {
     /// `rate` is in steps per second, and `every` in steps per frame.
     pub fn create(
         frames: &'a [PathBuf],
-        events: Option<&'a Path>,
-        snapshot: Option<&'a Path>,
+        [events, gauges, snapshot]: [Option<&'a Path>; 3],
         rate: f64,
         every: u64,
     ) -> Result<Self> {
-        all_different(frames.iter().map(PathBuf::as_path).chain(events).chain(snapshot))?;
+        all_different(frames.iter().map(PathBuf::as_path).chain(events).chain(gauges).chain(snapshot))?;
         let mut outputs = Self {
             frames: Vec::new(),
             exposures: VecDeque::new(),
             last_frame: None,
             non_finite: 0,
             events: None,
+            gauges: None,
             snapshot: None,
+            with_stresses: false,
         };
         for path in frames {
             let start = format(path, &export::FORMATS)?;
             let writer = created(path, start(create(path)?, &Plan { path, rate, every }))?;
+            outputs.with_stresses |= writer.takes_stresses();
             outputs.frames.push((path, written(path, Background::new(writer))?));
         }
         if let Some(path) = events {
             outputs.events = Some((path, EventLines::new(create(path)?)));
+        }
+        if let Some(path) = gauges {
+            format(path, &[("csv", ())])?;
+            outputs.gauges = Some((path, written(path, GaugeTable::new(create(path)?, rate))?));
         }
         if let Some(path) = snapshot {
             outputs.snapshot = Some((path, create(path)?));
@@ -96,7 +104,7 @@ impl<'a> Outputs<'a> {
     /// Asks for a frame of the world as it is now, if any file takes them.
     pub fn expose(&mut self, world: &mut World) -> Result<()> {
         if !self.frames.is_empty() {
-            self.exposures.push_back(Exposure::begin(world)?);
+            self.exposures.push_back(Exposure::begin(world, self.with_stresses)?);
         }
         Ok(())
     }
@@ -142,6 +150,7 @@ impl<'a> Outputs<'a> {
                 self.warn_of(body);
             }
         }
+        self.gauges.iter_mut().try_for_each(|(path, table)| written(path, table.write(&events)))?;
         self.events.as_mut().map_or(Ok(()), |(path, lines)| written(path, lines.write(&events)))
     }
 
@@ -158,7 +167,9 @@ impl<'a> Outputs<'a> {
         let unsaved = if self.snapshot.take().is_some() { ", and no snapshot is saved" } else { "" };
         let ending = match self.last_frame {
             Some(step) => format!("the frames end at step {step}"),
-            None if self.frames.is_empty() && self.events.is_some() => "the events end there".into(),
+            None if self.frames.is_empty() && (self.events.is_some() || self.gauges.is_some()) => {
+                "the events end there".into()
+            }
             None => return Ok("; nothing is written".into()),
         };
         self.finish()?;
@@ -169,7 +180,8 @@ impl<'a> Outputs<'a> {
     pub fn finish(self) -> Result<()> {
         let whole = self.frames.into_iter().map(|(path, writer)| Ok((path, written(path, writer.complete())?)));
         let snapshot = self.snapshot.map(|(path, file)| Ok((path, written(path, file.complete())?)));
-        let whole = whole.chain(snapshot).collect::<Result<Vec<_>>>()?;
+        let gauges = self.gauges.map(|(path, table)| Ok((path, written(path, table.complete())?)));
+        let whole = whole.chain(gauges).chain(snapshot).collect::<Result<Vec<_>>>()?;
         self.events.map_or(Ok(()), |(path, lines)| written(path, lines.finish()))?;
         whole.into_iter().try_for_each(|(path, publish)| written(path, publish()))
     }

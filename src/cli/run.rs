@@ -16,6 +16,7 @@ use super::{
     inputs, interrupt,
     options::{self, BackendOption, Length, SceneOptions},
     outputs::Outputs,
+    substeps::SubstepNotes,
 };
 use crate::{Scene, Snapshot, World, export};
 
@@ -36,6 +37,9 @@ pub struct Run {
     /// Write zone and contact events to a file, as JSON Lines
     #[arg(long, value_name = "FILE")]
     events: Option<PathBuf>,
+    /// Write what the scene's gauges read in each frame to a .csv file
+    #[arg(long, value_name = "FILE")]
+    gauges: Option<PathBuf>,
     /// Write a snapshot of the world at the last step
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -64,8 +68,11 @@ impl Run {
         let (settings, start) =
             resumed.as_ref().map_or((&scene.settings, 0), |world| (world.settings(), world.step_count()));
         let steps = self.length.steps_from(start, settings)?;
-        let (events, save) = (self.events.as_deref(), self.save.as_deref());
-        let mut outputs = Outputs::create(&self.out, events, save, settings.rate, self.every.get())?;
+        if self.gauges.is_some() && resumed.as_ref().map_or(scene.gauges.len(), |world| world.gauges.all.len()) == 0 {
+            return Err(Failure::BadInput("--gauges needs a [[gauge]] in the scene".into()));
+        }
+        let others = [&self.events, &self.gauges, &self.save].map(Option::as_deref);
+        let mut outputs = Outputs::create(&self.out, others, settings.rate, self.every.get())?;
         let mut world = resumed.map_or_else(|| self.backend.world(&scene), Ok)?;
         if interrupt::requested() {
             return Err(Failure::Other("interrupted before the first step, so nothing is written".into()));
@@ -92,7 +99,7 @@ impl Run {
     fn protect(&self, mut inputs: Vec<PathBuf>) -> Result<()> {
         inputs::protect(&inputs, &self.save)?;
         inputs.extend(self.resume.clone());
-        inputs::protect(&inputs, self.out.iter().chain(&self.events))?;
+        inputs::protect(&inputs, self.out.iter().chain(&self.events).chain(&self.gauges))?;
         inputs::protect(&inputs, self.out.iter().flat_map(|out| export::earlier_frame_files(out)))
     }
 
@@ -114,7 +121,7 @@ impl Run {
     /// Returns the steps taken, and the time spent on them without that spent on files.
     fn simulate(&self, world: &mut World, steps: u64, outputs: &mut Outputs) -> Result<(u64, Duration)> {
         let progress = console::progress(steps);
-        let (mut taken, mut stepping) = (0, Duration::ZERO);
+        let (mut taken, mut stepping, mut substeps) = (0, Duration::ZERO, SubstepNotes::new(world));
         loop {
             let last = taken == steps || interrupt::requested();
             let due = taken == 0 || last || world.step_count() % self.every == 0;
@@ -129,9 +136,11 @@ impl Run {
             outputs.write_events(world)?;
             if last {
                 outputs.close_warnings(world)?;
+                substeps.close(world);
                 return Ok((taken, stepping));
             }
             timed(&mut stepping, || world.step())?;
+            substeps.note(world);
             taken += 1;
             progress.set_position(taken);
         }

@@ -7,6 +7,7 @@ mod colours;
 mod edits;
 mod events;
 mod forces;
+mod gauges;
 mod guard;
 mod joints;
 mod manifolds;
@@ -14,6 +15,7 @@ mod narrowphase;
 mod particles;
 mod probes;
 mod rebound;
+mod rescale;
 mod seams;
 mod solve;
 mod steer;
@@ -56,7 +58,8 @@ impl State {
             Command::Edits(edits) => edits::run(self, edits),
             Command::BodySpawns(spawns) => self.place(spawns),
             Command::Joints(edits) => joints::edit(self, edits),
-            Command::AgentSpawns(agent_spawns) => particles::spawn::spawn_agents(self, agent_spawns),
+            Command::Placements(placements) => particles::spawn::place(self, placements),
+            Command::Rescale { ratio, .. } => rescale::run(self, *ratio),
             Command::ParticleSpawn(particle_spawn) => particles::spawn::spawn_particles(self, particle_spawn),
             Command::ParticleEdit(edit) => particles::spawn::edit(self, edit),
             Command::QueryBatch(query_batch) => {

@@ -16,6 +16,9 @@ pub fn run(state: &State, QueryBatch { params, probes, .. }: &QueryBatch) -> Vec
     if probes[0].mode == PROBE_TRAFFIC {
         return super::particles::traffic::query_batch(state, &probes[0], params);
     }
+    if probes[0].mode == PROBE_LOAD {
+        return super::particles::load::sample(state, params);
+    }
     let moving = state.bodies.par_iter().enumerate().with_min_len(MIN_TASK).filter(|(_, body)| body.is(MOVING));
     if let [fence @ Probe { mode: PROBE_OUT_OF_BOUNDS, .. }] = &probes[..] {
         let out_of_bounds = moving
@@ -34,5 +37,7 @@ pub fn run(state: &State, QueryBatch { params, probes, .. }: &QueryBatch) -> Vec
     let hits = |(index, probe): (usize, &Probe)| {
         search(&state.geometry, probe, trees, body).into_iter().map(move |hit| RawHit { probe: index as u32, ..hit })
     };
-    probes.par_iter().enumerate().with_min_len(FEW).flat_map_iter(hits).collect()
+    let mut hits: Vec<_> = probes.par_iter().enumerate().with_min_len(FEW).flat_map_iter(hits).collect();
+    hits.extend(super::particles::probes::run(state, probes, params));
+    hits
 }

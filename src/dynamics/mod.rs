@@ -7,6 +7,7 @@ pub mod freedom;
 pub mod integrate;
 pub mod joint;
 pub mod motion;
+pub mod particle_pair;
 mod solver_body;
 mod tumbling;
 

@@ -34,6 +34,6 @@ impl FrameWriter for Csv {
 }
 
 /// Keeps a spreadsheet from running a name as a formula.
-fn as_text(name: &str) -> Cow<'_, str> {
+pub fn as_text(name: &str) -> Cow<'_, str> {
     if name.starts_with(['=', '+', '-', '@', '\'', '\t', '\r']) { format!("'{name}").into() } else { name.into() }
 }

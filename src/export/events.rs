@@ -71,6 +71,16 @@ fn object(Event { step, kind }: &Event) -> Value {
             "id": body.to_bits(),
             "other": other.map(BodyId::to_bits),
         }),
+        EventKind::Gauge { name, force, torque } => json!({
+            "step": step,
+            "type": "gauge",
+            "gauge": &**name,
+            "force": force.to_array(),
+            "torque": torque.to_array(),
+        }),
+        EventKind::ZoneCount { name, particles, .. } => {
+            json!({ "step": step, "type": "zone_count", "zone": &**name, "particles": particles })
+        }
         EventKind::Arrive { agent, goal } => {
             json!({ "step": step, "type": "arrive", "id": agent.to_bits(), "goal": &**goal })
         }

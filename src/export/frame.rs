@@ -32,12 +32,12 @@ pub struct Exposure {
 }
 
 impl Exposure {
-    pub fn begin(world: &mut World) -> Result<Self> {
+    pub fn begin(world: &mut World, with_stresses: bool) -> Result<Self> {
         Ok(Self {
             step: world.step_count(),
             time: world.time(),
             origin: world.origin(),
-            readout: world.begin_readout()?,
+            readout: world.begin_readout(with_stresses)?,
         })
     }
 
@@ -63,6 +63,8 @@ pub struct Rows {
     states: Vec<BodyState>,
     /// Each body's index in `definitions`, and its scale.
     kinds: Vec<(u32, f32)>,
+    /// Of a particle, its contacts and pressure.
+    pub stresses: Vec<(u32, f32)>,
     /// One for each run of like bodies.
     definitions: Vec<Arc<Body>>,
 }
@@ -78,13 +80,14 @@ pub struct Row<'a> {
 impl Rows {
     fn new(entries: Vec<Entry>) -> Self {
         let (mut kinds, mut definitions) = (Vec::with_capacity(entries.len()), Vec::new());
-        for &(_, body, scale) in &entries {
+        for &(_, body, scale, _) in &entries {
             if !definitions.last().is_some_and(|last| Arc::ptr_eq(last, body)) {
                 definitions.push(body.clone());
             }
             kinds.push((definitions.len() as u32 - 1, scale));
         }
-        Self { states: entries.into_iter().map(|(state, ..)| state).collect(), kinds, definitions }
+        let stresses = entries.iter().map(|entry| entry.3).collect();
+        Self { stresses, states: entries.into_iter().map(|(state, ..)| state).collect(), kinds, definitions }
     }
 
     pub fn get(&self, index: usize) -> Row<'_> {

@@ -5,6 +5,7 @@ mod columns;
 mod csv;
 mod events;
 mod frame;
+mod gauges;
 mod npz;
 mod pedpy;
 mod spool;
@@ -18,6 +19,7 @@ use std::{io, path::Path};
 pub use background::Background;
 pub use events::EventLines;
 pub use frame::{Exposure, Frame};
+pub use gauges::GaugeTable;
 pub use vtk::earlier_frame_files;
 
 use crate::staged::{Publish, Staged};
@@ -39,6 +41,11 @@ pub struct Plan<'a> {
 pub trait FrameWriter: Send {
     fn write(&mut self, frame: &Frame) -> io::Result<()>;
     fn complete(self: Box<Self>) -> io::Result<Publish>;
+
+    /// Whether it writes what presses on particles, which takes far more to read back.
+    fn takes_stresses(&self) -> bool {
+        false
+    }
 }
 
 pub type Start = fn(Staged, &Plan) -> io::Result<Box<dyn FrameWriter>>;

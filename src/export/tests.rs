@@ -12,7 +12,7 @@ fn written(start: Start) -> Vec<u8> {
     let mut writer = start(Staged::create(&path).unwrap(), &Plan { path: &path, rate: 60.0, every: 1 }).unwrap();
     let mut world = World::new(&Scene::new().settings(Settings::default().gravity([0.0; 3])), Backend::Cpu).unwrap();
     let mut frame = |world: &mut World| {
-        writer.write(&Exposure::begin(world).unwrap().develop()).unwrap();
+        writer.write(&Exposure::begin(world, false).unwrap().develop()).unwrap();
         world.step().unwrap();
     };
     let ball = |name, x| Body::dynamic(Shape::sphere(0.1)).name(name).position([x, 0.0, 0.0]);

@@ -18,7 +18,8 @@ const CHUNK: usize = 64 << 20;
 const SMALL_COMMAND_DATA: u64 = 64 << 10;
 const IDLE_STEPS: u32 = 16;
 /// Each of these has an `old_` twin, and the two swap after every step.
-const TWINS: [&str; 7] = ["pairs", "offsets", "manifolds", "particles", "tags", "neighbours", "body_contacts"];
+const TWINS: [&str; 8] =
+    ["pairs", "offsets", "manifolds", "particles", "tags", "neighbours", "body_contacts", "memberships"];
 
 pub struct Buffers {
     gpu: Gpu,
@@ -62,7 +63,7 @@ impl Buffers {
 
     /// Makes every list as long as `slots` and `capacities` ask.
     pub fn fit(&mut self, slots: u32, capacities: &Capacities) -> Result<()> {
-        let cells = capacities::particle_buckets(capacities.particles) + 2;
+        let cells = capacities::particle_buckets(capacities.particles) + TILE_CELLS + 1;
         self.reserve::<Body>("bodies", slots)?;
         self.reserve::<BodyMotion>("motions", slots)?;
         self.reserve::<RenderPose>("poses", slots)?;
@@ -85,12 +86,14 @@ impl Buffers {
         self.reserve::<Tracked>("tracked", capacities.tracking * capacities.manifolds)?;
         self.reserve::<ImpulseSum>("renewal_sums", capacities.tracking * (slots + 1))?;
         self.reserve::<SplitBody>("split_bodies", capacities.split_bodies)?;
-        self.reserve::<Particle>("particles", capacities.particles)?;
-        self.reserve::<Tag>("tags", capacities.particles)?;
-        self.reserve::<[u32; 2]>("cell_entries", capacities.particles)?;
-        self.reserve::<u32>("members", capacities.particles)?;
+        let blocks = capacities.particles.div_ceil(PARTICLE_BLOCK);
+        self.reserve::<PackedParticle>("particles", capacities.particles)?;
+        self.reserve::<[(Traits, Identity); PARTICLE_BLOCK as usize]>("tags", blocks)?;
+        self.reserve::<ParticleWork>("work", blocks.max(capacities.neighbours.div_ceil(BLOCK_PAIRS)))?;
         self.reserve::<u32>("cells", cells)?;
-        self.reserve::<Neighbour>("neighbours", capacities.neighbours)?;
+        // The sort has the use of it first.
+        let for_sort = (capacities.particles as usize * size_of::<SortItem>()).div_ceil(size_of::<PackedPair>());
+        self.reserve::<PackedPair>("neighbours", capacities.neighbours.max(for_sort as u32).max(2))?;
         self.reserve::<BodyContact>("body_contacts", capacities.body_contacts)?;
         self.reserve::<ImpulseSum>("impulse_sums", if capacities.particles > 0 { slots } else { 0 })?;
         self.reserve::<RawEvent>("events", capacities.events)
@@ -169,8 +172,12 @@ impl Buffers {
                     "fresh_manifolds" => (["manifolds", "old_manifolds"][pass_index as usize], 0),
                     "tracked_pairs" => ("tracked", 0),
                     "next_plan" => ("plan", 0),
-                    "edits" | "spawns" | "geometry_rows" | "probes" | "particle_spawn" | "agent_spawns"
-                    | "joint_edits" => ("command_data", 0),
+                    "edits" | "spawns" | "geometry_rows" | "probes" | "particle_spawn" | "placements"
+                    | "joint_edits" | "substep_ratio" => ("command_data", 0),
+                    "sort_items" => ("neighbours", 0),
+                    "read_tags" => ("tags", 0),
+                    "neighbours_before" => (["neighbours", "old_neighbours"][pass_index as usize % 2], 0),
+                    "neighbours_after" => (["old_neighbours", "neighbours"][pass_index as usize % 2], 0),
                     "scanned" => (["buckets", "offsets", "cells"][pass_index as usize], 0),
                     "particles_before" => (["particles", "old_particles"][pass_index as usize % 2], 0),
                     "particles_after" => (["old_particles", "particles"][pass_index as usize % 2], 0),

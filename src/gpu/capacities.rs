@@ -3,7 +3,7 @@
 use super::{buffers::Buffers, link::MANIFOLD_BLOCK, source::LARGE_WORKGROUP};
 use crate::{Error, Result, layout::*, scene::limits};
 
-/// Pairs and contacts are numbered within this many bits, in bids and in segments.
+/// Pairs and contacts are numbered within this many bits, in bids, in segments and in particles' records.
 const MOST_INDICES: u64 = (1 << SEGMENT_SHIFT) - 1;
 
 pub fn least() -> Capacities {
@@ -19,14 +19,14 @@ pub fn for_slots(slots: u32, capacities: &Capacities, buffers: &Buffers) -> (u32
 
 /// As `plan.wgsl` finds it.
 pub fn particle_buckets(particles: u32) -> u32 {
-    particles.max(256).next_power_of_two()
+    particles.max(512).next_power_of_two() / 2
 }
 
 /// The room for `count` particles, or an error that says how many would fit.
 pub fn for_particles(count: u64, capacities: &Capacities, buffers: &Buffers) -> Result<Capacities> {
-    /// A settled pile has about this many.
-    const NEIGHBOURS_EACH: u64 = 8;
-    let fit = buffers.most::<Particle>().min(buffers.most::<Neighbour>() / NEIGHBOURS_EACH).min(limits::PARTICLES);
+    /// A settled pile has fewer pairs than this for each particle.
+    const PAIRS_EACH: u64 = 4;
+    let fit = (buffers.most::<ParticleWork>() * u64::from(BLOCK_PAIRS) / PAIRS_EACH).min(limits::PARTICLES);
     if count > fit {
         return Err(Error::too_many_particles(count, fit));
     }
@@ -74,16 +74,15 @@ pub fn for_counters(
     fn fit<T>(buffer: &'static str, [needed, before]: [u32; 2], capacities: u32, buffers: &Buffers) -> Result<u32> {
         let rise = u64::from(needed.saturating_sub(before));
         let (needed, size) = (u64::from(needed), size_of::<T>() as u64);
-        let is_neighbour = buffer == "neighbours";
-        let most = buffers.most::<T>().min(if is_neighbour { 1 << 31 } else { MOST_INDICES }) / MANIFOLD_BLOCK as u64
-            * MANIFOLD_BLOCK as u64;
+        let most = buffers.most::<T>().min(MOST_INDICES) / MANIFOLD_BLOCK as u64 * MANIFOLD_BLOCK as u64;
         if needed > most {
             return Err(Error::TooLarge { buffer, needed: needed * size, allowed: most * size });
         }
         // Neighbours and body contacts are most of a particle's memory, and their numbers change slowly. A large list
         // of another kind gets room for eight more steps like the last.
         let for_large = (8 * rise).clamp(needed / 32, needed / 10) + 1024;
-        let spare = if is_neighbour || buffer == "body_contacts" { needed / 12 } else { (needed / 4).min(for_large) };
+        let spare =
+            if matches!(buffer, "neighbours" | "body_contacts") { needed / 24 } else { (needed / 4).min(for_large) };
         Ok(if needed + spare / 4 > capacities.into() { (needed + spare + 64).min(most) as u32 } else { capacities })
     }
     // A dependent dispatch waits for the whole GPU, which is taken to cost as much as three goes of one workgroup.
@@ -105,7 +104,7 @@ pub fn for_counters(
             buffers,
         )?,
         events: fit::<RawEvent>("events", both(|counters| counters.events), capacities.events, buffers)?,
-        neighbours: fit::<Neighbour>(
+        neighbours: fit::<PackedPair>(
             "neighbours",
             both(|counters| counters.neighbours),
             capacities.neighbours,

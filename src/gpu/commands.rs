@@ -39,12 +39,13 @@ impl Simulation {
             Command::Joints(edits) => edits
                 .chunks(1 << 16)
                 .try_for_each(|edits| self.upload(size_of_val(edits), Work::Joints(edits.to_vec()))),
-            Command::AgentSpawns(all) => all
-                .chunks(1 << 18)
-                .try_for_each(|some| self.upload(size_of_val(some), Work::AgentSpawns(some.to_vec()))),
+            Command::Placements(all) => {
+                all.chunks(1 << 18).try_for_each(|some| self.upload(size_of_val(some), Work::Placements(some.to_vec())))
+            }
             Command::ParticleSpawn(particle_spawn) => self.upload(0, Work::ParticleSpawn(particle_spawn)),
             Command::ParticleEdit(edit) if self.merge_edit(edit, true) => Ok(()),
             Command::ParticleEdit(edit) => self.upload(0, Work::ParticleEdits(vec![edit])),
+            Command::Rescale { ratio, joints } => self.upload(0, Work::Rescale { ratio, joints }),
             Command::QueryBatch(query_batch) => self.queue_query_batch(query_batch),
         }
     }
@@ -77,7 +78,8 @@ impl Simulation {
             _ => None,
         };
         let all = || earlier.iter().flat_map(|earlier| &earlier.probes).chain(&probes);
-        let (count, unbounded) = (all().count() as u32, all().any(|probe| probe.mode != PROBE_FIRST));
+        let (count, unbounded) =
+            (all().count() as u32, all().any(|probe| probe.mode != PROBE_FIRST || probe.particles != 0));
         let hits = count + if unbounded { self.spare_hits } else { 0 };
         self.buffers.reserve::<Probe>("command_data", count)?;
         self.buffers.reserve::<RawHit>("hits", hits)?;

@@ -9,21 +9,70 @@ use super::{
     Simulation,
     link::{MANIFOLD_BLOCK, MANIFOLD_ROWS},
 };
-use crate::{Result, backend::State, layout::*};
+use crate::{
+    Result,
+    backend::{ParticleBuffers, State},
+    layout::*,
+};
 
 impl Simulation {
     pub fn read<T: Pod>(&self, name: &str, first: u32, count: u32) -> Result<Vec<T>> {
         self.buffers.read(name, first, count)
     }
 
-    /// As `read`, without waiting: `count` records, or with `None`, one for each particle.
+    /// As `read`, without waiting: the records that are `in_use` by then, and `count` at most.
     #[cfg(feature = "cli")]
-    pub fn fetch<T: Pod + Default>(&mut self, name: &'static str, count: Option<u32>) -> Fetched<T> {
+    pub fn fetch<T: Pod + Default>(&mut self, name: &'static str, count: u32, in_use: fn(&Plan) -> u32) -> Fetched<T> {
         let fetched = Fetched::default();
         let (record_bytes, delivery) = (size_of::<T>(), fetched.delivery.clone());
-        self.jobs
-            .push_back(super::Job { work: super::Work::Fetch { name, record_bytes, count, delivery }, readback: None });
+        let work = super::Work::Fetch { name, record_bytes, count, in_use, delivery };
+        self.jobs.push_back(super::Job { work, readback: None });
         fetched
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn fetch_particles(&mut self, with_contacts: bool) -> crate::backend::FetchedParticles {
+        let (pairs, body_contacts) = match with_contacts {
+            true => (
+                self.fetch("old_neighbours", u32::MAX, |plan| plan.old_neighbours),
+                self.fetch("old_body_contacts", u32::MAX, |plan| plan.old_body_contacts),
+            ),
+            false => Default::default(),
+        };
+        let tags = self.fetch("old_tags", u32::MAX, |plan| Packed::tag_rows(plan.old_particles));
+        let particles = self.fetch("old_particles", u32::MAX, |plan| plan.old_particles);
+        crate::backend::FetchedParticles::Device(pairs, body_contacts, tags, particles)
+    }
+
+    /// From the buffers whose names have this prefix.
+    fn read_packed(&self, prefix: &str, particles: u32, pairs: u32) -> Result<Packed> {
+        Ok(Packed {
+            particles: self.read(&format!("{prefix}particles"), 0, particles)?,
+            tags: self.read(&format!("{prefix}tags"), 0, Packed::tag_rows(particles))?,
+            pairs: self.read(&format!("{prefix}neighbours"), 0, pairs)?,
+        })
+    }
+
+    pub fn read_old_particles(&self, with_contacts: bool) -> Result<ParticleBuffers> {
+        let Counters { neighbours, body_contacts, .. } = if with_contacts { self.recent } else { Counters::default() };
+        let packed = self.read_packed("old_", self.recent_particles, neighbours)?;
+        Ok(ParticleBuffers::of(&packed, self.read("old_body_contacts", 0, body_contacts)?))
+    }
+
+    /// This step's particles, as `stage` has left them.
+    fn read_particles(&self, all: &mut ParticleBuffers, stage: Stage, plan: &Plan) -> Result<()> {
+        let pairs = self.read::<Counters>("counters", 0, 1)?[0].neighbours;
+        (all.particles, all.tags, all.neighbours) = self.read_packed("", plan.particles, pairs)?.unpack();
+        let work = self.read::<ParticleWork>("work", 0, plan.particles.div_ceil(PARTICLE_BLOCK))?;
+        for (index, (particle, tag)) in all.particles.iter_mut().zip(&mut all.tags).enumerate() {
+            work[index / PARTICLE_BLOCK as usize].add_to(index % PARTICLE_BLOCK as usize, particle, tag);
+            if stage < Stage::ParticleBodyContacts {
+                tag.body_contacts = NONE;
+            }
+        }
+        all.rest = plan.resting != 0;
+        all.body_contacts = self.read("body_contacts", 0, plan.body_contacts)?;
+        Ok(())
     }
 
     pub fn read_manifolds(&self, name: &str, count: u32) -> Result<Vec<Manifold>> {
@@ -51,13 +100,10 @@ impl Simulation {
                 *state = State { geometry: geometry.clone(), ..State::default() };
                 state.old_pairs = self.read("old_pairs", 0, plan.old_pairs)?;
                 state.old_offsets = self.read("old_offsets", 0, slots + 1)?;
-                let all = &mut state.particles;
-                (all.old_particles, all.old_tags) =
-                    (self.read("old_particles", 0, plan.old_particles)?, self.read("old_tags", 0, plan.old_particles)?);
-                (all.old_neighbours, all.old_body_contacts) = (
-                    self.read("old_neighbours", 0, self.recent.neighbours)?,
-                    self.read("old_body_contacts", 0, plan.old_body_contacts)?,
-                );
+                state.particles = self.read_old_particles(true)?;
+                if plan.old_members > 0 {
+                    state.particles.old_memberships = self.read("old_memberships", 0, plan.old_members)?;
+                }
                 // Slots that are new in this step have no old offsets.
                 state.old_offsets.iter_mut().fold(0, |last, offset| {
                     *offset = last.max(*offset);
@@ -72,47 +118,30 @@ impl Simulation {
             Some(Stage::Colours) => state.segments = plan.segments.map(|range| range.x as usize..range.y as usize),
             Some(Stage::Manifolds) => state.manifolds = self.read_manifolds("manifolds", manifolds)?,
             Some(Stage::Solve) => {
-                (state.pairs, state.axes) = (self.read("pairs", 0, plan.pairs)?, self.read("axes", 0, plan.pairs)?);
-                state.manifolds = self.read_manifolds("manifolds", manifolds)?;
-                state.particles.neighbours = self.read("neighbours", 0, state.particles.neighbours.len() as u32)?;
-                state.particles.body_contacts = self.read("body_contacts", 0, plan.body_contacts)?;
+                if params.has(WITH_BODIES) {
+                    state.axes = self.read("axes", 0, plan.pairs)?;
+                    state.pairs = self.read("pairs", 0, plan.pairs)?;
+                    state.manifolds = self.read_manifolds("manifolds", manifolds)?;
+                }
+                let sums = self.read::<GaugeSum>("gauge_sums", 0, 2 * params.gauged)?;
+                state.gauge_sums = sums.iter().map(GaugeSum::vectors).collect();
             }
             Some(Stage::Events) => {
                 state.events = self.read("events", 0, self.read::<Counters>("counters", 0, 1)?[0].events)?
             }
-            Some(Stage::ParticleNeighbours) => {
-                state.particles.neighbours =
-                    self.read("neighbours", 0, self.read::<Counters>("counters", 0, 1)?[0].neighbours)?
-            }
             Some(Stage::ParticleBodyContacts) => {
-                state.particles.body_contacts = self.read("body_contacts", 0, plan.body_contacts)?;
-                state.particles.shares = self
-                    .read::<ImpulseSum>("impulse_sums", 0, slots)?
-                    .iter()
-                    .map(|impulse_sum| impulse_sum.shares)
-                    .collect();
+                let sums = self.read::<ImpulseSum>("impulse_sums", 0, slots)?;
+                state.particles.shares = sums.iter().map(|impulse_sum| impulse_sum.shares).collect();
             }
             Some(Stage::ParticleExternalForces) if params.zone_tree != NONE => {
                 state.particles.external_forces = self.read("external_forces", 0, plan.particles)?
             }
-            Some(
-                Stage::ParticleExternalForces | Stage::ParticleSort | Stage::ParticleSteer | Stage::ParticleScatter,
-            ) => {}
+            Some(Stage::ParticleExternalForces | Stage::ParticleSort | Stage::ParticleNeighbours) => {}
+            Some(Stage::ParticleSteer | Stage::ParticleScatter) => {}
             Some(Stage::Steer | Stage::Wake | Stage::Rebound | Stage::Advance) => {}
         }
-        if matches!(
-            stage,
-            Some(
-                Stage::ParticleSort
-                    | Stage::ParticleNeighbours
-                    | Stage::ParticleSteer
-                    | Stage::ParticleBodyContacts
-                    | Stage::Solve
-                    | Stage::ParticleScatter
-            )
-        ) {
-            (state.particles.particles, state.particles.tags) =
-                (self.read("particles", 0, plan.particles)?, self.read("tags", 0, plan.particles)?);
+        if let Some(stage) = stage.filter(|stage| stage.has_particles() && params.has(WITH_PARTICLES)) {
+            self.read_particles(&mut state.particles, stage, &plan)?;
         }
         if matches!(stage, None | Some(Stage::Steer | Stage::Solve | Stage::Rebound | Stage::Advance)) {
             state.bodies = self.read("bodies", 0, slots)?;

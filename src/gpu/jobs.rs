@@ -10,18 +10,23 @@ pub enum Work {
     Edits(Vec<Edit>),
     BodySpawns(BodySpawns),
     ParticleSpawn(Box<ParticleSpawn>),
-    AgentSpawns(Vec<AgentSpawn>),
+    Placements(Vec<Placement>),
+    Rescale {
+        ratio: f32,
+        joints: u32,
+    },
     ParticleEdits(Vec<Edit>),
     Joints(Vec<Joint>),
     /// Rows of geometry, and where the first goes.
     GeometryRows(u32, Vec<Vec4>),
     MergedQueries(MergedQueries),
-    /// A copy of a buffer's first records: this many, or with `None`, as many as there are particles.
+    /// A copy of a buffer's first records: as many as are `in_use` by then, and `count` at most.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only exports ask for it"))]
     Fetch {
         name: &'static str,
         record_bytes: usize,
-        count: Option<u32>,
+        count: u32,
+        in_use: fn(&Plan) -> u32,
         delivery: Delivery,
     },
     /// From this stage on.
@@ -58,7 +63,7 @@ impl Work {
     pub fn particles(&self) -> u32 {
         match self {
             Self::ParticleSpawn(particle_spawn) => particle_spawn.count,
-            Self::AgentSpawns(agent_spawns) => agent_spawns.len() as u32,
+            Self::Placements(placements) => placements.len() as u32,
             _ => 0,
         }
     }
@@ -116,9 +121,15 @@ impl Simulation {
                 self.buffers.fill(batch.encoder, "command_data", &[**particle_spawn])?;
                 (&[Kernel::SpawnParticles, Kernel::CloseSpawn], particle_spawn.count as usize)
             }
-            Work::AgentSpawns(agent_spawns) => {
-                self.buffers.fill(batch.encoder, "command_data", agent_spawns)?;
-                (&[Kernel::SpawnAgents, Kernel::CloseSpawn], agent_spawns.len())
+            Work::Placements(placements) => {
+                self.buffers.fill(batch.encoder, "command_data", placements)?;
+                (&[Kernel::PlaceParticles, Kernel::CloseSpawn], placements.len())
+            }
+            &Work::Rescale { ratio, joints } => {
+                self.buffers.fill(batch.encoder, "command_data", &[ratio])?;
+                return self
+                    .record_pass(batch, &Params { joints, ..params }, |recorder| recorder.rescale())
+                    .map(|_| None);
             }
             Work::ParticleEdits(edits) => {
                 self.buffers.fill(batch.encoder, "command_data", edits)?;
@@ -131,12 +142,12 @@ impl Simulation {
             Work::MergedQueries(MergedQueries { params, probes, hits, .. }) => {
                 self.buffers.fill(batch.encoder, "command_data", probes)?;
                 (self.capacities.items, self.capacities.hits) = (probes.len() as u32, *hits);
-                self.record_pass(batch, params, |recorder| recorder.query_batch(probes[0].mode))?;
+                self.record_pass(batch, params, |recorder| recorder.query_batch(probes))?;
                 let list = ("hits", *hits as usize * size_of::<RawHit>());
                 return PendingReadback::ask(batch.encoder, &self.buffers, &mut self.spare_staging, list).map(Some);
             }
             Work::Fetch { name, record_bytes, count, .. } => {
-                let list = (*name, count.unwrap_or(self.capacities.particles) as usize * record_bytes);
+                let list = (*name, (*count as usize * record_bytes).min(self.buffers.get(name).size() as usize));
                 return PendingReadback::ask(batch.encoder, &self.buffers, &mut self.spare_staging, list).map(Some);
             }
             Work::Step(params, from) => {
@@ -163,6 +174,10 @@ impl Simulation {
         let feel_zones = params.has(WITH_PARTICLES) && params.zone_tree != NONE;
         self.buffers
             .reserve::<ExternalForce>("external_forces", if feel_zones { self.capacities.particles } else { 0 })?;
+        let counts_particles = params.has(WITH_PARTICLE_ZONES);
+        self.buffers
+            .reserve::<ZoneMembership>("memberships", if counts_particles { self.capacities.particles } else { 0 })?;
+        self.buffers.reserve::<GaugeSum>("gauge_sums", (2 * params.gauged).next_power_of_two())?;
         let entries = params.tree_entries.next_multiple_of((params.tree_entries.next_power_of_two() / 16).max(1));
         if entries > 0 {
             self.buffers.reserve::<TreeWork>("tree_work", entries)?;

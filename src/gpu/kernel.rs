@@ -33,9 +33,22 @@ pub enum Domain {
     Trees,
     Particles,
     OldParticles,
-    /// The buckets of particles, that of the loose ones, and one more.
+    /// The old particles, unless they rest.
+    Unsorted,
+    /// The old particles, or the longer of their two lists of contacts, if they have just begun to rest.
+    RestingParticles,
+    RestingContacts,
+    /// The old particles, `PARTICLE_RUN` at a time.
+    Runs,
+    LoadGroups,
+    /// The old particles that have a membership of zones.
+    OldMembers,
+    /// The buckets of particles, and one more.
     Cells,
     BodyContacts,
+    OldBodyContacts,
+    /// Two for each gauged thing.
+    GaugeSums,
     /// The records of a command.
     Items,
     /// The function is an entry point already.
@@ -84,6 +97,7 @@ kernels! {
         CloseStep = close_step over Own,
         CloseQueryBatch = close_query_batch over Own,
         CloseSpawn = close_spawn over Own,
+        PlanRest = plan_rest over Own,
         PlanParticles = plan_particles over Own,
         PlanBodyContacts = plan_body_contacts over Own,
     }
@@ -187,6 +201,16 @@ kernels! {
         EditJoints = edit_joints over Items,
         PrepareJoints = prepare_joints over Joints,
     }
+    "gauges" {
+        ClearGaugeSums = clear_gauge_sums over GaugeSums,
+        GaugeBounces = gauge_bounces over Contacts,
+        GaugeContacts = gauge_contacts over Contacts,
+        ReportGauges = report_gauges over GaugeSums,
+    }
+    "rescale" {
+        RescaleManifolds = rescale_manifolds over OldPairs,
+        RescaleJoints = rescale_joints over Joints,
+    }
     "draw" {
         ClearInstances = clear_instances over Own,
         ListInstances = list_instances over Slots,
@@ -207,23 +231,42 @@ kernels! {
     }
     "particles/spawn" {
         SpawnParticles = spawn_particles over Items,
-        SpawnAgents = spawn_agents over Items,
+        PlaceParticles = place_particles over Items,
         EditParticles = edit_particles over OldParticles,
         PoseParticles = pose_particles over OldParticles,
         CountPoses = count_poses over Own,
     }
+    "particles/load" {
+        SampleLoad = sample_load over LoadGroups,
+        RescalePairs = rescale_pairs over OldParticles,
+        RescaleBodyContacts = rescale_body_contacts over OldBodyContacts,
+    }
+    "particles/probes" {
+        FindParticleHits = find_particle_hits over Runs,
+    }
+    "particles/zones" {
+        RecallZones = recall_zones over Particles,
+        ReportZones = report_zones over Particles,
+        ReportDeadMembers = report_dead_members over OldMembers,
+    }
+    "particles/rest" {
+        FindUnrest = find_unrest over OldParticles,
+        CountSleepers = count_sleepers over Runs,
+        KeepParticles = keep_particles over RestingParticles,
+        KeepContacts = keep_contacts over RestingContacts,
+    }
     "particles/sort" {
         ClearCells = clear_cells over Cells,
-        CountParticles = count_particles over OldParticles,
-        GroupParticles = group_particles over OldParticles,
+        CountParticles = count_particles over Unsorted,
+        GroupParticles = group_particles over Unsorted,
         RankParticles = rank_particles over Particles,
     }
     "particles/neighbours" {
         FindNeighbours = find_neighbours over Particles,
+        OrderPairs = order_pairs over Particles,
     }
     "particles/steer" {
         SteerAgents = steer_agents over Particles,
-        MarkArrivals = mark_arrivals over Particles,
         ReportArrivals = report_arrivals over Particles,
     }
     "particles/near_bodies" {
@@ -233,19 +276,20 @@ kernels! {
         ClearShares = clear_shares over Slots,
         FindPlanes = find_planes over BodyContacts by HAS_CYLINDERS,
         SettleBodyContacts = settle_body_contacts over BodyContacts,
+        WakeBodiesOfTheDead = wake_bodies_of_the_dead over OldBodyContacts,
     }
     "particles/external_forces" {
         FindExternalForces = find_external_forces over Particles by HAS_CYLINDERS,
     }
     "particles/solve_pairs" {
-        SolvePairs = solve_pairs over Particles,
+        SolvePairs = solve_pairs over Particles by HAS_SLEEP,
         CopyParticles = copy_particles over Particles,
     }
     "particles/solve_body_contacts" {
-        SolveBodyContacts = solve_body_contacts over BodyContacts,
+        SolveBodyContacts = solve_body_contacts over BodyContacts by HAS_SLEEP | HAS_GAUGES,
         GatherImpulseSums = gather_impulse_sums over Slots,
     }
     "particles/scatter" {
-        Scatter = scatter over Particles by HAS_CYLINDERS,
+        Scatter = scatter over Particles by HAS_CYLINDERS | HAS_SLEEP,
     }
 }

@@ -56,20 +56,39 @@ impl Recorder<'_> {
             Domain::Colour => guess(recent.segments[pass_index as usize], capacities.manifolds),
             Domain::Overflow => guess(recent.segments[OVERFLOW_COLOUR as usize], capacities.manifolds),
             Domain::SplitBodies => guess(recent.split_bodies, capacities.split_bodies),
-            Domain::Particles | Domain::OldParticles => capacities.particles,
+            // While they rest, most of these have nothing to do.
+            Domain::Particles | Domain::Unsorted | Domain::OldMembers | Domain::Cells if self.may_rest() => {
+                capacities.particles / 16
+            }
+            Domain::Particles | Domain::OldParticles | Domain::Unsorted | Domain::OldMembers => capacities.particles,
+            Domain::RestingParticles | Domain::RestingContacts => capacities.particles / 16,
+            Domain::Runs => capacities.particles / PARTICLE_RUN,
+            Domain::LoadGroups => LOAD_GROUPS,
+            Domain::GaugeSums => 2 * params.gauged,
             Domain::Cells => capacities::particle_buckets(capacities.particles),
-            Domain::BodyContacts => guess(recent.body_contacts, capacities.body_contacts),
+            Domain::BodyContacts | Domain::OldBodyContacts => guess(recent.body_contacts, capacities.body_contacts),
             Domain::Joints => params.joints,
             Domain::Items => capacities.items,
             Domain::Own => 1,
         };
         let items = match kernel {
             // An edit of everything goes through all the command's records for each thing.
-            EditAll | EditParticles => threads.saturating_mul(capacities.items),
+            EditAll | EditParticles | FindParticleHits => threads.saturating_mul(capacities.items),
             SolveTrees => params.tree_entries.saturating_mul(TREE_TRIES),
+            // They may wake.
+            _ if kernel.domain() == Domain::Particles => capacities.particles,
             _ => threads,
         };
         self.dispatch(kernel, pass_index, [threads.div_ceil(kernel.workgroup()).clamp(1, MOST_WORKGROUPS), 1], items);
+    }
+
+    /// Whether the particles rested in the last step that has reported, and may again.
+    fn may_rest(&self) -> bool {
+        self.params.has(WITH_REST) && self.recent.unrest == 0
+    }
+
+    fn run_if(&mut self, flags: u32, kernels: &[Kernel]) {
+        self.run(if self.params.flags & flags == flags { kernels } else { &[] });
     }
 
     pub fn run(&mut self, kernels: &[Kernel]) {
@@ -79,9 +98,8 @@ impl Recorder<'_> {
     /// Turns counts into starts: by `pass_index`, those of the grid's buckets, of each slot's pairs, or of the
     /// particles' buckets.
     fn scan(&mut self, pass_index: u32) {
-        let counts =
-            [self.capacities.buckets, self.params.slots, capacities::particle_buckets(self.capacities.particles) + 1]
-                [pass_index as usize];
+        let cells = capacities::particle_buckets(self.capacities.particles) + TILE_CELLS;
+        let counts = [self.capacities.buckets, self.params.slots, cells][pass_index as usize];
         let workgroups = ((counts + 1) / SCAN_BLOCK + 1).min(SCAN_WORKGROUPS);
         for kernel in [SumBlocks, ScanBlocks].into_iter().skip(usize::from(workgroups == 1)) {
             self.dispatch(kernel, pass_index, [workgroups, 1], counts / 16);
@@ -92,15 +110,16 @@ impl Recorder<'_> {
         match stage {
             Stage::Steer => self.run(&[TakeAim, FollowAim]),
             Stage::Aabbs => {
-                self.run(&[OpenStep, ClearBuckets, FindAabbs]);
-                self.scan(0);
-                self.run(&[FillGrid, PlanGrid]);
+                self.run(&[OpenStep]);
+                if self.params.has(WITH_BODIES) {
+                    self.run(&[ClearBuckets, FindAabbs]);
+                    self.scan(0);
+                    self.run(&[FillGrid, PlanGrid]);
+                }
             }
             Stage::Broadphase => {
                 self.run(&[SearchMoving, SearchFixed]);
-                if self.params.has(WITH_SLEEP) {
-                    self.run(&[KeepSleeping]);
-                }
+                self.run_if(WITH_SLEEP, &[KeepSleeping]);
                 if self.params.joints > 0 {
                     self.run(&[PairJoints]);
                 }
@@ -109,19 +128,26 @@ impl Recorder<'_> {
                 self.run(&[GroupPairs, RankPairs]);
             }
             Stage::ParticleSort => {
+                self.run_if(WITH_REST, &[FindUnrest, PlanRest, KeepParticles, KeepContacts]);
                 self.run(&[ClearCells, CountParticles]);
                 self.scan(2);
-                self.run(&[PlanParticles, GroupParticles, RankParticles]);
+                self.run(&[GroupParticles, PlanParticles, RankParticles]);
             }
             Stage::ParticleNeighbours => self.run(&[FindNeighbours]),
             Stage::ParticleBodyContacts => {
-                self.run(&[ListBodyContacts, PlanBodyContacts, ClearShares, FindPlanes, SettleBodyContacts])
+                self.run(&[OrderPairs, ListBodyContacts, PlanBodyContacts, FindPlanes]);
+                self.run_if(WITH_BODIES, &[ClearShares]);
+                self.run(&[SettleBodyContacts]);
+                self.run_if(WITH_BODIES | WITH_SLEEP, &[WakeBodiesOfTheDead]);
             }
             Stage::ParticleExternalForces => {
                 self.run(if self.params.zone_tree == NONE { &[] } else { &[FindExternalForces] })
             }
-            Stage::ParticleSteer => self.run(&[SteerAgents, MarkArrivals]),
-            Stage::ParticleScatter => self.run(&[Scatter]),
+            Stage::ParticleSteer => self.run(&[SteerAgents]),
+            Stage::ParticleScatter => {
+                self.run(&[Scatter]);
+                self.run_if(WITH_SLEEP, &[CountSleepers]);
+            }
             Stage::Narrowphase => self.run(&[FindAxes]),
             Stage::Seams => self.run(&[JudgeSeams, MendSeams]),
             Stage::Wake => self.wake(),
@@ -131,21 +157,43 @@ impl Recorder<'_> {
             Stage::Solve => self.solve(),
             Stage::Rebound => self.run(&[ClaimRebounds, Rebound]),
             Stage::Advance => self.run(&[GuardBodies, Advance]),
-            Stage::Events if self.params.has(WITH_AGENTS) => self.run(&[ReportPairs, ReportLost, ReportArrivals]),
-            Stage::Events => self.run(&[ReportPairs, ReportLost]),
+            Stage::Events => {
+                self.run_if(WITH_BODIES, &[ReportPairs, ReportLost]);
+                self.run_if(WITH_AGENTS, &[ReportArrivals]);
+                self.run_if(WITH_PARTICLE_ZONES, &[RecallZones, ReportZones, ReportDeadMembers]);
+                self.gauge(ReportGauges);
+            }
         }
     }
 
-    pub fn query_batch(&mut self, mode: u32) {
-        if mode == PROBE_OUT_OF_BOUNDS {
-            self.run(&[OpenStep, FindOutOfBounds]);
-        } else if mode == PROBE_TRAFFIC {
-            self.run(&[OpenStep, FindRubble, FindJams]);
-        } else {
-            self.stage(Stage::Aabbs);
-            self.run(&[FindSpan, FindHits]);
+    pub fn query_batch(&mut self, probes: &[Probe]) {
+        match probes[0].mode {
+            PROBE_OUT_OF_BOUNDS => self.run(&[OpenStep, FindOutOfBounds]),
+            PROBE_TRAFFIC => self.run(&[OpenStep, FindRubble, FindJams]),
+            PROBE_LOAD => self.run(&[OpenStep, SampleLoad]),
+            _ => {
+                self.stage(Stage::Aabbs);
+                self.run(&[FindSpan, FindHits]);
+                if probes.iter().any(|probe| probe.particles != 0) {
+                    self.run_if(WITH_PARTICLES, &[FindParticleHits]);
+                }
+            }
         }
         self.run(&[CloseQueryBatch]);
+    }
+
+    pub fn rescale(&mut self) {
+        self.run_pass(RescaleManifolds, 1);
+        self.run(&[RescaleJoints]);
+        if self.capacities.particles > 0 {
+            self.run(&[RescalePairs, RescaleBodyContacts]);
+        }
+    }
+
+    fn gauge(&mut self, kernel: Kernel) {
+        if self.params.gauged > 0 {
+            self.run(&[kernel]);
+        }
     }
 
     fn wake(&mut self) {
@@ -174,6 +222,25 @@ impl Recorder<'_> {
     }
 
     fn solve(&mut self) {
+        self.gauge(ClearGaugeSums);
+        if self.params.has(WITH_BODIES) {
+            self.solve_with_bodies();
+        } else {
+            (0..self.params.substeps).for_each(|substep| self.solve_particles(substep));
+        }
+        if self.params.has(WITH_PARTICLES) && self.params.substeps % 2 == 1 {
+            self.run_pass(CopyParticles, 1);
+        }
+    }
+
+    fn solve_particles(&mut self, substep: u32) {
+        if self.params.has(WITH_PARTICLES) {
+            [SolvePairs, SolveBodyContacts].into_iter().for_each(|kernel| self.run_pass(kernel, substep));
+            self.run_if(WITH_BODIES, &[GatherImpulseSums]);
+        }
+    }
+
+    fn solve_with_bodies(&mut self) {
         if self.params.joints > 0 {
             self.run(&[PrepareJoints]);
         }
@@ -185,21 +252,20 @@ impl Recorder<'_> {
                 self.track();
                 self.run(&[Kick]);
             }
-            if self.params.has(WITH_PARTICLES) {
-                [SolvePairs, SolveBodyContacts].into_iter().for_each(|kernel| self.run_pass(kernel, substep % 32));
-                self.run(&[GatherImpulseSums]);
-            }
-            if self.params.features & HAS_RESTITUTION != 0 {
+            self.solve_particles(substep);
+            let may_bounce = self.params.features & HAS_RESTITUTION != 0;
+            if may_bounce {
                 self.trees(SolveTrees, 2);
             }
             self.sweep(Push, PushOverflow);
+            if may_bounce {
+                self.gauge(GaugeBounces);
+            }
             self.trees(SolveTrees, 0);
             self.run(&[Drift]);
             self.sweep(Relax, RelaxOverflow);
             self.trees(SolveTrees, 1);
-        }
-        if self.params.has(WITH_PARTICLES) && self.params.substeps % 2 == 1 {
-            self.run_pass(CopyParticles, 1);
+            self.gauge(GaugeContacts);
         }
         self.run(&[Finish]);
     }

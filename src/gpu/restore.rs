@@ -12,11 +12,15 @@ impl Simulation {
     /// From a state between steps. With `particle_spawn`, particles may be on their way although there are none.
     pub fn restore(gpu: &Gpu, state: &State, particle_spawn: bool) -> Result<Self> {
         let (mut simulation, all) = (Self::new(gpu)?, &state.particles);
+        let packed = Packed::new(&all.old_particles, &all.old_tags, &all.old_neighbours);
+        let [crowded, sleepers] = all.crowded_and_asleep().map(|count| count as u32);
         let mut counters = Counters {
             pairs: state.old_pairs.len() as u32,
-            neighbours: all.old_neighbours.len() as u32,
+            neighbours: packed.pairs.len() as u32,
+            unrest: 1,
             body_contacts: all.old_body_contacts.len() as u32,
-            crowded: all.old_particles.iter().filter(|particle| particle.state >> CROWD_SHIFT != 0).count() as u32,
+            crowded,
+            sleepers,
             ..Counters::default()
         };
         // Between steps only the sum counts. The first step finds out how wide its colours are.
@@ -35,6 +39,8 @@ impl Simulation {
         let plan = Plan {
             old_pairs: counters.pairs,
             old_particles: particles,
+            old_neighbours: counters.neighbours,
+            old_members: all.old_memberships.len() as u32,
             old_body_contacts: counters.body_contacts,
             ..Plan::default()
         };
@@ -46,9 +52,11 @@ impl Simulation {
         buffers.write(&mut encoder, "old_pairs", 0, &state.old_pairs)?;
         buffers.write(&mut encoder, "old_offsets", 0, &state.old_offsets)?;
         buffers.write(&mut encoder, "old_manifolds", 0, &in_blocks(&state.old_manifolds))?;
-        buffers.write(&mut encoder, "old_particles", 0, &all.old_particles)?;
-        buffers.write(&mut encoder, "old_tags", 0, &all.old_tags)?;
-        buffers.write(&mut encoder, "old_neighbours", 0, &all.old_neighbours)?;
+        buffers.write(&mut encoder, "old_particles", 0, &packed.particles)?;
+        buffers.write(&mut encoder, "old_tags", 0, &packed.tags)?;
+        buffers.write(&mut encoder, "old_neighbours", 0, &packed.pairs)?;
+        buffers.reserve::<ZoneMembership>("memberships", plan.old_members)?;
+        buffers.write(&mut encoder, "old_memberships", 0, &all.old_memberships)?;
         buffers.write(&mut encoder, "old_body_contacts", 0, &all.old_body_contacts)?;
         gpu.queue().submit([encoder.finish()]);
 

@@ -40,13 +40,9 @@ impl Simulation {
                 Ok(())
             }
             (
-                Some(Job { work: Work::Fetch { record_bytes, count, delivery, .. }, readback: Some(readback) }),
+                Some(Job { work: Work::Fetch { record_bytes, count, in_use, delivery, .. }, readback: Some(readback) }),
                 Some(report),
-            ) => readback.deliver(
-                &self.gpu,
-                count.unwrap_or(report.plan.old_particles) as usize * record_bytes,
-                &delivery,
-            ),
+            ) => readback.deliver(&self.gpu, count.min(in_use(&report.plan)) as usize * record_bytes, &delivery),
             // With no job before it in doubt, it cannot have been skipped.
             (job, _) => {
                 self.recent_particles += job.map_or(0, |job| job.work.particles());

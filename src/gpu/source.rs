@@ -59,7 +59,17 @@ impl Kernel {
             Domain::Trees => below("params.trees"),
             Domain::Particles => below("plan.particles"),
             Domain::OldParticles => below("plan.old_particles"),
-            Domain::Cells => below("plan.particle_buckets + 2u"),
+            Domain::Unsorted => below("flag(plan.resting == 0u, plan.old_particles)"),
+            Domain::RestingParticles => below("flag(plan.resting == BEGAN_RESTING, plan.old_particles)"),
+            Domain::RestingContacts => {
+                below("flag(plan.resting == BEGAN_RESTING, max(plan.old_neighbours, plan.old_body_contacts))")
+            }
+            Domain::Runs => below("(plan.old_particles + PARTICLE_RUN - 1u) / PARTICLE_RUN"),
+            Domain::LoadGroups => below("flag(plan.old_particles > 0u, LOAD_GROUPS)"),
+            Domain::OldMembers => below("flag(plan.resting == 0u, plan.old_members)"),
+            Domain::Cells => below("flag(plan.resting == 0u, plan.particle_buckets + TILE_CELLS + 1u)"),
+            Domain::OldBodyContacts => below("plan.old_body_contacts"),
+            Domain::GaugeSums => below("2u * params.gauged"),
             Domain::BodyContacts => below("plan.body_contacts"),
             Domain::Joints => below("params.joints"),
             Domain::Items => below("capacities.items"),

@@ -47,6 +47,8 @@ constants! {
     TURNED: u32 = 1 << 19;
     /// Only in a `BodyMotion`, beside `TURNED`: its tree of joints did that.
     IN_TREE: u32 = 1 << 20;
+    /// A zone that notices particles.
+    COUNTS_PARTICLES: u32 = 1 << 21;
     /// The bits from here up hold the last step's `Marks::carried`.
     CARRIED_SHIFT: u32 = 24;
 

@@ -2,7 +2,7 @@
 
 use glam::{IVec3, Quat, Vec3};
 
-use super::{AgentSpawn, Body, BodyMotion, Joint, Params, ParticleSpawn, RawEvent};
+use super::{Body, BodyMotion, Joint, Params, ParticleSpawn, Placement, RawEvent};
 
 constants! {
     EDIT_REMOVE: u32 = 0;
@@ -34,6 +34,16 @@ constants! {
     /// Finds rubble, and one in `ignore` of the agents in jams. It is alone in its query batch. An agent's hit has no
     /// slot, its family and serial for `probe` and `part`, and how jammed it is, from 0 to 1, for `distance`.
     PROBE_TRAFFIC: u32 = 3;
+    /// Samples the pairs of particles. It is alone in its query batch. Each of `LOAD_GROUPS` groups of `LOAD_SAMPLES`
+    /// particles gives a hit with no slot, if any pair of theirs bears a load. Its `distance` is the most that a spring is
+    /// pressed, and the `x` of its `point` the mean overlap of those that are, both as shares of the smaller radius.
+    PROBE_LOAD: u32 = 4;
+    LOAD_GROUPS: u32 = 64;
+    LOAD_SAMPLES: u32 = 16;
+    /// A hit on a particle has this and its family for `slot`, and its serial for `part`. A probe that wants the first hit
+    /// gets one from each run of `PARTICLE_RUN` particles.
+    PARTICLE_HIT: u32 = 1 << 31;
+    PARTICLE_RUN: u32 = 64;
     /// The most advances of a cast toward one piece.
     CAST_STEPS: u32 = 40;
     SPAN_BIAS: i32 = 1_050_000_000;
@@ -87,8 +97,9 @@ records! {
         /// A slot, or `NONE`.
         ignore: u32,
         mode: u32,
-        pad0: u32,
-        pad1: u32,
+        /// Not zero if it hits particles too.
+        particles: u32,
+        pad: u32,
     }
 
     /// Its points are from where the probe starts.
@@ -130,10 +141,14 @@ pub enum Command {
     /// Each is new, or removes the joint at its index, or changes its settings.
     Joints(Vec<Joint>),
     ParticleSpawn(Box<ParticleSpawn>),
-    /// Particles that the host has placed.
-    AgentSpawns(Vec<AgentSpawn>),
+    Placements(Vec<Placement>),
     /// Of the particles of the family in `slot`, or of all.
     ParticleEdit(Edit),
+    /// Substeps are now `ratio` times as long. Stored impulses and springs change so as to give the same forces.
+    Rescale {
+        ratio: f32,
+        joints: u32,
+    },
 }
 
 pub enum Reply {

@@ -116,7 +116,8 @@ records! {
         separations: Vec4,
         /// The solver writes the rows from here on. Impulses are per substep, on `a`.
         impulses: Vec4,
-        /// Along the two tangents, and about the normal.
+        /// Along the two tangents, and about the normal. A bounce leaves its friction and its push here for the gauges,
+        /// and the push's moments in `grip`; neither is in use while there are no `impulses`.
         friction_impulse: Vec3,
         /// The normal impulse of the whole step.
         total_impulse: f32,
@@ -149,11 +150,10 @@ records! {
         b: u32,
         part: u32,
         own: u32,
+        /// Of a gauge.
+        moment: Vec3,
         /// Of an impact.
         speed: f32,
-        pad0: u32,
-        pad1: u32,
-        pad2: u32,
     }
 }
 

@@ -1,16 +1,18 @@
 //! What agents need beside what all particles have. An agent is a particle whose family has a `stretch`: an upright
-//! capsule that never turns. So it has other uses for a particle's `spin` and a tag's `was`, behind the accessors here.
+//! capsule that never turns. So it has another use for a particle's `spin`, behind the accessors here.
 
 use glam::{Vec2, Vec3};
 
-use super::{Geometry, Particle, Tag};
+use super::{Geometry, Particle};
 
 constants! {
     /// The level of agents, whose cells are columns of this many metres.
     AGENTS: u32 = 6;
     AGENT_CELL: f32 = 1.0;
     /// In a particle's `state`: it has reached its goal, and goes with the next sort.
-    ARRIVED: u32 = 1 << 15;
+    ARRIVED: u32 = 1 << 3;
+    /// From here, 8 bits of it hold that goal until the step ends.
+    GOAL_SHIFT: u32 = 16;
     /// Its `a` is a serial, `b` a family and `part` a goal.
     EVENT_ARRIVE: u32 = 5;
 
@@ -74,16 +76,9 @@ impl Particle {
     pub fn free_speed(&self) -> f32 {
         self.spin.y
     }
-}
 
-impl Tag {
-    /// The goal that an agent has `ARRIVED` at. It goes with the next sort, so its old index is no longer needed.
     pub fn reached_goal(&self) -> u32 {
-        self.was
-    }
-
-    pub fn set_reached_goal(&mut self, goal: u32) {
-        self.was = goal;
+        self.state >> GOAL_SHIFT & 255
     }
 }
 

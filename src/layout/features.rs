@@ -19,7 +19,12 @@ features! {
     HAS_HULLS = 5;
     /// Bonds, or joints that no tree holds.
     HAS_SOFT_JOINTS = 6;
-    /// Impact events are wanted.
+    /// Impact events are wanted, or gauges need to know of bounces.
     HAS_IMPACTS = 7;
     HAS_CYLINDERS = 8;
+    HAS_SLEEP = 9;
+    HAS_GAUGES = 10;
+    /// Zones with gusts or waves.
+    HAS_UNSTEADY_ZONES = 11;
+    HAS_PARTICLE_ZONES = 12;
 }

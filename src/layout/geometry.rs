@@ -189,6 +189,16 @@ records! {
         pad1: u32,
     }
 
+    /// A body or a joint whose loads are summed.
+    struct Gauged {
+        /// A slot, or `JOINT_PART` and a joint's index.
+        key: u32,
+        /// Of a joint: 1 if what is wanted is its load on the record's `b`.
+        side: u32,
+        pad0: u32,
+        pad1: u32,
+    }
+
     /// A sine wave of velocity at right angles to its own direction, and so free of divergence.
     struct Gust {
         turns_per_metre: Vec3,

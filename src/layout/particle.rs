@@ -1,7 +1,7 @@
-//! What is kept for each particle, which the backends call a particle. Particles have no slots: every step sorts them
-//! by place, drops the dead, and new ones are added at the end.
+//! What is kept for each particle. Particles have no slots: every step sorts them by place, drops the dead, and new ones
+//! are added at the end. The GPU stores the first three records in the smaller forms of `packed.rs`.
 
-use glam::{IVec3, Quat, UVec3, Vec3, Vec4};
+use glam::{IVec3, Quat, UVec3, Vec3, Vec3A, Vec4};
 
 use super::{AGENTS, ARRIVED, Body, CAPSULE, DYNAMIC, Family, NONE, SPHERE, rows};
 
@@ -9,23 +9,31 @@ constants! {
     /// Of a particle's `position`, in a metre.
     TICKS: f32 = 16_777_216.0;
     FAMILY_ROWS: u32 = rows::<Family>();
-    /// A particle's `state` holds its level and the low bits of its cell's y and z in these bits,
-    PARTICLE_KEY: u32 = 0x7fff;
-    LEVEL_SHIFT: u32 = 12;
-    /// from here, in 8 bits, how many things it touches or is about to,
-    TOUCHES_SHIFT: u32 = 16;
-    /// and from here, if its cell holds impossibly many, the logarithm of how many.
-    CROWD_SHIFT: u32 = 24;
+    /// These bits of a particle's `state` hold its grid level.
+    LEVEL_MASK: u32 = 7;
+    /// From here, 3 bits count the beats of `SLEEP_BEAT` for which it has been still.
+    STILL_SHIFT: u32 = 4;
+    /// From here, 4 bits count the things that it touches or is about to.
+    TOUCHES_SHIFT: u32 = 8;
+    MOST_TOUCHES: u32 = 15;
+    PARTICLE_ASLEEP: u32 = 1 << 12;
+    /// From here, if its cell holds impossibly many, the bits hold the logarithm of how many.
+    CROWD_SHIFT: u32 = 27;
+    /// The count of beats at which it falls asleep, and the count of one whose forces have since been found to balance.
+    SLEEP_BEATS: u32 = 6;
+    SETTLED: u32 = 7;
     /// The level of a particle that meets no others in this step.
     LOOSE: u32 = 7;
     /// A cell is crowded if its particles have this many times its volume.
     CROWDED: f32 = 5.0;
-    /// Or if there are more than this many in its bucket, which would take too long to sort.
+    /// Or if there are more than this many in it, which would take too long to sort.
     OVERFULL: u32 = 512;
     /// Cells from the world's origin beyond which particles are loose, since an `f32` no longer tells cells apart.
     FARTHEST_CELL: f32 = 500_000.0;
-    /// A tag's `stir` counts these in a radius.
-    STIR_UNITS: f32 = 16.0;
+    /// A number of a neighbour's memory is a share from -1 to 1, stored as this many times its signed square root.
+    /// The root gives light contacts fine steps.
+    GRIP_STEPS: f32 = 4095.0;
+    REST_STEPS: f32 = 2047.0;
     RADIUS_BINS: u32 = 16;
     BODY_CONTACT_ON_FACE: u32 = 1;
     BODY_CONTACT_USED: u32 = 2;
@@ -34,10 +42,18 @@ constants! {
     BODY_CONTACT_BOUNCED: u32 = 8;
     /// Its plane turns with its body.
     BODY_CONTACT_TURNS: u32 = 16;
+    /// These three describe its particle: an agent; one that meets no others; one that began the step awake.
+    BODY_CONTACT_WALKS: u32 = 32;
+    BODY_CONTACT_LOOSE: u32 = 64;
+    BODY_CONTACT_AWAKE: u32 = 128;
+    /// The bits from here up hold one more than its body's index among the `Gauged`, or zero.
+    BODY_CONTACT_GAUGE_SHIFT: u32 = 8;
+    /// A particle's zones have changed. `a` is its serial, `part` its family, and `b` a zone that it is now in. One more
+    /// event, with `NONE` for `b`, always comes with them.
+    EVENT_PARTICLE_ZONE: u32 = 9;
 }
 
 records! {
-    /// What a substep reads of a neighbour.
     struct Particle {
         /// From the world's origin in `TICKS`, wrapping every 256 m. Differences are exact everywhere.
         position: IVec3,
@@ -53,9 +69,9 @@ records! {
         anchor: IVec3,
         /// Its number within its family.
         serial: u32,
+        /// Where the pairs that it owns start, and how many there are.
         neighbours: u32,
-        /// How many neighbours it has; and in the high half `stir`, how far its fastest neighbour moves in a step.
-        reach: u32,
+        neighbour_count: u32,
         /// Its first body contact, or `NONE`.
         body_contacts: u32,
         /// Its index in the last step.
@@ -65,11 +81,10 @@ records! {
         clearance: f32,
     }
 
-    /// An entry of a particle's list of neighbours. Both particles keep the same memory, and so find the same force.
+    /// A pair of particles, in the list of its owner: the one of the coarser level, or of equals the lower index.
     struct Neighbour {
         other: u32,
-        /// Four signed 16-bit shares: the x, y and z of the grip of the one with the lower index, of half the
-        /// smaller radius; and the rest offset, of the sum of the radii.
+        /// Three signed 16-bit numbers, which `shares` gives the meaning of.
         memory: [u32; 2],
     }
 
@@ -83,7 +98,7 @@ records! {
         /// From the body's centre to the contact.
         arm: Vec3,
         slot: u32,
-        /// How far the particle's surface has slipped since it gripped.
+        /// How far the particle's surface has slipped since it gripped. Within a step, the body's motion is still to be taken off.
         grip: Vec3,
         part: u32,
         /// From where the contact started the step to the particle's centre.
@@ -91,9 +106,11 @@ records! {
         flags: u32,
         /// The normal impulse of the last substep.
         normal_impulse: f32,
-        pad0: u32,
-        pad1: u32,
-        pad2: u32,
+        /// The particle's.
+        mass: f32,
+        radius: f32,
+        /// On the GPU: the body's solver index.
+        body: u32,
         /// To where the plane started the step. Until the plane is found, the widest gap that matters.
         gap: f32,
         friction: f32,
@@ -137,13 +154,24 @@ records! {
         bins: [Vec4; 16],
     }
 
-    struct AgentSpawn {
+    /// A particle or an agent that the host has placed.
+    struct Placement {
         anchor: IVec3,
         serial: u32,
         offset: Vec3,
         radius: f32,
         spin: Vec3,
         family: u32,
+        velocity: Vec3,
+        pad: u32,
+    }
+
+    /// Which of the zones that count particles one is in. It names the particle too, to report it once it has died.
+    struct ZoneMembership {
+        /// A sum of hashes of the zones' slots; zero for none.
+        zones: u32,
+        family: u32,
+        serial: u32,
     }
 
     /// Where a renderer draws a particle, from the world's origin.
@@ -165,22 +193,39 @@ impl Family {
         self.stretch > 0.0
     }
 
+    /// Whether a member has neither died of age nor been removed.
+    pub fn holds(&self, serial: u32) -> bool {
+        serial.wrapping_sub(self.first_alive) < self.alive
+    }
+
     pub fn lives(&self, particle: &Particle, tag: &Tag) -> bool {
-        tag.serial.wrapping_sub(self.first_alive) < self.alive && particle.state & ARRIVED == 0
+        self.holds(tag.serial) && particle.state & ARRIVED == 0
     }
 }
 
 impl Particle {
     pub fn level(&self) -> u32 {
-        (self.state & PARTICLE_KEY) >> LEVEL_SHIFT
+        self.state & LEVEL_MASK
     }
 
     pub fn touches(&self) -> u32 {
-        self.state >> TOUCHES_SHIFT & 255
+        self.state >> TOUCHES_SHIFT & MOST_TOUCHES
     }
 
     pub fn set_touches(&mut self, count: u32) {
-        self.state = self.state & !(255 << TOUCHES_SHIFT) | count.min(255) << TOUCHES_SHIFT;
+        self.state = self.state & !(MOST_TOUCHES << TOUCHES_SHIFT) | count.min(MOST_TOUCHES) << TOUCHES_SHIFT;
+    }
+
+    pub fn is_asleep(&self) -> bool {
+        self.state & PARTICLE_ASLEEP != 0
+    }
+
+    pub fn still_beats(&self) -> u32 {
+        self.state >> STILL_SHIFT & SETTLED
+    }
+
+    pub fn set_still_beats(&mut self, beats: u32) {
+        self.state = self.state & !(SETTLED << STILL_SHIFT) | beats << STILL_SHIFT;
     }
 
     /// From `other`'s centre to this one's.
@@ -235,7 +280,28 @@ impl Particle {
 
 impl Tag {
     pub fn neighbour_range(&self) -> std::ops::Range<usize> {
-        self.neighbours as usize..(self.neighbours + (self.reach & 0xffff)) as usize
+        self.neighbours as usize..(self.neighbours + self.neighbour_count) as usize
+    }
+}
+
+impl Neighbour {
+    const STEPS: Vec3A = Vec3A::new(GRIP_STEPS, GRIP_STEPS, REST_STEPS);
+
+    /// The grip along the two tangents, as shares of half the smaller radius; and the rest offset, of the sum of the radii.
+    #[inline]
+    pub fn shares(&self) -> Vec3A {
+        let [u, v, rest, _] = bytemuck::cast::<_, [i16; 4]>(self.memory);
+        let roots = Vec3A::new(u.into(), v.into(), rest.into()) * Self::STEPS.recip();
+        roots * roots.abs()
+    }
+
+    /// Rounds down after adding `dither`. If that is random in 0..1, changes of less than a step still add up.
+    #[inline]
+    pub fn set_shares(&mut self, shares: Vec3A, dither: f32) {
+        let roots = shares.abs().min(Vec3A::ONE).sqrt().copysign(shares);
+        let steps = roots * Self::STEPS + (GRIP_STEPS + dither.clamp(0.01, 0.99));
+        let [u, v, rest] = steps.to_array().map(|step| (step as i32 - GRIP_STEPS as i32) as i16);
+        self.memory = bytemuck::cast([u, v, rest, 0]);
     }
 }
 

@@ -27,29 +27,33 @@ macro_rules! stages {
 const ALWAYS: u32 = 0;
 
 stages! {
-    Steer = "steer" if WITH_HOMING,
+    Steer = "steer" if WITH_BODIES | WITH_HOMING,
     Aabbs = "bounds" if ALWAYS,
-    Broadphase = "pairs" if ALWAYS,
+    Broadphase = "pairs" if WITH_BODIES,
     ParticleSort = "grains/sort" if WITH_PARTICLES,
     ParticleNeighbours = "grains/links" if WITH_PARTICLES,
+    ParticleSteer = "grains/steer" if WITH_PARTICLES | WITH_AGENTS,
     ParticleBodyContacts = "grains/walls" if WITH_PARTICLES,
     ParticleExternalForces = "grains/wafts" if WITH_PARTICLES,
-    ParticleSteer = "grains/steer" if WITH_PARTICLES | WITH_AGENTS,
-    Narrowphase = "axes" if ALWAYS,
-    Seams = "seams" if WITH_SEAMS,
-    Wake = "wake" if ALWAYS,
-    Forces = "forces" if ALWAYS,
-    Colours = "colours" if ALWAYS,
-    Manifolds = "contacts" if ALWAYS,
+    Narrowphase = "axes" if WITH_BODIES,
+    Seams = "seams" if WITH_BODIES | WITH_SEAMS,
+    Wake = "wake" if WITH_BODIES,
+    Forces = "forces" if WITH_BODIES,
+    Colours = "colours" if WITH_BODIES,
+    Manifolds = "contacts" if WITH_BODIES,
     Solve = "solve" if ALWAYS,
-    Rebound = "rebound" if WITH_REBOUNDS,
+    Rebound = "rebound" if WITH_BODIES | WITH_REBOUNDS,
     ParticleScatter = "grains/scatter" if WITH_PARTICLES,
-    Advance = "advance" if ALWAYS,
+    Advance = "advance" if WITH_BODIES,
     Events = "events" if WITH_EVENTS,
 }
 
 impl Stage {
     pub const FIRST: Self = Self::Steer;
+
+    pub fn has_particles(self) -> bool {
+        self == Self::Solve || self.name().starts_with("grains/")
+    }
 
     /// These stages change no state, and count all that must fit. A step that overflows is done again from them.
     pub fn counts(self) -> bool {

@@ -19,6 +19,21 @@ constants! {
     WITH_LOSS_EVENTS: u32 = 512;
     WITH_AGENTS: u32 = 1024;
     WITH_IMPACT_EVENTS: u32 = 2048;
+    /// There are dynamic or kinematic bodies, or there were until lately.
+    WITH_BODIES: u32 = 4096;
+    /// A `SLEEP_BEAT` ends in this round.
+    WITH_BEAT: u32 = 8192;
+    /// Nothing that the host knows of disturbs the particles. If they are all settled and no body comes near, they rest:
+    /// the step passes over them.
+    WITH_REST: u32 = 16384;
+    /// The user has set the substeps, so that they may be too few for the load on particles.
+    WITH_SET_SUBSTEPS: u32 = 32768;
+    /// Zones count particles, or have done.
+    WITH_PARTICLE_ZONES: u32 = 65536;
+
+    /// The particles rest in this step and did not in the last, so the other half of each double buffer is out of date.
+    BEGAN_RESTING: u32 = 1;
+    STILL_RESTING: u32 = 2;
 
     /// A buffer was too small before any state changed, so the whole step is to be done again.
     FAILED_STEP: u32 = 1;
@@ -72,8 +87,9 @@ records! {
         tree_table: u32,
         trees: u32,
         tree_entries: u32,
-        pad0: u32,
-        pad1: u32,
+        /// The row of the first `Gauged`, and how many there are.
+        gauge_table: u32,
+        gauged: u32,
     }
 
     /// What the host has made room for on the GPU. A step that needs more fails, and is done again.
@@ -125,6 +141,10 @@ records! {
         /// Tracked pairs, and how many of them have been listed.
         tracked: u32,
         listed: u32,
+        /// Not zero if a particle cannot rest.
+        unrest: u32,
+        /// Particles that end the step asleep.
+        sleepers: u32,
     }
 
     /// The counts, once they are final and known to fit. Kernels read it as a uniform.
@@ -141,7 +161,7 @@ records! {
         /// Between steps, and once this step has dropped the dead.
         old_particles: u32,
         particles: u32,
-        /// A power of two. One more bucket follows them, for the loose particles.
+        /// A power of two. `TILE_CELLS` more follow them, the last of which is for the loose particles.
         particle_buckets: u32,
         body_contacts: u32,
         old_body_contacts: u32,
@@ -151,9 +171,11 @@ records! {
         /// Dynamic and kinematic bodies, which are the grid's entries.
         moving: u32,
         tracked: u32,
-        pad0: u32,
-        pad1: u32,
-        pad2: u32,
+        old_neighbours: u32,
+        /// How many of the old particles have a `ZoneMembership`.
+        old_members: u32,
+        /// Zero, `BEGAN_RESTING` or `STILL_RESTING`.
+        resting: u32,
         /// `x` is a segment's first contact, and `y` one past its last.
         segments: [UVec4; 18],
     }

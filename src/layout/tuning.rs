@@ -148,25 +148,49 @@ constants! {
     /// The damper across the normal, as a share of the one along it.
     PARTICLE_SLIP: f32 = 0.3;
     /// Of a particle's radius: how far beyond its surface it looks for neighbours when at rest, and at most.
-    LEAST_SKIN: f32 = 0.08;
+    LEAST_SKIN: f32 = 0.04;
     MOST_SKIN: f32 = 0.3;
     /// Of the smaller radius: particles this near count as touching.
     PARTICLE_TOUCH: f32 = 0.02;
     /// Of its radius: a particle gets a body contact for what is this near, on top of what motion needs.
     BODY_CONTACT_MARGIN: f32 = 0.3;
-    /// A neighbour's rest offset is kept between these shares of the depth that its spring feels. Within the band it
-    /// stays put, so that it feeds no swaying.
-    LEAST_REST: f32 = 0.9;
+    /// A pair's rest offset is kept under this share of the depth that its spring feels. Where it must grow, it does so to
+    /// the lesser share of what that depth exceeds `ELASTIC_OVERLAP` by. Between the two it stays put, and feeds no swaying.
     MOST_REST: f32 = 1.05;
-    /// Seconds in which it moves to the band; an overlap that was there from the start parts in the same time.
+    LEAST_REST: f32 = 0.9;
+    ELASTIC_OVERLAP: f32 = 0.02;
+    /// Seconds in which it moves there.
     PARTICLE_REST_TIME: f32 = 0.25;
+    /// Of the smaller radius: an overlap of more than this is pushed apart even under a load, until the spring is pressed by
+    /// the second. That is less than substeps are chosen for, or a wedged particle would call for ever more of them.
+    DEEP_OVERLAP: f32 = 0.1;
+    DEEP_PUSH: f32 = 0.03;
+    /// A lesser one is pushed apart by this many times the particles' weight at most, and this many m/s² more.
+    LIGHT_PUSH: f32 = 2.0;
+    LEAST_PUSH: f32 = 2.0;
+    /// Beats of stillness after which only a deep overlap changes a rest offset.
+    STILL_BEATS: u32 = 2;
     /// Of the smaller radius: the largest rest offset.
     MAX_PARTICLE_REST: f32 = 0.5;
     /// A slow particle in a pile loses this share of its unbalanced force from its speed (Cundall 1987), which stills
     /// the ringing of a soft bed and leaves steady flow alone.
     CALM: f32 = 0.5;
     /// Slow is below this × √(gravity × radius).
-    CALM_SPEED: f32 = 0.4;
+    CALM_SPEED: f32 = 0.25;
+    /// Particles in a pile that are slower than this many times the speed of sleep have this rolling friction at least.
+    /// Perfect spheres would go on creeping and shifting for many seconds.
+    SETTLING_SPEED: f32 = 3.0;
+    SETTLING_FRICTION: f32 = 0.1;
+    /// Of the speed of calm: the rest offsets of a particle that rises faster stay as they are. They give back overlap at no
+    /// cost in energy, which would otherwise keep a deep bed bouncing.
+    RISING: f32 = 0.8;
+    /// Seconds. A particle's stillness is counted in these, which all particles share.
+    SLEEP_BEAT: f32 = 0.1;
+    /// Of its weight: the unbalanced force that wakes a sleeping particle, which is thus the most that a gauge can miss.
+    UNBALANCED: f32 = 0.02;
+    /// Of its radius: how far the rounding of its pairs' memory may move a loaded particle in a substep. In a world with no
+    /// gauge a sleeper puts up with that too, to half its weight, or no deep bed would sleep.
+    MEMORY_NOISE: f32 = 6e-6;
     /// Radians in a step: a dynamic body that turns less is taken to keep its planes' normals.
     BODY_CONTACT_TURN: f32 = 0.02;
     /// m/s: a body contact pushes a particle out no faster.

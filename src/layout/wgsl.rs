@@ -4,7 +4,9 @@ use std::{fmt::Write, ops::Range};
 
 use glam::{IVec3, Mat3A, Quat, UVec3, UVec4, Vec2, Vec3, Vec4};
 
-use super::{Columns, Freedom, body, command, contact, crowd, geometry, joint, particle, solver, step, tuning};
+use super::{
+    Columns, Freedom, body, command, contact, crowd, gauge, geometry, joint, packed, particle, solver, step, tuning,
+};
 
 pub struct Record {
     pub name: &'static str,
@@ -106,6 +108,8 @@ pub fn records() -> impl Iterator<Item = &'static Record> {
         crowd::RECORDS,
         joint::RECORDS,
         particle::RECORDS,
+        packed::RECORDS,
+        gauge::RECORDS,
         geometry::RECORDS,
         solver::RECORDS,
         step::RECORDS,
@@ -127,13 +131,16 @@ pub fn declarations() -> String {
         crowd::constants(),
         joint::constants(),
         particle::constants(),
+        packed::constants(),
+        gauge::constants(),
         geometry::constants(),
         solver::constants(),
         step::constants(),
         tuning::constants(),
     ];
     let plain = records().map(|record| record.declaration(""));
-    let atomic = ["Marks", "SplitBody", "ImpulseSum", "Counters"].map(|name| record(name).declaration("Atomic"));
+    let atomic =
+        ["Marks", "SplitBody", "ImpulseSum", "Counters", "GaugeSum"].map(|name| record(name).declaration("Atomic"));
     constants.into_iter().chain(plain).chain(atomic).collect()
 }
 

@@ -88,7 +88,11 @@ impl Emitter {
     pub(crate) fn validate(&self) -> Result<()> {
         match &self.emits {
             Emitted::Bodies(body) => body.validate()?,
-            Emitted::Particles(particles) => particles.validate()?,
+            Emitted::Particles(particles) => {
+                particles.validate()?;
+                let check = Check::new("emitter", &particles.body.name);
+                check.that(particles.arrangement.is_none(), "fill", "or a list has no place in an emitter")?
+            }
         }
         let check = Check::new("emitter", &self.body().name);
         check.that(self.body().copies() == 1, "grid", "has no place in an emitter; give it a `size`")?;

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 pub const BODIES: u64 = 1 << 24;
 /// Particles alive at once, and about the bytes that each takes in a pile.
 pub const PARTICLES: u64 = 1 << 25;
-pub const PARTICLE_BYTES: u64 = 400;
+pub const PARTICLE_BYTES: u64 = 260;
 /// Metres. A particle and its neighbours must lie well within the range over which positions wrap.
 pub const PARTICLE_RADIUS: RangeInclusive<f64> = 1e-4..=5.0;
 /// Of the largest radius to the smallest, among particles that collide with each other.

@@ -26,6 +26,7 @@ mod emitter;
 mod event_filter;
 mod file;
 pub(crate) mod fracture;
+mod gauge;
 pub(crate) mod hull;
 #[cfg(feature = "import")]
 pub(crate) mod import;
@@ -58,11 +59,12 @@ pub use emitter::Emitter;
 pub use event_filter::EventFilter;
 pub use file::SceneFile;
 pub use fracture::Fracture;
+pub use gauge::Gauge;
 pub use joint::Joint;
 pub(crate) use joint::{JointKind, Motor};
 pub use material::Material;
-pub use particles::Particles;
 pub(crate) use particles::Sizes;
+pub use particles::{ListedParticle, Particles};
 pub use query::Query;
 pub use radii::Radii;
 pub use settings::Settings;
@@ -104,6 +106,7 @@ pub struct Scene {
     pub(crate) zones: Vec<Zone>,
     pub(crate) actions: Vec<Action>,
     pub(crate) rays: Vec<(Arc<str>, Query)>,
+    pub(crate) gauges: Vec<Gauge>,
     pub(crate) events: Option<EventFilter>,
 }
 
@@ -179,6 +182,13 @@ impl Scene {
         self
     }
 
+    /// Adds a gauge.
+    #[must_use]
+    pub fn gauge(mut self, gauge: Gauge) -> Self {
+        self.gauges.push(gauge);
+        self
+    }
+
     /// Adds an action to the timeline. Actions at one time happen in the order they were added.
     #[must_use]
     pub fn action(mut self, action: Action) -> Self {
@@ -214,6 +224,7 @@ impl Scene {
             .try_for_each(|body| body.validate_targets(&names))?;
         self.rays.iter().try_for_each(|(name, query)| query.validate(Check::new("ray", name)))?;
         self.zones.iter().try_for_each(Zone::validate)?;
+        self.validate_gauges().collect::<Result<()>>()?;
         let targets = ActionTargets::of(self);
         self.actions.iter().try_for_each(|action| targets.validate(action))
     }

@@ -8,8 +8,8 @@ use crate::{BodyId, Result};
 /// A question about what lies in a place or along a line.
 ///
 /// One rule holds for all: a query that starts inside a body hits it at distance 0, with
-/// [`inside`](crate::Hit::inside) set and the shortest way out as its normal. Meshes are hollow, and zones and
-/// particles are never hit.
+/// [`inside`](crate::Hit::inside) set and the shortest way out as its normal. Meshes are hollow, zones are never hit, and
+/// [`particles`](Self::particles) are only if it asks for them.
 #[derive(Debug, Clone)]
 pub struct Query {
     /// `None` is a point.
@@ -21,6 +21,7 @@ pub struct Query {
     pub(crate) mask: u32,
     pub(crate) ignore: Option<BodyId>,
     pub(crate) every: bool,
+    pub(crate) particles: bool,
 }
 
 impl Query {
@@ -35,6 +36,7 @@ impl Query {
             mask: u32::MAX,
             ignore: None,
             every: false,
+            particles: false,
         }
     }
 
@@ -59,6 +61,8 @@ impl Query {
         ignore: BodyId,
         /// Whether it finds every body on its way, and not just the first.
         every: bool,
+        /// Whether it hits particles too. [`Scenery`](crate::Scenery) has none.
+        particles: bool,
     }
 
     /// In metres, and finite.

@@ -1,6 +1,6 @@
 //! How the radii of particles are distributed.
 
-use super::{check::Check, limits};
+use super::{check::Check, limits, random::Random};
 use crate::{Result, layout::RADIUS_BINS};
 
 /// The sizes of a set of [`Particles`](crate::Particles), in metres. A number converts to one size for all.
@@ -40,6 +40,22 @@ impl Radii {
     /// The least and the greatest.
     pub(crate) fn range(&self) -> (f32, f32) {
         self.bins.iter().fold((f32::MAX, 0.0), |(low, high), bin| (low.min(bin[1]), high.max(bin[2])))
+    }
+
+    /// The mean by number of a function of the radius, taken at the middle of each bin.
+    pub(crate) fn mean_of(&self, function: impl Fn(f32) -> f32) -> f32 {
+        let total: f32 = self.bins.iter().map(|bin| bin[0]).sum();
+        self.bins.iter().map(|&[share, low, high]| share / total * function(low.midpoint(high))).sum()
+    }
+
+    pub(crate) fn draw(&self, random: &mut Random) -> f32 {
+        let mut left = self.bins.iter().map(|bin| bin[0]).sum::<f32>() * random.signed().abs();
+        let is_drawn = |bin: &&[f32; 3]| {
+            left -= bin[0];
+            left < 0.0
+        };
+        let [_, low, high] = *self.bins.iter().find(is_drawn).unwrap_or(&self.bins[0]);
+        low + (high - low) * random.signed().abs()
     }
 
     pub(crate) fn validate(&self, check: Check) -> Result<()> {

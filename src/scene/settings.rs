@@ -40,11 +40,11 @@ impl Settings {
         rate: f64,
         /// Decides jitter, random rotations and turbulence. The default is 1.
         seed: u64,
-        /// Whether bodies at rest may sleep. The default is true.
+        /// Whether bodies and particles at rest may sleep. The default is true.
         sleep: bool,
         /// The seconds that a run covers unless told otherwise. The default is 10.
         duration: f64,
-        /// Solver substeps in a step. By default they follow from the smallest body and the rate.
+        /// Solver substeps in a step. By default they follow from the smallest body, the rate, and the load on particles.
         substeps: u32,
     }
 

@@ -8,8 +8,8 @@ use super::stored::{Listed, ensure, mirror, variants};
 use crate::{
     BodyId, Event, EventKind, Hit, JointId, Result, ZoneId,
     scene::{
-        ActionKind, Body, Bounce, Emitted, Emitter, EventFilter, Grid, Guidance, Homing, Material, Motion, Motor,
-        Particles, Query, Radii, Settings, Shape, Target, VectorField, Water, Waves, Wind, Zone,
+        ActionKind, Body, Bounce, Emitted, Emitter, EventFilter, Gauge, Grid, Guidance, Homing, Material, Motion,
+        Motor, Particles, Query, Radii, Settings, Shape, Target, VectorField, Water, Waves, Wind, Zone,
     },
 };
 
@@ -37,7 +37,8 @@ mirror! {
         max_speed: Option<f32>, locks: u32, drive: Option<Vec3>, layers: u32, mask: u32,
     } without { pieces = None, };
     Radii as RadiiForm { bins: Vec<[f32; 3]>, };
-    Particles as ParticlesForm { body: Body, radii: Radii, collide: bool, };
+    Particles as ParticlesForm { body: Body, radii: Radii, collide: bool, } without { arrangement = None, };
+    Gauge as GaugeForm { name: Arc<str>, target: Arc<str>, };
     Emitter as EmitterForm {
         emits: Emitted, size: Vec3, per_second: f64, start: f64, stop: Option<f64>, burst: u32,
         burst_period: Option<f64>,
@@ -52,9 +53,15 @@ mirror! {
         shape: Option<Shape>, name: Arc<str>, position: DVec3, rotation: Quat, mask: u32, drag: Option<f32>,
         acceleration: Vec3, force: Vec3, attract: Option<(DVec3, f32)>, lift: Option<f32>, wind: Option<Wind>,
         water: Option<Water>,
+        #[serde(default)]
+        count_particles: bool,
+        #[serde(default)]
+        report_particles: bool,
     };
     Query as QueryForm {
         shape: Option<Shape>, origin: DVec3, direction: Vec3, mask: u32, ignore: Option<BodyId>, every: bool,
+        #[serde(default)]
+        particles: bool,
     } unchecked { rotation: Quat, max_distance: f32, };
     Hit as HitForm { body: BodyId, distance: f32, point: DVec3, normal: Vec3, inside: bool, depth: f32, };
     Event as EventForm { step: u64, kind: EventKind, };
@@ -98,6 +105,8 @@ variants! {
         },
         Ray { name => name: Arc<str>, hit => hit: Option<Hit> },
         Arrive { agent => agent: BodyId, goal => goal: Arc<str> },
+        Gauge { name => name: Arc<str>, force => force: DVec3, torque => torque: DVec3 },
+        ZoneCount { zone => zone: ZoneId, name => name: Arc<str>, particles => particles: u64 },
         OutOfBounds { body => body: BodyId },
         NonFinite { body => body: BodyId },
     }

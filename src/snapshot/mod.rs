@@ -32,6 +32,8 @@ const WORLD: &str = "world";
 const GROUPS: &str = "groups";
 /// It is empty, and makes a release refuse a world whose joints it would run wrongly.
 const FREEDOMS: &str = "freedoms";
+/// The same for a world with gauges, or with zones that count particles.
+const MEASURES: &str = "measures";
 const WARM: &str = "warm";
 #[cfg(feature = "cli")]
 const SCENE: &str = "scene";
@@ -62,7 +64,7 @@ impl World {
     /// Saves all of the world, events that have not been taken included. On the GPU, it waits for the steps so far.
     pub fn snapshot(&mut self) -> Result<Snapshot> {
         let mut library = Library::default();
-        let (saved, Extras { groups, needs_freedoms, warm }) = Saved::of(self, &mut library)?;
+        let (saved, Extras { groups, needs_freedoms, has_measures, warm }) = Saved::of(self, &mut library)?;
         let world = encode(&saved.store(&mut library));
         drop(saved);
         let (library, groups, warm) = (encode(&library.forms), groups.to_bytes(), warm.to_bytes());
@@ -73,6 +75,7 @@ impl World {
         ];
         sections.extend(groups.as_deref().map(|content| Section { name: GROUPS, required: true, content }));
         sections.extend(needs_freedoms.then_some(Section { name: FREEDOMS, required: true, content: &[] }));
+        sections.extend(has_measures.then_some(Section { name: MEASURES, required: true, content: &[] }));
         Ok(Snapshot::of(&sections))
     }
 }
@@ -85,7 +88,7 @@ impl Snapshot {
     }
 
     fn verified(bytes: Vec<u8>, subject: String) -> Result<Self> {
-        match container::verify(&bytes, &[LIBRARY, WORLD], &[GROUPS, FREEDOMS]) {
+        match container::verify(&bytes, &[LIBRARY, WORLD], &[GROUPS, FREEDOMS, MEASURES]) {
             Ok(()) => Ok(Self { bytes, subject }),
             Err(problem) => Err(Error::File(format!("{subject} {problem}"))),
         }

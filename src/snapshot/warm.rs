@@ -23,7 +23,7 @@ pub struct Warm {
     poses: ByteBuf,
     pairs: ByteBuf,
     manifolds: ByteBuf,
-    /// Each particle's `state`, and its tag's `neighbours`, `reach` and `body_contacts`.
+    /// Each particle's `state`, and its tag's `neighbours`, `neighbour_count` and `body_contacts`.
     particles: ByteBuf,
     neighbours: ByteBuf,
     body_contacts: ByteBuf,
@@ -48,13 +48,15 @@ impl Warm {
             // These four are saved elsewhere or follow from what is, and the rest do not outlast a step.
             geometry: _, bodies: _, joints: _, old_offsets: _,
             aabbs: _, marks: _, loads: _, pairs: _, offsets: _, axes: _, manifolds: _, segments: _, events: _,
-            solver_bodies: _,
+            solver_bodies: _, gauge_sums: _,
         } = state;
         let ParticleBuffers {
             old_particles, old_tags, old_neighbours, old_body_contacts,
             particles: _, tags: _, neighbours: _, body_contacts: _, external_forces: _, shares: _,
+            // The world's own list of who is in which zone gives these again.
+            memberships: _, old_memberships: _, rest: _,
         } = particles;
-        let memory = |(particle, tag): (&Particle, &Tag)| [particle.state, tag.neighbours, tag.reach, tag.body_contacts];
+        let memory = |(particle, tag): (&Particle, &Tag)| [particle.state, tag.neighbours, tag.neighbour_count, tag.body_contacts];
         Self {
             shape_rows,
             motions: pack(motions.iter().copied()),
@@ -93,15 +95,19 @@ impl Warm {
         }
         let count = particles.len();
         for ((particle, tag), memory) in all.old_particles.iter_mut().zip(&mut all.old_tags).zip(particles) {
-            [particle.state, tag.neighbours, tag.reach, tag.body_contacts] = memory;
+            [particle.state, tag.neighbours, tag.neighbour_count, tag.body_contacts] = memory;
             let neighbours = all
                 .old_neighbours
                 .get(tag.neighbours as usize..)
-                .and_then(|rest| rest.get(..tag.reach as usize & 0xffff));
+                .and_then(|rest| rest.get(..tag.neighbour_count as usize));
             let known = neighbours
                 .is_some_and(|neighbours| neighbours.iter().all(|neighbour| (neighbour.other as usize) < count));
             ensure(known, "a particle has a neighbour that there is not")?;
         }
+        let slots = state.bodies.len();
+        let is_known =
+            |own: &BodyContact| own.particle == NONE || (own.particle as usize) < count && (own.slot as usize) < slots;
+        ensure(all.old_body_contacts.iter().all(is_known), "a particle touches a body that there is not")?;
         validate_pairs(state)
     }
 }

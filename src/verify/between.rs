@@ -17,8 +17,8 @@ pub const QUERIES: (&str, f32) = ("queries", 1e-3);
 pub fn kind_of(command: &Command) -> (&'static str, f32) {
     match command {
         Command::Joints(joints) if joints.iter().any(|joint| joint.flags & JOINT_NEW != 0) => SPAWNS,
-        Command::BodySpawns(_) | Command::ParticleSpawn(_) | Command::AgentSpawns(_) => SPAWNS,
-        Command::Edits(_) | Command::ParticleEdit(_) | Command::Joints(_) => EDITS,
+        Command::BodySpawns(_) | Command::ParticleSpawn(_) | Command::Placements(_) => SPAWNS,
+        Command::Edits(_) | Command::ParticleEdit(_) | Command::Joints(_) | Command::Rescale { .. } => EDITS,
         Command::QueryBatch(_) => QUERIES,
     }
 }
@@ -44,13 +44,26 @@ pub fn changes(before: &State, state: &State) -> Digest {
         items.insert(Key::Joint(joint.a, index as u32), Item::default().record("Joint", joint));
     }
     let all = &state.particles;
+    for (index, old) in state.old_manifolds.iter().enumerate() {
+        if changed(&before.old_manifolds, &state.old_manifolds, index) {
+            items.insert(Key::Pair((old.a, old.b, index as u32, 0)), Item::default().record("Manifold", old));
+        }
+    }
     for (index, (particle, tag)) in all.old_particles.iter().zip(&all.old_tags).enumerate() {
-        if changed(&before.particles.old_particles, &all.old_particles, index) {
+        let pairs = || tag.neighbour_range();
+        let first = tag.body_contacts as usize;
+        let impulse = all.old_body_contacts.get(first).map_or(0.0, |own| own.normal_impulse / own.mass);
+        if changed(&before.particles.old_particles, &all.old_particles, index)
+            || pairs().any(|at| changed(&before.particles.old_neighbours, &all.old_neighbours, at))
+            || impulse != 0.0 && changed(&before.particles.old_body_contacts, &all.old_body_contacts, first)
+        {
+            let memory: glam::Vec3A = all.old_neighbours[pairs()].iter().map(Neighbour::shares).sum();
             let position = tag.anchor.as_vec3() + particle.offset(tag);
             let item =
                 Item::exact([particle.state, tag.body_contacts]).linear(position, 1.0 + 0.01 * position.length());
             let item =
                 item.with([particle.radius.ln()], 1.0).vector(particle.velocity, particles::speed_scale(particle));
+            let item = item.vector(memory.into(), 20.0).with([impulse], 1.0);
             items.insert(Key::Particle(particle.family, tag.serial), item.vector(particle.spin, 1.0));
         }
     }

@@ -68,7 +68,10 @@ pub fn of(stage: Stage, state: &State, params: &Params) -> Digest {
     if stage == Stage::Solve {
         items.extend(per_pair(&has_contact, &|_, pair| impulses(state, pair, params)));
     }
-    if stage == Stage::Solve || stage.name().starts_with("grains/") {
+    if stage == Stage::Solve {
+        items.extend((0..).zip(&state.gauge_sums).map(|(index, sum)| gauge_sum(index, sum, state, params)));
+    }
+    if stage.has_particles() {
         items.extend(super::particles::items(stage, state, params));
     }
     items
@@ -145,11 +148,13 @@ fn impulses(state: &State, pair: &Pair, params: &Params) -> Item {
     let (force, torque) = (impulse.max(load), impulse.max(load) * a.outer);
     // A grip means nothing without a load.
     let grip = manifold.grip * Vec3::new(1.0, 1.0, a.outer) * (load / impulse).min(1.0);
+    // The GPU also finds it in a world with gauges, where nothing reads it.
+    let impact_speed = if params.has(WITH_IMPACT_EVENTS) { manifold.impact_speed } else { 0.0 };
     Item::default()
         .with([load, manifold.total_impulse / params.substeps as f32], impulse)
         .with([manifold.impulses.dot(manifold.u), manifold.impulses.dot(manifold.v), friction.z], torque)
         .with([friction.x, friction.y], force)
-        .with([manifold.impact_speed], speed_scale(a) + manifold.impact_speed)
+        .with([impact_speed], speed_scale(a) + impact_speed)
         .vector(manifold.rolling_impulse, torque)
         .vector(grip, speed_scale(a) * params.dt)
 }
@@ -172,6 +177,16 @@ fn pose(body: &Body, motion: &BodyMotion, pose: &RenderPose, params: &Params) ->
     item.with(pose.rotation.to_array(), 2.0).with(pose.previous_rotation.to_array(), 2.0).with([pose.speed], 1.0)
 }
 
+/// The scale is an impulse that matters to any one body or particle, since a sum may be of many that cancel.
+fn gauge_sum(index: u32, [linear, angular]: &[glam::DVec3; 2], state: &State, params: &Params) -> (Key, Item) {
+    let bodies = state.bodies.iter().filter(|body| body.is(DYNAMIC)).map(|body| body.mass * speed_scale(body));
+    let particles = state.particles.body_contacts.iter().map(|own| own.mass * (9.81 * own.radius).sqrt());
+    let scale = (bodies.fold(0.0, f32::max) + particles.sum::<f32>()) * params.substeps as f32 + 1e-20;
+    let key = Key::Event(EVENT_GAUGE, (state.geometry.gauged(params)[index as usize / 2].key, 0, index % 2, 0));
+    (key, Item::default().vector(linear.as_vec3(), scale).vector(angular.as_vec3(), 4.0 * scale))
+}
+
 fn event(event: &RawEvent) -> Item {
-    Item::default().vector(event.point, 1.0).vector(event.normal, 2.0).with([event.impulse, event.speed], 1e-6)
+    let item = Item::default().vector(event.point, 1.0).vector(event.normal, 2.0).vector(event.moment, 2.0);
+    item.with([event.impulse, event.speed], 1e-6)
 }

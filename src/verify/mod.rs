@@ -73,9 +73,9 @@ fn try_queries(world: &mut World) -> Result<()> {
         let origin = state.position - 3.0 * direction.as_dvec3();
         let ray = Query::ray(origin, direction).max_distance(8.0);
         queries.extend([
-            ray.clone().every(true),
+            ray.clone().every(true).particles(true),
             ray,
-            Query::cast(Shape::sphere(0.1), origin, direction).max_distance(8.0),
+            Query::cast(Shape::sphere(0.1), origin, direction).max_distance(8.0).particles(true),
         ]);
     }
     // A body that has left the range of coordinates cannot be aimed at.
@@ -88,7 +88,12 @@ fn id_of(key: Key, world: &World) -> BodyId {
     match key {
         Key::Particle(family, serial)
         | Key::Event(EVENT_ARRIVE, (serial, family, ..))
+        | Key::Event(EVENT_PARTICLE_ZONE, (serial, _, family, _))
         | Key::Hit { slot: NONE, probe: family, part: serial } => world.particle_id(family, serial),
+        Key::Hit { slot: slot @ PARTICLE_HIT.., part, .. } => world.particle_id(slot - PARTICLE_HIT, part),
+        Key::Event(EVENT_GAUGE, (key @ JOINT_PART.., ..)) => {
+            world.id_at(world.joints.all[(key - JOINT_PART) as usize].slots[0])
+        }
         Key::Body(slot)
         | Key::Pair((slot, ..))
         | Key::Joint(slot, _)

@@ -1,11 +1,7 @@
 //! What the stages of particles produce.
 
 use super::item::{Item, Key};
-use crate::{
-    backend::{State, unpack},
-    geometry::math::hash,
-    layout::*,
-};
+use crate::{backend::State, geometry::math::hash, layout::*};
 
 pub fn items<'a>(stage: Stage, state: &'a State, params: &'a Params) -> impl Iterator<Item = (Key, Item)> + 'a {
     let all = &state.particles;
@@ -14,9 +10,11 @@ pub fn items<'a>(stage: Stage, state: &'a State, params: &'a Params) -> impl Ite
             Stage::ParticleSort => {
                 let [x, y, z] = particle.position.as_uvec3().to_array();
                 let place = tag.anchor.element_sum() as u32;
-                Item::exact([x, y, z, place, tag.was, particle.level(), particle.state >> TOUCHES_SHIFT])
+                Item::exact([x, y, z, place, tag.was, particle.state])
             }
-            Stage::ParticleSteer => Item::exact([particle.state & ARRIVED, tag.was]).vector(particle.spin, 1.0),
+            Stage::ParticleSteer => {
+                Item::exact([particle.state & ARRIVED, particle.reached_goal()]).vector(particle.spin, 1.0)
+            }
             Stage::ParticleNeighbours => neighbours(Item::default(), state, index),
             Stage::ParticleBodyContacts => body_contacts(Item::default(), state, index, 1e-6),
             Stage::Solve => {
@@ -31,7 +29,7 @@ pub fn items<'a>(stage: Stage, state: &'a State, params: &'a Params) -> impl Ite
                         .with([external_force.decay, external_force.spin_decay], 2.0)
                 })
             }
-            _ => motion(particle, tag, params),
+            _ => motion(particle, tag, params).and([particle.state]),
         };
         (Key::Particle(particle.family, tag.serial), item)
     })
@@ -42,8 +40,8 @@ fn neighbours(item: Item, state: &State, index: usize) -> Item {
     let (tag, all) = (&state.particles.tags[index], &state.particles);
     let neighbours = &all.neighbours[tag.neighbour_range()];
     let others = neighbours.iter().fold(0_u32, |sum, neighbour| sum.wrapping_add(hash(neighbour.other)));
-    let memory: glam::Vec4 = neighbours.iter().map(|neighbour| unpack(neighbour.memory)).sum();
-    item.and([neighbours.len() as u32, others]).with(memory.to_array(), 1.0).with([(tag.reach >> 16) as f32], 2000.0)
+    let memory: glam::Vec3A = neighbours.iter().map(Neighbour::shares).sum();
+    item.and([neighbours.len() as u32, others]).with(memory.to_array(), 2.0)
 }
 
 /// `impulse` is the scale of a body contact's impulse.
@@ -52,7 +50,7 @@ fn body_contacts(item: Item, state: &State, index: usize, impulse: f32) -> Item 
     let own = all.body_contacts.get(all.tags[index].body_contacts as usize..).unwrap_or_default().iter();
     let used = own
         .take_while(|body_contact| body_contact.particle as usize == index)
-        .filter(|body_contact| body_contact.flags != 0);
+        .filter(|body_contact| body_contact.flags & BODY_CONTACT_USED != 0);
     used.fold(item, |item, body_contact| {
         item.and([body_contact.slot, body_contact.part, body_contact.flags])
             .vector(body_contact.normal, 1.0)
@@ -63,6 +61,8 @@ fn body_contacts(item: Item, state: &State, index: usize, impulse: f32) -> Item 
             .with(
                 [
                     body_contact.gap / radius,
+                    body_contact.radius / radius,
+                    body_contact.mass.ln(),
                     body_contact.friction,
                     body_contact.restitution,
                     body_contact.rolling_arm / radius,

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::*;
 use crate::{
-    Action, Area, Body, Bounce, Crowd, EventFilter, Grid, Group, Homing, Joint, Particles, Settings, Wind, Zone,
+    Action, Area, Body, Bounce, Crowd, EventFilter, Gauge, Grid, Group, Homing, Joint, Particles, Settings, Wind, Zone,
     testing,
 };
 
@@ -25,6 +25,8 @@ fn everything() -> Scene {
         .body(Body::fixed(Shape::cuboid([1.0, 0.2, 1.0])).position([2.0, 0.0, -1.0]))
         .joint(Joint::ball("bob").anchor([4.0, 2.0, -1.0]))
         .particles(sand)
+        .gauge(Gauge::new("scale", "crate"))
+        .zone(Zone::new(Shape::sphere(0.12)).position([6.0, 0.05, -1.0]).count_particles(true))
         .zone(Zone::everywhere().wind(Wind::default().velocity([1.0, 0.0, 0.0])))
         .crowd(crowd.group(Group::at([[8.0, 3.0]]).goal("exit")))
         .action(Action::impulse(0.0, "crate", [1.0, 0.0, 0.0]))
@@ -41,7 +43,8 @@ fn crate_contact(state: &mut State) -> &mut Manifold {
 
 fn sand_body_contact(state: &mut State) -> &mut BodyContact {
     let is_sand = |body_contact: &BodyContact| {
-        body_contact.flags != 0 && state.particles.particles[body_contact.particle as usize].radius < 0.1
+        body_contact.flags & BODY_CONTACT_USED != 0
+            && state.particles.particles[body_contact.particle as usize].radius < 0.1
     };
     let index = state.particles.body_contacts.iter().position(is_sand).unwrap();
     &mut state.particles.body_contacts[index]
@@ -60,7 +63,7 @@ const FAULTS: &[(&str, Fault)] = &[
     ("bounds", |state, _| state.aabbs[0].high.x += 0.01),
     ("pairs", |state, _| state.pairs[0].flags ^= PAIR_ANCHORED),
     ("grains/sort", |state, _| state.particles.tags[0].was += 1),
-    ("grains/links", |state, _| state.particles.neighbours[0].memory[0] ^= 0x1000),
+    ("grains/links", |state, _| state.particles.neighbours[0].memory[0] ^= 0x400),
     ("grains/walls", |state, _| sand_body_contact(state).gap += 0.005),
     ("grains/wafts", |state, _| state.particles.external_forces[0].kick.y *= 1.02),
     ("grains/steer", |state, _| state.particles.particles.iter_mut().for_each(|particle| particle.spin.x += 0.05)),
@@ -75,8 +78,9 @@ const FAULTS: &[(&str, Fault)] = &[
     ("solve", |state, _| crate_contact(state).impulses *= 1.2),
     ("solve", |state, _| crate_contact(state).friction_impulse.x += 1.0),
     ("solve", |state, _| state.joints[0].impulse *= 1.2),
-    ("solve", |state, _| state.particles.neighbours[0].memory[0] ^= 0x1000),
+    ("solve", |state, _| state.particles.neighbours[0].memory[0] ^= 0x400),
     ("solve", |state, _| sand_body_contact(state).grip += Vec3::splat(0.002)),
+    ("solve", |state, _| state.gauge_sums[0][0].y += 10.0),
     ("rebound", |state, _| state.motions[1].linear.x += 0.05),
     ("advance", |state, _| state.bodies[0].offset.z += 0.001),
     ("grains/scatter", |state, _| state.particles.particles[0].shift(Vec3::splat(0.001))),

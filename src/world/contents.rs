@@ -5,13 +5,14 @@ use crate::{
     Zone,
     bake::{self, joint_trees::JointTrees},
     geometry::tree::Leaf,
-    layout::{FIXED, Family, Geometry, Steering, ZONE},
+    layout::{FIXED, Family, Gauged, Geometry, Steering, ZONE},
 };
 
 pub struct Contents<'a> {
     pub bodies: &'a Bodies,
     pub joint_trees: &'a JointTrees,
     pub families: &'a Families,
+    pub gauged: &'a [Gauged],
     pub routes: Option<&'a Routes>,
 }
 
@@ -30,6 +31,10 @@ impl bake::Contents for Contents<'_> {
 
     fn effects(&self) -> Vec<Option<&Zone>> {
         self.bodies.registry.effects.iter().map(Option::as_deref).collect()
+    }
+
+    fn gauged(&self) -> &[Gauged] {
+        self.gauged
     }
 
     fn steerings(&self) -> &[Steering] {

@@ -7,7 +7,7 @@ use std::{
 
 use glam::{DVec3, Vec3};
 
-use super::{Hit, bodies::registry::Registry, joints::joint_table::JointTable};
+use super::{Hit, bodies::registry::Registry, joints::joint_table::JointTable, particles::zones::ZoneMembers};
 use crate::{BodyId, EventFilter, JointId, Result, ZoneId, layout::*};
 
 /// Something that happened.
@@ -24,7 +24,7 @@ pub struct Event {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub enum EventKind {
-    /// A body's shape came to overlap a zone, or started inside it.
+    /// A body's shape came to overlap a zone, or started inside it; or a particle's centre did, if the zone reports those.
     #[non_exhaustive]
     ZoneEnter {
         /// The zone.
@@ -110,6 +110,26 @@ pub enum EventKind {
         /// The nearest hit, if any.
         hit: Option<Hit>,
     },
+    /// What a gauge read, when [`World::sense`](crate::World::sense) asked it: the means since it last did.
+    #[non_exhaustive]
+    Gauge {
+        /// The gauge's name.
+        name: Arc<str>,
+        /// As in a [`GaugeReading`](crate::GaugeReading).
+        force: DVec3,
+        /// As in a [`GaugeReading`](crate::GaugeReading).
+        torque: DVec3,
+    },
+    /// How many particles a zone that counts them held, when [`World::sense`](crate::World::sense) asked it.
+    #[non_exhaustive]
+    ZoneCount {
+        /// The zone.
+        zone: ZoneId,
+        /// The zone's name.
+        name: Arc<str>,
+        /// Those whose centres were inside.
+        particles: u64,
+    },
     /// A body had left the world's [`bounds`](crate::Settings::bounds), and has been removed.
     #[non_exhaustive]
     OutOfBounds {
@@ -137,12 +157,13 @@ pub struct EventLog {
     pub touching: HashMap<(BodyId, BodyId), u32>,
     /// The step and the speed of each pair's impact, if that may not be over.
     pub blows: BTreeMap<(BodyId, BodyId), (u64, f32)>,
+    pub members: ZoneMembers,
 }
 
 impl EventLog {
     pub fn new(filter: EventFilter) -> Self {
-        let (unread, deferred, inside, touching, blows) = Default::default();
-        Self { filter, refiltered: false, unread, deferred, inside, touching, blows }
+        let (unread, deferred, inside, touching, blows, members) = Default::default();
+        Self { filter, refiltered: false, unread, deferred, inside, touching, blows, members }
     }
 
     pub fn listen(&mut self, filter: EventFilter) -> Result<()> {

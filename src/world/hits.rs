@@ -41,16 +41,19 @@ pub struct Hits {
 }
 
 impl Hits {
-    /// `raw` is in order. A body that is hit in several parts counts once.
-    pub(super) fn new(raw: &[(BodyId, RawHit)], origins: &[DVec3]) -> Self {
+    /// `raw` is in order. A body that is hit in several parts counts once. Each query is its origin, and whether it
+    /// wants every hit.
+    pub(super) fn new(raw: &[(BodyId, RawHit)], queries: &[(DVec3, bool)]) -> Self {
         let mut all = Self::default();
         for group in raw.chunk_by(|(_, a), (_, b)| a.probe == b.probe) {
             let (query, mut seen) = (group[0].1.probe as usize, HashSet::new());
             all.ends.resize(query, all.hits.len());
+            let (origin, every) = queries[query];
+            let group = if every { group } else { &group[..1] };
             let distinct = group.iter().filter(|(body, _)| group.len() == 1 || seen.insert(*body));
-            all.hits.extend(distinct.map(|(body, raw)| Hit::new(*body, raw, origins[query])));
+            all.hits.extend(distinct.map(|(body, raw)| Hit::new(*body, raw, origin)));
         }
-        all.ends.resize(origins.len(), all.hits.len());
+        all.ends.resize(queries.len(), all.hits.len());
         all
     }
 

@@ -9,6 +9,7 @@ pub(crate) mod drawing;
 pub(crate) mod emitters;
 pub(crate) mod events;
 mod facade;
+pub(crate) mod gauges;
 mod hits;
 pub(crate) mod joints;
 mod names;
@@ -32,9 +33,10 @@ pub use crowd::{AgentState, Evacuation};
 pub use events::{Event, EventKind};
 #[cfg(feature = "render")]
 pub(crate) use facade::viewing;
+pub use gauges::GaugeReading;
 pub use hits::{Hit, Hits};
 pub use joints::JointState;
-pub use particles::ParticleState;
+pub use particles::{ParticleState, ParticleStress};
 pub use profile::StageProfile;
 pub use queries::Ticket;
 pub use scenery::Scenery;
@@ -93,10 +95,12 @@ pub struct World {
     pub(crate) bodies: bodies::Bodies,
     pub(crate) joints: joints::joint_table::JointTable,
     pub(crate) particles: particles::families::Families,
+    pub(crate) load: particles::load::LoadWatch,
     pub(crate) emitters: emitters::Emitters,
     pub(crate) crowd: Option<crowd::CrowdState>,
     pub(crate) characters: characters::Characters,
     pub(crate) queries: queries::Queries,
+    pub(crate) gauges: gauges::Gauges,
     pub(crate) events: events::EventLog,
     pub(crate) timeline: timeline::Timeline,
 }

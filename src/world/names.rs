@@ -25,6 +25,10 @@ impl<Key: Copy + Ord> NameIndex<Key> {
         }
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(|name| &**name)
+    }
+
     /// In order.
     pub fn get(&self, name: &str) -> impl Iterator<Item = Key> + use<'_, Key> {
         self.0.get(name).into_iter().flatten().copied()

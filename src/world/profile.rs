@@ -43,19 +43,23 @@ fn traffic(stage: Stage, params: &Params, counts: &Counts) -> usize {
     fn of<Records>(count: usize) -> usize {
         count * size_of::<Records>()
     }
+    type Whole = (PackedParticle, Traits, Identity);
+    type Work = (CellEntry, [u32; 2]);
     let Counts { pairs, contacts, dormant, particles, neighbours, body_contacts } = *counts;
     let (slots, substeps) = (params.slots as usize, params.substeps as usize);
     match stage {
         Stage::Steer | Stage::Rebound => of::<(Body, BodyMotion)>(slots),
         Stage::Aabbs => of::<(Body, BodyMotion, Marks, [Aabb; 3])>(slots),
         Stage::Broadphase => of::<(Body, BodyMotion, [Aabb; 2])>(slots) + of::<([Pair; 4], [u32; 8])>(pairs),
-        Stage::ParticleSort => of::<([Particle; 3], [Tag; 3])>(particles),
-        Stage::ParticleNeighbours => of::<(Particle, Tag)>(particles) + of::<[Neighbour; 2]>(neighbours),
-        Stage::ParticleBodyContacts => of::<(Particle, Tag)>(particles) + of::<[BodyContact; 4]>(body_contacts),
-        Stage::ParticleExternalForces => {
-            of::<(Particle, Tag, ExternalForce)>(if params.zone_tree == NONE { 0 } else { particles })
+        Stage::ParticleSort => of::<([PackedParticle; 3], [(Traits, Identity); 3], [SortItem; 3], Work)>(particles),
+        Stage::ParticleNeighbours => of::<(Whole, Work)>(particles) + of::<[PackedPair; 2]>(neighbours),
+        Stage::ParticleBodyContacts => {
+            of::<([Whole; 2], Work)>(particles) + of::<PackedPair>(neighbours) + of::<[BodyContact; 4]>(body_contacts)
         }
-        Stage::ParticleSteer | Stage::ParticleScatter => of::<(Particle, Tag)>(particles),
+        Stage::ParticleExternalForces => {
+            of::<(Whole, ExternalForce)>(if params.zone_tree == NONE { 0 } else { particles })
+        }
+        Stage::ParticleSteer | Stage::ParticleScatter => of::<(Whole, Work)>(particles),
         Stage::Narrowphase => of::<(Body, BodyMotion)>(slots) + of::<(Pair, Axis)>(pairs) + of::<Manifold>(contacts),
         Stage::Seams | Stage::Wake | Stage::Events => of::<(Pair, Axis)>(pairs),
         Stage::Forces => of::<(Body, BodyMotion, Marks, Load)>(slots),
@@ -65,9 +69,9 @@ fn traffic(stage: Stage, params: &Params, counts: &Counts) -> usize {
             let solver_bodies = of::<(SolverVelocity, SolverPose)>(slots);
             let sweep = of::<Manifold>(contacts - dormant) + solver_bodies + of::<Joint>(params.joints as usize);
             let alone = of::<(Load, SolverState)>(slots) + 2 * solver_bodies;
-            let particles = of::<([Particle; 2], Tag)>(particles)
-                + of::<[Neighbour; 2]>(neighbours)
-                + of::<BodyContact>(body_contacts);
+            let particles = of::<([PackedParticle; 2], Traits, u32)>(particles)
+                + of::<([PackedPair; 2], u32)>(neighbours)
+                + of::<[BodyContact; 2]>(body_contacts);
             of::<(Body, [BodyMotion; 2])>(slots) + (1 + 2 * substeps) * sweep + substeps * (alone + particles)
         }
         Stage::Advance => of::<(Body, BodyMotion, Marks, RenderPose)>(slots),

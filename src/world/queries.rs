@@ -8,7 +8,7 @@ use std::{
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::{Event, EventKind, Hits, bodies::registry::Registry};
+use super::{Event, EventKind, Hits, bodies::registry::Registry, particles::families::Families};
 use crate::{
     BodyId, Query, Result,
     backend::Engine,
@@ -40,18 +40,19 @@ impl Asked {
 #[derive(Debug)]
 pub struct Ticket {
     asked: Asked,
-    origins: Vec<DVec3>,
+    /// Where each query starts, and whether it wants every hit.
+    queries: Vec<(DVec3, bool)>,
 }
 
 impl Ticket {
     pub(super) fn new(asked: Asked, queries: &[Query]) -> Self {
-        Self { asked, origins: queries.iter().map(|query| query.origin).collect() }
+        Self { asked, queries: queries.iter().map(|query| (query.origin, query.every)).collect() }
     }
 
     /// The hits, once they have come back. The world takes them in whenever it steps, waits or is
     /// [polled](crate::World::poll); they are of the instant at which the queries were made, however late they come.
     pub fn hits(&self) -> Option<Hits> {
-        self.asked.answer().map(|raw| Hits::new(raw, &self.origins))
+        self.asked.answer().map(|raw| Hits::new(raw, &self.queries))
     }
 }
 
@@ -59,8 +60,8 @@ impl Ticket {
 pub struct Queries {
     /// The scene's sensors, by name.
     pub sensors: Vec<(Arc<str>, Query)>,
-    /// Where the answer to each ticket goes.
-    waiting: BTreeMap<u64, Weak<Answer>>,
+    /// Where the answer to each ticket goes, and the step count at which it was asked.
+    waiting: BTreeMap<u64, (Weak<Answer>, u64)>,
     issued: u64,
 }
 
@@ -70,10 +71,10 @@ impl Queries {
     }
 
     /// Queues probes on a backend that has been sent all that has changed. `params` are those of the next step.
-    pub fn ask(&mut self, probes: Vec<Probe>, params: Params, engine: &mut Engine) -> Result<Asked> {
+    pub fn ask(&mut self, probes: Vec<Probe>, (params, steps): (Params, u64), engine: &mut Engine) -> Result<Asked> {
         let (asked, ticket) = (Asked::default(), self.issued);
         self.issued += 1;
-        self.waiting.insert(ticket, Arc::downgrade(&asked.0));
+        self.waiting.insert(ticket, (Arc::downgrade(&asked.0), steps));
         engine.run_command(Command::QueryBatch(QueryBatch { ticket, params: Params { dt: 0.0, ..params }, probes }))?;
         Ok(asked)
     }
@@ -91,15 +92,17 @@ impl Queries {
         })
     }
 
-    pub fn answer(&mut self, ticket: u64, mut raw: Vec<RawHit>, registry: &Registry) {
-        if let Some(answer) = self.waiting.remove(&ticket).and_then(|answer| answer.upgrade()) {
+    pub fn answer(&mut self, ticket: u64, mut raw: Vec<RawHit>, registry: &Registry, families: &Families) {
+        let Some((answer, steps)) = self.waiting.remove(&ticket) else { return };
+        let id = |hit: &RawHit| match hit.slot {
+            NONE => BodyId(u64::MAX),
+            PARTICLE_HIT.. => families.id_at(steps, hit.slot - PARTICLE_HIT, hit.part),
+            slot => registry.body_id(slot),
+        };
+        if let Some(answer) = answer.upgrade() {
             raw.par_sort_unstable_by(RawHit::order);
             raw.dedup_by_key(|hit| (hit.probe, hit.slot, hit.part));
-            answer.get_or_init(|| {
-                raw.into_iter()
-                    .map(|hit| (BodyId(if hit.slot == NONE { u64::MAX } else { registry.id(hit.slot) }), hit))
-                    .collect()
-            });
+            answer.get_or_init(|| raw.into_iter().map(|hit| (id(&hit), hit)).collect());
         }
     }
 }
@@ -127,6 +130,7 @@ pub(super) fn probe(query: &Query, registry: &Registry, origin: DVec3) -> Result
         reach: query.reach(),
         ignore: query.ignore.map_or(Ok(NONE), |id| registry.body(id).map(|(slot, _)| slot))?,
         mode: if query.every { PROBE_EVERY } else { PROBE_FIRST },
+        particles: query.particles.into(),
         ..Probe::default()
     })
 }

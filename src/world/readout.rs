@@ -7,12 +7,18 @@ use glam::DVec3;
 use super::{
     BodyState, Occupant,
     bodies::registry::Registry,
+    context::Context,
     particles::{self, families::Families},
 };
-use crate::{BodyId, backend::Engine, layout::*};
+use crate::{
+    BodyId,
+    backend::{Engine, FetchedParticles},
+    layout::*,
+};
 
-/// A state, its definition, and the factor that the definition's shape is scaled by.
-pub type Entry<'a> = (BodyState, &'a Arc<crate::Body>, f32);
+/// A state, its definition, the factor that the definition's shape is scaled by, and for a particle its contacts and
+/// pressure, if they were asked for.
+pub type Entry<'a> = (BodyState, &'a Arc<crate::Body>, f32, (u32, f32));
 
 /// All that is in a world at one step. The world takes in what arrives whenever it steps or waits.
 pub struct Readout {
@@ -24,13 +30,20 @@ pub struct Readout {
     families: Families,
     bodies: Fetched<Body>,
     motions: Fetched<BodyMotion>,
-    particles: Fetched<Particle>,
-    tags: Fetched<Tag>,
+    particles: FetchedParticles,
+    /// In seconds.
+    substep: f32,
 }
 
 impl Readout {
     /// Asks for the lists of a backend that has been sent all new bodies and edits.
-    pub fn begin(registry: &Registry, families: &Families, origin: DVec3, engine: &mut Engine) -> Self {
+    pub fn begin(
+        registry: &Registry,
+        families: &Families,
+        context: &Context,
+        engine: &mut Engine,
+        with_stresses: bool,
+    ) -> Self {
         let mut definitions = Vec::<Arc<_>>::new();
         let slots = registry.slots.iter().map(|slot| {
             if let Occupant::Body(body) = &slot.occupant
@@ -42,20 +55,20 @@ impl Readout {
         });
         let slots: Vec<_> = slots.collect();
         let statics = registry.records().filter(|(_, body)| body.is(FIXED)).map(|(slot, body)| (slot, *body)).collect();
-        let count = Some(registry.slot_count());
-        let (bodies, motions, particles, tags) =
-            (engine.fetch(count), engine.fetch(count), engine.fetch(None), engine.fetch(None));
-        Self { origin, slots, definitions, statics, families: families.clone(), bodies, motions, particles, tags }
+        let (count, origin, substep) = (registry.slot_count(), context.origin, context.scale.substep);
+        let (bodies, motions, particles) =
+            (engine.fetch(count), engine.fetch(count), engine.fetch_particles(with_stresses));
+        Self { origin, slots, definitions, statics, families: families.clone(), bodies, motions, particles, substep }
     }
 
     /// Lists arrive in the order that they were asked for.
     pub fn has_arrived(&self) -> bool {
-        self.tags.has_arrived()
+        self.particles.has_arrived()
     }
 
     fn entry(&self, slot: u32, body: &Body, motion: &BodyMotion) -> Entry<'_> {
         let (id, definition) = self.slots[slot as usize];
-        (BodyState::new(id, self.origin, body, motion), &self.definitions[definition as usize], 1.0)
+        (BodyState::new(id, self.origin, body, motion), &self.definitions[definition as usize], 1.0, (0, 0.0))
     }
 
     pub fn statics(&self) -> Vec<Entry<'_>> {
@@ -66,14 +79,19 @@ impl Readout {
     pub fn moving(&self) -> Vec<Entry<'_>> {
         let slots = (0..).zip(self.bodies.records().zip(self.motions.records()));
         let moving = slots.filter(|(_, (body, _))| body.is(MOVING));
-        let table = self.families.table();
-        let particles = self.particles.records().zip(self.tags.records()).filter_map(|(particle, tag)| {
-            let state = particles::describe(&particle, &tag, &self.families, &table, self.origin)?;
-            let lineage = self.families.get(particle.family)?;
-            let state =
-                if table[particle.family as usize].walks() { particles::agent_as_body(state) } else { state.into() };
-            Some((state, &lineage.body, particle.radius / lineage.definition.radii.range().1))
-        });
+        let (table, all) = (self.families.table(), self.particles.buffers());
+        let stresses = particles::stresses(&all, &table, self.substep);
+        let particles =
+            all.old_particles.iter().zip(&all.old_tags).zip(stresses).filter_map(|((particle, tag), stress)| {
+                let state = particles::describe(particle, tag, &self.families, &table, self.origin)?;
+                let lineage = self.families.get(particle.family)?;
+                let state = if table[particle.family as usize].walks() {
+                    particles::agent_as_body(state)
+                } else {
+                    state.into()
+                };
+                Some((state, &lineage.body, particle.radius / lineage.definition.radii.range().1, stress))
+            });
         in_id_order(moving.map(|(slot, (body, motion))| self.entry(slot, &body, &motion)).chain(particles))
     }
 }

@@ -15,20 +15,17 @@ const REFERENCE_RADIUS: f64 = 0.1;
 const PARTICLE_SUBSTEP_RATE: f64 = 480.0;
 const REFERENCE_PARTICLE: f64 = 0.05;
 /// Particles find their neighbours about this often, in substeps.
-const ROUND: u32 = 8;
+pub const ROUND: u32 = 8;
 /// Grid levels finer than that of the commonest bodies.
 const FINER_LEVELS: i32 = 8;
 
 /// The middle of the scene's moving bodies, or failing those of its statics and zones, in whole metres.
 pub fn origin_of(scene: &Scene) -> DVec3 {
-    let others = scene
-        .particles
-        .iter()
-        .map(|particles| &particles.body)
-        .chain(scene.emitters.iter().map(|emitter| emitter.body()));
+    let others = scene.emitters.iter().map(|emitter| emitter.body());
     let any_moving = scene.crowd.is_some()
         || !scene.characters.is_empty()
-        || others.clone().next().is_some()
+        || !scene.particles.is_empty()
+        || !scene.emitters.is_empty()
         || scene.all_bodies().any(|body| body.motion != Motion::Fixed);
     let bodies = scene.all_bodies().chain(others).filter(|body| !any_moving || body.motion != Motion::Fixed);
     let corners =
@@ -37,6 +34,7 @@ pub fn origin_of(scene: &Scene) -> DVec3 {
         .crowd
         .iter()
         .flat_map(|crowd| crowd.extent().map(|at| crate::scene::crowd::in_world(at, crowd.level.unwrap_or(0.0))));
+    let corners = corners.chain(scene.particles.iter().flat_map(|particles| particles.corners()));
     let corners = corners.chain(plan).chain(scene.characters.iter().map(|character| character.position));
     let (low, high) = extent(corners.chain(scene.zones.iter().filter(|_| !any_moving).map(|zone| zone.position)));
     if low.is_finite() { ((low + high) / 2.0).round() } else { DVec3::ZERO }
@@ -62,11 +60,15 @@ pub struct Scale {
     pub commonest: (f32, u64),
     /// The least haste that nets and bonds need under Earth's gravity, or zero.
     pub stiffening: f32,
+    /// The substeps that the load on particles needs, or zero.
+    pub loaded: u32,
+    /// The seconds of the substep that the backend's impulses are for, or zero.
+    pub substep: f32,
 }
 
 impl Default for Scale {
     fn default() -> Self {
-        Self { least_inner: HUGE, commonest: (0.5, 0), stiffening: 0.0 }
+        Self { least_inner: HUGE, commonest: (0.5, 0), stiffening: 0.0, loaded: 0, substep: 0.0 }
     }
 }
 
@@ -104,7 +106,9 @@ impl Scale {
             (gravity * REFERENCE_PARTICLE / radius).sqrt().clamp(1.0, 8.0)
         });
         let needed = (SUBSTEP_RATE * haste).max(PARTICLE_SUBSTEP_RATE * particle_haste) / settings.rate;
-        let substeps = settings.substeps.unwrap_or((needed - 0.05).ceil().clamp(4.0, 256.0) as u32);
+        // One round is what any particles get, unless the rate is high.
+        let loaded = if particles.is_some() && self.loaded > ROUND { self.loaded } else { 0 };
+        let substeps = settings.substeps.unwrap_or(((needed - 0.05).ceil().clamp(4.0, 256.0) as u32).max(loaded));
         let rounds = if particles.is_some() { ((substeps + ROUND / 2 - 1) / ROUND).max(1) } else { 1 };
         Pace { rounds, substeps: substeps.div_ceil(rounds) }
     }

@@ -42,6 +42,7 @@ fn all_are_listed_and_load_without_warnings() {
             "wind-tunnel",
             "hourglass",
             "avalanche",
+            "silo",
             "demolition",
             "ragdolls",
             "machines",
@@ -222,4 +223,17 @@ fn in_the_evacuation_people_turn_from_the_blocked_exit_and_all_get_out() {
         events.iter().filter(|event| matches!(&event.kind, EventKind::Arrive { goal, .. } if &**goal == exit)).count()
     };
     assert!(by("east") + by("west") == 80 && by("east") < 20, "{} and {}", by("east"), by("west"));
+}
+
+#[test]
+fn in_the_silo_the_walls_bear_much_of_the_grain_until_it_runs_out() {
+    let file = SceneFile::built_in("silo").unwrap().set("particles.grain.radius", "[0.07, 0.08]");
+    let mut run = Run::new(file.read());
+    run.until(2.9);
+    let weight: f32 = run.named("grain").iter().map(|grain| 9.81 * grain.mass).sum();
+    let [wall, floor, hatch] =
+        ["wall", "floor", "hatch"].map(|name| -run.0.gauge(name).unwrap().force.y / f64::from(weight));
+    assert!((wall + floor + hatch - 1.0).abs() < 0.02 && wall > 0.3, "{wall} {floor} {hatch}");
+    run.until(5.0);
+    assert!(run.share("grain", |grain| grain.position.y < 1.5) > 0.2);
 }

@@ -260,3 +260,60 @@ fn the_sweep_example_gives_a_line_for_each_run() {
     assert_eq!(runs.iter().map(what).collect::<Vec<_>>(), expected.map(|run| format!("\"gpu\" {run}")));
     assert_ne!(runs[0]["state_hash"], runs[1]["state_hash"]);
 }
+
+/// 4 m of grains between two pairs of smooth walls, solved in two substeps.
+const TOWER: &str = r#"
+static = [
+    { shape = { type = "plane" } },
+    { shape = { type = "plane" }, position = [0.2, 0, 0], rotation = [0, 0, 90] },
+    { shape = { type = "plane" }, position = [-0.2, 0, 0], rotation = [0, 0, -90] },
+    { shape = { type = "plane" }, position = [0, 0, 0.2], rotation = [-90, 0, 0] },
+    { shape = { type = "plane" }, position = [0, 0, -0.2], rotation = [90, 0, 0] },
+]
+
+[world]
+substeps = 2
+
+[[particles]]
+radius = 0.05
+material = { friction = 0 }
+position = [0, 2, 0]
+fill = { type = "box", size = [0.4, 4, 0.4] }
+"#;
+
+#[test]
+fn run_writes_gauges_as_a_table_and_as_events() {
+    let lab = Lab::new();
+    lab.write(
+        "scales.toml",
+        "[[static]]\nname = 'floor'\nshape = { type = 'plane' }\n[[gauge]]\nname = '=scales'\ntarget = 'floor'\n\
+        [[body]]\nshape = { type = 'box', size = [1, 1, 1] }\nposition = [2, 0.5, 0]\nmass = 10",
+    );
+    for backend in ["cpu", "gpu"] {
+        lab.must(&format!("run scales.toml --backend {backend} --steps 60 --gauges loads.csv --events events.jsonl"));
+        assert!(lab.read("loads.csv").starts_with("step,time,gauge,fx,fy,fz,tx,ty,tz\n"));
+        let row = lab.rows("loads.csv").pop().unwrap();
+        assert_eq!((&row[0], &row[2]), ("60", "'=scales"));
+        let [force, torque] = [4, 8].map(|column| row[column].parse::<f64>().unwrap());
+        assert!((force + 98.1).abs() < 0.5 && (torque + 196.2).abs() < 1.0, "{row:?}");
+
+        let event: Value = serde_json::from_str(lab.read("events.jsonl").lines().last().unwrap()).unwrap();
+        assert_eq!((&event["type"], &event["gauge"]), (&"gauge".into(), &"=scales".into()));
+        assert!((event["force"][1].as_f64().unwrap() - force).abs() < 1e-3, "{event}");
+    }
+}
+
+#[test]
+fn run_warns_of_too_few_substeps_and_keeps_them() {
+    let lab = Lab::new();
+    let notes = |scene: &str| {
+        lab.write("tower.toml", scene);
+        let output = lab.command("run tower.toml --backend cpu --steps 180 --json").output().unwrap();
+        let summary: Value = serde_json::from_slice(&output.stdout).unwrap();
+        (summary["substeps"].as_u64().unwrap(), String::from_utf8(output.stderr).unwrap())
+    };
+    let (substeps, said) = notes(TOWER);
+    assert!(substeps == 2 && said.matches("2 substeps are too few").count() == 1, "{substeps}: {said}");
+    let (substeps, said) = notes(&TOWER.replace("substeps = 2", ""));
+    assert!(substeps > 4 && !said.contains("warning"), "{substeps}: {said}");
+}

@@ -10,8 +10,8 @@ mod cli;
 mod compounds;
 mod contacts;
 mod crowds;
-#[cfg(all(feature = "cli", feature = "viewer", target_os = "linux"))]
 mod cylinders;
+#[cfg(all(feature = "cli", feature = "viewer", target_os = "linux"))]
 mod desktop;
 mod draw_lists;
 mod embedding;
@@ -24,6 +24,7 @@ mod fracture;
 mod fuzz;
 #[cfg(feature = "viewer")]
 mod games;
+mod gauges;
 mod impacts;
 #[cfg(feature = "import")]
 mod import;

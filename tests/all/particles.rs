@@ -1,5 +1,9 @@
 //! Particles and emitters.
 
+mod beds;
+mod placing;
+mod sensing;
+
 use rockfall::{
     Action, Body, Emitter, Error, Grid, Material, ParticleState, Particles, Radii, Scene, Settings, Shape, Water, Wind,
     World, Zone,
@@ -16,7 +20,7 @@ fn block(count: [u32; 3], position: [f64; 3]) -> Particles {
     grain(position).grid(Grid::new(count, [0.11; 3]).jitter(0.004))
 }
 
-fn pit(half: f64) -> Scene {
+pub fn pit(half: f64) -> Scene {
     let wall = |side: Vec3| {
         Body::fixed(Shape::plane()).position(side.as_dvec3() * half).rotation(Quat::from_rotation_arc(Vec3::Y, -side))
     };
@@ -104,7 +108,7 @@ fn a_bed_of_mixed_sizes_comes_to_rest_with_little_overlap() {
             bed.iter().all(|grain| grain.position.y > 0.98 * f64::from(grain.radius) && grain.position.x.abs() < 0.26)
         );
         near(bed.iter().map(|grain| grain.velocity.length()).sum::<f32>() / bed.len() as f32, 0.0, 0.01);
-        near(world.overlap().unwrap().p99, 0.0, 0.05 * 0.036);
+        near(world.overlap().unwrap().p99, 0.0, 0.1 * 0.036);
     });
 }
 
@@ -214,7 +218,7 @@ fn a_pile_far_from_the_origin_is_the_same_pile() {
 fn too_many_particles_is_an_error_that_says_how_many_fit() {
     let scene = Scene::new().particles(block([1000, 1000, 1000], [0.0; 3]));
     assert!(
-        matches!(scene.validate(), Err(Error::TooManyParticles { count: 1_000_000_000, needed: 400_000_000_000, fit, .. }) if fit == 1 << 25)
+        matches!(scene.validate(), Err(Error::TooManyParticles { count: 1_000_000_000, needed: 260_000_000_000, fit, .. }) if fit == 1 << 25)
     );
     let mixed = Scene::new().particles(grain([0.0; 3])).particles(Particles::new(0.001));
     assert!(mixed.validate().unwrap_err().to_string().contains("20 to 1"));

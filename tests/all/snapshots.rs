@@ -46,7 +46,7 @@ fn a_run_that_is_cut_again_and_again_is_the_same_run() {
             assert_eq!(resumed.evacuation(), world.evacuation());
             kinds.extend(events.iter().map(|event| std::mem::discriminant(&event.kind)));
         }
-        assert_eq!(kinds.len(), 8, "every kind of event has happened");
+        assert_eq!(kinds.len(), 10, "every kind of event has happened");
         assert!(!resumed.the("sleeper").awake);
     });
 }
@@ -99,6 +99,8 @@ fn it_goes_on_on_either_backend_with_or_without_its_contacts() {
                     near(again.the(name).position.distance(world.the(name).position), 0.0, 0.02);
                 }
                 again.listen(EventFilter::none()).unwrap();
+                let bin = again.zones_named("bin").next().unwrap();
+                again.remove_zone(bin).unwrap();
                 follow(&mut open, &play_to(&mut again, 76).1);
                 assert!(open.is_empty(), "{open:?} never ended");
             }

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::families;
 use crate::{
-    backend::State,
-    cpu::MIN_TASK,
+    backend::{ParticleBuffers, State},
+    cpu::{MIN_TASK, narrowphase::flag},
     dynamics::motion,
     geometry::{
         aabbs::turned_box,
@@ -21,8 +21,10 @@ pub fn run(state: &mut State, params: &Params) {
     let moving =
         tree::build(moving.map(|(item, (_, bounds))| Leaf { low: bounds.low, high: bounds.high, item }).collect());
     let mut tags = std::mem::take(&mut state.particles.tags);
-    let all = tags.par_iter_mut().enumerate().with_min_len(MIN_TASK);
-    let body_contacts: Vec<_> = all.flat_map_iter(|(index, tag)| around(state, index, tag, &moving, params)).collect();
+    let stirs = fastest_nearby(&state.particles, &tags);
+    let all = tags.par_iter_mut().zip(stirs).enumerate().with_min_len(MIN_TASK);
+    let body_contacts: Vec<_> =
+        all.flat_map_iter(|(index, (tag, stir))| around(state, (index, tag, stir), &moving, params)).collect();
     state.particles.tags = tags;
 
     state.particles.shares.clear();
@@ -30,24 +32,54 @@ pub fn run(state: &mut State, params: &Params) {
     for (place, body_contact) in body_contacts.iter().enumerate().rev() {
         let slot = body_contact.slot as usize;
         state.particles.tags[body_contact.particle as usize].body_contacts = place as u32;
-        // Particles never sleep, and a body that they bear or bury would not notice them go.
         if body_contact.flags & BODY_CONTACT_CLOSE != 0 && state.bodies[slot].is(DYNAMIC) {
             state.particles.shares[slot] += 1;
-            state.marks[slot].flags |= MARK_RESTLESS;
-            state.marks[slot].wake = u32::from(state.bodies[slot].is(ASLEEP));
+            state.marks[slot].flags |= flag(body_contact.normal_impulse > 0.0, MARK_SUPPORTED);
+            // A body sleeps only among particles that do, since it would not notice the others go.
+            if body_contact.flags & BODY_CONTACT_AWAKE != 0 {
+                state.marks[slot].flags |= MARK_RESTLESS;
+                state.marks[slot].wake = u32::from(state.bodies[slot].is(ASLEEP));
+            }
         }
     }
     state.particles.body_contacts = body_contacts;
+    wake_bodies_of_the_dead(state, params);
+}
+
+/// Wakes the bodies that a particle pressed on, if it has died since.
+fn wake_bodies_of_the_dead(state: &mut State, params: &Params) {
+    let (all, families) = (&state.particles, families(&state.geometry, params));
+    let pressed = all.old_body_contacts.iter().filter(|old| old.particle != NONE && old.normal_impulse > 0.0);
+    for old in pressed.filter(|old| state.bodies[old.slot as usize].is(ASLEEP)) {
+        let (particle, tag) = (&all.old_particles[old.particle as usize], &all.old_tags[old.particle as usize]);
+        state.marks[old.slot as usize].wake |= u32::from(!families[particle.family as usize].lives(particle, tag));
+    }
+}
+
+/// For each particle, the speed of the fastest among itself and its neighbours.
+fn fastest_nearby(all: &ParticleBuffers, tags: &[Tag]) -> Vec<f32> {
+    let speeds: Vec<_> = all.particles.iter().map(|particle| particle.velocity.length()).collect();
+    let mut fastest = speeds.clone();
+    for (index, tag) in tags.iter().enumerate() {
+        for other in all.neighbours[tag.neighbour_range()].iter().map(|neighbour| neighbour.other as usize) {
+            (fastest[index], fastest[other]) = (fastest[index].max(speeds[other]), fastest[other].max(speeds[index]));
+        }
+    }
+    fastest
 }
 
 /// Also notes in the tag what the guard needs.
-fn around(state: &State, index: usize, tag: &mut Tag, moving: &[Node], params: &Params) -> Vec<BodyContact> {
+fn around(
+    state: &State,
+    (index, tag, stir): (usize, &mut Tag, f32),
+    moving: &[Node],
+    params: &Params,
+) -> Vec<BodyContact> {
     let (particle, geometry) = (&state.particles.particles[index], &*state.geometry);
     let family = &families(geometry, params)[particle.family as usize];
     let own = particle.body(tag, family);
     // It may be knocked in any direction, as fast as it or its fastest neighbour moves.
-    let stir = (particle.velocity.length() * params.dt).max((tag.reach >> 16) as f32 / STIR_UNITS * particle.radius);
-    let reach = BODY_CONTACT_MARGIN * particle.radius + stir + params.gravity.length() * params.dt * params.dt;
+    let reach = BODY_CONTACT_MARGIN * particle.radius + (stir + params.gravity.length() * params.dt) * params.dt;
     let extent = reach + particle.radius + own.half + ROUNDING * own.position().abs();
     let (low, high) = (own.position() - extent, own.position() + extent);
 
@@ -58,7 +90,7 @@ fn around(state: &State, index: usize, tag: &mut Tag, moving: &[Node], params: &
     let mut body_contacts = Vec::new();
     for slot in tree::search(geometry.tree(params.fixed_tree), low, high).chain(near) {
         let (body, motion) = (&state.bodies[slot as usize], &state.motions[slot as usize]);
-        if !own.may_collide(body) {
+        if !own.may_collide(body) || is_out_of_reach(&own, extent, body, geometry) {
             continue;
         }
         let blank = BodyContact { particle: index as u32, slot, gap: reach, ..BodyContact::default() };
@@ -81,6 +113,10 @@ fn around(state: &State, index: usize, tag: &mut Tag, moving: &[Node], params: &
                 tree::search(parts, low, high).for_each(add);
             }
         }
+    }
+
+    if body_contacts.is_empty() {
+        return body_contacts;
     }
 
     // An edge that lies on or under another body contact's face is a seam.
@@ -114,8 +150,27 @@ fn around(state: &State, index: usize, tag: &mut Tag, moving: &[Node], params: &
             .find(|old| (old.slot, old.part) == (body_contact.slot, body_contact.part));
         (body_contact.grip, body_contact.normal_impulse) =
             same.map_or((Vec3::ZERO, 0.0), |old| (old.grip, old.normal_impulse));
+        (body_contact.mass, body_contact.radius) = (own.mass, particle.radius);
+        let gauged = geometry.gauged_index(body_contact.slot, params).map_or(0, |index| index as u32 + 1);
+        body_contact.flags |= flag(family.walks(), BODY_CONTACT_WALKS)
+            | flag(particle.level() == LOOSE, BODY_CONTACT_LOOSE)
+            | flag(!particle.is_asleep(), BODY_CONTACT_AWAKE)
+            | gauged << BODY_CONTACT_GAUGE_SHIFT;
     }
     body_contacts
+}
+
+/// A box around a fixed body's core, or its plane, rules out most that the trees let through.
+#[inline]
+fn is_out_of_reach(own: &Body, extent: Vec3, body: &Body, geometry: &Geometry) -> bool {
+    let centre = own.relative_to(body);
+    let local = body.rotation.inverse() * centre;
+    let outside = match body.kind {
+        PLANE => local.y,
+        _ => (local.abs() - body.half).max(Vec3::ZERO).length() - body.radius,
+    };
+    let is_plain = body.kind != HULL && !body.is(MOVING) && geometry.parts(body).is_empty();
+    is_plain && outside >= extent.max_element() + ROUNDING * centre.length()
 }
 
 /// How far a particle can go with no need of the guard, if a piece of `body` is within its reach.

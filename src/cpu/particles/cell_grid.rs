@@ -1,58 +1,114 @@
 //! Finds the particles near a point.
 
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::{
-    cell_size,
+    cell_size, midway,
     sort::{cell_key, cell_of},
 };
 use crate::{backend::ParticleBuffers, cpu::MIN_TASK, layout::*};
 
 /// The particles that are not loose, in the order of their cells.
 pub struct CellGrid {
-    keys: Vec<u64>,
-    particles: Vec<u32>,
-    /// Each row of cells along x: its key without x, and its first seat.
-    rows: Vec<(u64, usize)>,
+    entries: Vec<Entry>,
+    rows: Vec<Row>,
     /// A bit for each level that has any.
     pub levels: u32,
 }
 
+#[derive(Clone, Copy)]
+struct Entry {
+    /// Half way through the step.
+    centre: Vec3A,
+    key: u64,
+    particle: u32,
+}
+
+/// The cells along x that have the same level, y and z.
+struct Row {
+    /// Without x.
+    key: u64,
+    first: usize,
+    /// The highest index among its particles.
+    last_particle: u32,
+}
+
+/// Where the last search found its rows and cells. Searches in the order of the cells find the next ones close by.
+#[derive(Default)]
+pub struct Hints {
+    rows: [usize; 4],
+    entries: [usize; 16],
+}
+
+/// The first index whose item is not `before`, searching outward from `hint` in doubling steps.
+#[inline]
+fn gallop<T>(list: &[T], hint: usize, before: impl Fn(&T) -> bool) -> usize {
+    let (mut low, mut high, mut step) = (hint.min(list.len()), hint.min(list.len()), 1);
+    while low > 0 && !before(&list[low - 1]) {
+        (high, low, step) = (low - 1, low.saturating_sub(step), 2 * step);
+    }
+    while high < list.len() && before(&list[high]) {
+        (low, high, step) = (high + 1, (high + step).min(list.len()), 2 * step);
+    }
+    low + list[low..high].partition_point(before)
+}
+
 impl CellGrid {
     pub fn new(all: &ParticleBuffers, params: &Params) -> Self {
-        let cell_entry = |(index, (particle, tag)): (usize, (&Particle, &Tag))| {
-            (particle.level() != LOOSE)
-                .then(|| (cell_key(particle.level(), cell_of(particle, tag, particle.level(), params)), index as u32))
+        let entry = |(index, (particle, tag)): (usize, (&Particle, &Tag))| {
+            let level = particle.level();
+            let key = if level == LOOSE { u64::MAX } else { cell_key(level, cell_of(particle, tag, level, params)) };
+            Entry { centre: particle.counted(midway(particle, tag, params)).into(), key, particle: index as u32 }
         };
-        let mut cell_grid: Vec<_> =
-            all.particles.par_iter().zip(&all.tags).enumerate().with_min_len(MIN_TASK).filter_map(cell_entry).collect();
-        cell_grid.par_sort();
-        let (keys, particles): (Vec<_>, _) = cell_grid.into_iter().unzip();
-        let mut rows: Vec<_> = keys.iter().enumerate().map(|(cell_entry, key)| (key >> 20, cell_entry)).collect();
-        rows.dedup_by_key(|row| row.0);
-        let levels = rows.iter().fold(0, |levels, row| levels | 1 << (row.0 >> 40));
-        rows.push((u64::MAX, keys.len()));
-        Self { keys, particles, rows, levels }
+        let mut entries: Vec<_> =
+            all.particles.par_iter().zip(&all.tags).enumerate().with_min_len(MIN_TASK).map(entry).collect();
+        entries.retain(|entry| entry.key != u64::MAX);
+        entries.par_sort_unstable_by_key(|entry| (entry.key, entry.particle));
+        let (mut rows, mut first) = (Vec::new(), 0);
+        for row in entries.chunk_by(|a, b| a.key >> 20 == b.key >> 20) {
+            let last_particle = row.iter().fold(0, |last, entry| entry.particle.max(last));
+            rows.push(Row { key: row[0].key >> 20, first, last_particle });
+            first += row.len();
+        }
+        let levels = rows.iter().fold(0, |levels, row| levels | 1 << (row.key >> 40));
+        rows.push(Row { key: u64::MAX, first, last_particle: 0 });
+        Self { entries, rows, levels }
     }
 
-    /// Visits the particles of a level whose cells come within `reach` of a point.
+    /// Visits the particles of a level, from the index `least` up, that come within about `reach` of a point.
     #[inline]
-    pub fn near(&self, level: u32, centre: Vec3, reach: f32, params: &Params, mut visit: impl FnMut(usize)) {
-        let reach = reach + 2.0 * ROUNDING * centre.abs();
+    pub fn near(
+        &self,
+        (level, least): (u32, u32),
+        (centre, reach): (Vec3, f32),
+        hints: &mut Hints,
+        params: &Params,
+        mut visit: impl FnMut(usize),
+    ) {
+        let centre = if level == AGENTS { centre.with_y(0.0) } else { centre };
+        let reach = reach + 4.0 * ROUNDING * centre.abs().max_element();
         let [low, high] = [centre - reach, centre + reach].map(|corner| {
             let cell = (corner / cell_size(level, params)).floor().as_ivec3();
             if level == AGENTS { cell.with_y(0) } else { cell }
         });
         for z in low.z..=high.z {
             let [from, to] = [low, high].map(|corner| cell_key(level, IVec3 { z, ..corner }));
-            let first = self.rows.partition_point(|row| row.0 < from >> 20);
-            for pair in self.rows[first..].windows(2).take_while(|pair| pair[0].0 <= to >> 20) {
-                let ([from, to], row) = ([from, to].map(|key| pair[0].0 << 20 | key & 0xf_ffff), pair[0].1..pair[1].1);
-                let start = row.start + self.keys[row.clone()].partition_point(|&key| key < from);
-                (start..row.end)
-                    .take_while(|&cell_entry| self.keys[cell_entry] <= to)
-                    .for_each(|cell_entry| visit(self.particles[cell_entry] as usize));
+            let hint = &mut hints.rows[z as usize % 4];
+            *hint = gallop(&self.rows, *hint, |row| row.key < from >> 20);
+            for pair in self.rows[*hint..].windows(2).take_while(|pair| pair[0].key <= to >> 20) {
+                if pair[0].last_particle < least {
+                    continue;
+                }
+                let [from, to] = [from, to].map(|key| pair[0].key << 20 | key & 0xf_ffff);
+                let (row, hint) = (&self.entries[pair[0].first..pair[1].first], pair[0].key as usize % 4);
+                let hint = &mut hints.entries[z as usize % 4 * 4 + hint];
+                *hint = gallop(row, *hint, |entry| entry.key < from);
+                for entry in row[*hint..].iter().take_while(|entry| entry.key <= to) {
+                    if (entry.particle >= least) & (entry.centre.distance_squared(centre.into()) < reach * reach) {
+                        visit(entry.particle as usize);
+                    }
+                }
             }
         }
     }

@@ -3,18 +3,22 @@
 pub mod body_contacts;
 mod cell_grid;
 pub mod external_forces;
+pub mod load;
 pub mod neighbours;
+pub mod probes;
 pub mod scatter;
+mod sleep;
 mod solve_body_contacts;
 mod solve_pairs;
 pub mod sort;
 pub mod spawn;
 pub mod steer;
 pub mod traffic;
+pub mod zones;
 
 use glam::Vec3;
 pub use solve_body_contacts::solve_body_contacts;
-pub use solve_pairs::solve_pairs;
+pub use solve_pairs::PairSolver;
 
 use crate::{
     geometry::math::{hash, is_finite},
@@ -58,10 +62,15 @@ fn round_seed(params: &Params) -> u32 {
     hash(params.step.wrapping_mul(64).wrapping_add(params.round))
 }
 
-/// Ends a substep: stops a particle that has overflowed, calms a slow one in a pile, and moves it.
-/// `before` is how it began the substep.
+/// Ends a substep: leaves a sleeper be or wakes it, stops a particle that has overflowed, calms a slow one in a pile, and
+/// moves it. `before` is how it began the substep.
 #[inline]
 fn finish(particle: &mut Particle, before: &Particle, params: &Params) {
+    if particle.is_asleep() && sleep::is_balanced(particle, params) {
+        *particle = *before;
+        return;
+    }
+    particle.state &= !PARTICLE_ASLEEP;
     if !is_finite(particle.velocity) || !is_finite(particle.spin) {
         (particle.velocity, particle.spin) = (Vec3::ZERO, Vec3::ZERO);
     }
@@ -70,8 +79,10 @@ fn finish(particle: &mut Particle, before: &Particle, params: &Params) {
         let speed = particle.velocity.length();
         let calm = CALM * ((slow - speed) * 2.0 / slow.max(1e-20)).clamp(0.0, 1.0);
         let calmed = |now: Vec3, was: Vec3| now * (1.0 - (calm * now.distance(was) / now.length().max(1e-20)).min(1.0));
-        (particle.velocity, particle.spin) =
-            (calmed(particle.velocity, before.velocity), calmed(particle.spin, before.spin));
+        if calm > 0.0 {
+            (particle.velocity, particle.spin) =
+                (calmed(particle.velocity, before.velocity), calmed(particle.spin, before.spin));
+        }
     }
     particle.velocity = particle.velocity.clamp_length_max(TOP_PARTICLE_SPEED.min(TOP_PARTICLE_TRAVEL / params.dt));
     particle.shift(particle.velocity * params.h);

@@ -4,21 +4,32 @@
 //! one. Each particle acts on its share of the body's mass (Tonge et al. 2012), and the body gets every impulse in
 //! full, which conserves momentum. A body contact starts from its last impulse, so that a particle that is pinched
 //! between two passes a heavy load on; a dynamic body's is soft, as a contact is, which keeps that steady.
+//!
+//! The velocities that a body contact sees lack the impulses that follow it, so a dynamic body or a cornered particle would
+//! creep. There, friction also pulls back the slip since it gripped, which is taken from how the two surfaces truly moved.
 
 use glam::{Mat3, Vec3};
 use rayon::prelude::*;
 
-use super::{families, finish, least_bounce};
+use super::{finish, least_bounce};
 use crate::{
     backend::{ParticleBuffers, State},
-    dynamics::SolverBody,
+    cpu::gauges,
+    dynamics::{
+        SolverBody,
+        particle_pair::{settling_friction, sleep_speed},
+    },
     geometry::math::{chord, free_axes, is_finite, rotation_by, symmetric},
     layout::*,
 };
 
 /// What one body contact has done to its body, and whether it may again in the next substep.
+#[derive(Default)]
 struct Recoil {
     slot: usize,
+    /// As in the body contact's flags.
+    gauged: u32,
+    /// The impulse, and its moment about the body's centre.
     linear: Vec3,
     angular: Vec3,
     near: bool,
@@ -27,27 +38,30 @@ struct Recoil {
 impl Recoil {
     /// Of an impulse and an angular impulse on the particle.
     fn take(&mut self, side: &Side, impulse: Vec3, torque: Vec3) {
-        self.linear -= side.inverse_mass * impulse;
-        self.angular -= side.inverse_inertia * (side.arm.cross(impulse) + torque);
+        self.linear -= impulse;
+        self.angular -= side.arm.cross(impulse) + torque;
     }
 }
 
-pub fn solve_body_contacts(state: &mut State, params: &Params) {
-    let families = families(&state.geometry, params);
+pub fn solve_body_contacts(state: &mut State, substep: u32, params: &Params) {
     let ParticleBuffers { particles, old_particles, body_contacts, shares, .. } = &mut state.particles;
+    // The body's last move is not known here, so the slip of that substep is left out.
+    let goes_on = substep + 1 < params.substeps;
     let solve = |body_contacts: &mut [BodyContact]| {
         let index = body_contacts[0].particle as usize;
         let mut particle = particles[index];
-        let family = &families[particle.family as usize];
+        let used = body_contacts.iter().filter(|body_contact| body_contact.flags & BODY_CONTACT_USED != 0).count();
         let mut solver = Solver {
-            walks: family.walks(),
+            walks: body_contacts.iter().any(|body_contact| body_contact.flags & BODY_CONTACT_WALKS != 0),
             has_strode: false,
-            mass: family.mass_of(particle.radius),
+            goes_on,
+            creep: if used > 1 { sleep_speed(&particle) } else { 0.0 },
+            settling_arm: settling_friction(&old_particles[index], params) * particle.radius,
+            mass: body_contacts[0].mass,
             particle: &mut particle,
             params,
         };
         let (mut recoils, mut touches) = (Vec::new(), 0);
-        let used = body_contacts.iter().filter(|body_contact| body_contact.flags & BODY_CONTACT_USED != 0).count();
         let side_of = |body_contact: &BodyContact| {
             let slot = body_contact.slot as usize;
             Side::new(
@@ -70,7 +84,7 @@ pub fn solve_body_contacts(state: &mut State, params: &Params) {
                 let side = side_of(body_contact);
                 let recoil = solver.solve(body_contact, &side, sweep == 0);
                 touches += u32::from(recoil.near);
-                recoils.extend((side.body.flags & DYNAMIC != 0).then_some(recoil));
+                recoils.extend((side.body.flags & DYNAMIC != 0 || recoil.gauged != 0).then_some(recoil));
             }
         }
         particle.set_touches(particle.touches() + touches);
@@ -82,6 +96,9 @@ pub fn solve_body_contacts(state: &mut State, params: &Params) {
             let moved = particle.relative_to(&old_particles[index]);
             body_contact.gap += body_contact.normal.dot(moved);
             body_contact.offset += moved;
+            if goes_on {
+                body_contact.grip += moved + body_contact.normal.cross(particle.spin) * (particle.radius * params.h);
+            }
         }
         (index, particle, recoils)
     };
@@ -92,8 +109,16 @@ pub fn solve_body_contacts(state: &mut State, params: &Params) {
     shares.fill(0);
     for (index, particle, recoils) in solved {
         particles[index] = particle;
-        for Recoil { slot, linear, angular, near } in recoils {
+        for Recoil { slot, gauged, linear, angular, near } in recoils {
+            if let Some(gauged) = gauged.checked_sub(1) {
+                gauges::add(&mut state.gauge_sums[(2 * gauged + FROM_PARTICLES) as usize], linear, angular);
+            }
             let body = &mut state.solver_bodies[slot];
+            if body.flags & DYNAMIC == 0 {
+                continue;
+            }
+            let linear = free_axes(body.flags) * body.inverse_mass * linear;
+            let angular = symmetric(body.inverse_diagonal, body.inverse_products) * angular;
             (body.linear, body.free_linear) = (body.linear + linear, body.free_linear + linear);
             (body.angular, body.free_angular) = (body.angular + angular, body.free_angular + angular);
             shares[slot] += u32::from(near);
@@ -108,6 +133,8 @@ struct Side<'a> {
     arm: Vec3,
     normal: Vec3,
     gap: f32,
+    /// How far the body has carried the point of contact in this step.
+    moved: Vec3,
     shares: f32,
     inverse_mass: Vec3,
     inverse_inertia: Mat3,
@@ -118,11 +145,14 @@ impl<'a> Side<'a> {
     #[inline]
     fn new(body: &'a SolverBody, body_contact: &BodyContact, before: &Particle, shares: f32, h: f32) -> Self {
         let BodyContact { mut arm, mut normal, mut gap, offset, .. } = *body_contact;
+        let mut moved = body.shift;
         if body_contact.flags & BODY_CONTACT_TURNS == 0 {
-            gap -= normal.dot(body.shift + body.delta_rotation.cross(arm));
+            moved += body.delta_rotation.cross(arm);
+            gap -= normal.dot(moved);
         } else {
             let (turn, height) = (rotation_by(body.delta_rotation), normal.dot(offset));
-            let to_particle = offset - body.shift - chord(turn, arm);
+            moved += chord(turn, arm);
+            let to_particle = offset - moved;
             normal = turn * normal;
             gap += normal.dot(to_particle) - height;
             // Half way through the substep, the face's velocity points along the chord of the arc that it takes.
@@ -134,6 +164,7 @@ impl<'a> Side<'a> {
             arm,
             normal,
             gap,
+            moved,
             shares,
             inverse_mass: free_axes(body.flags) * body.inverse_mass,
             inverse_inertia,
@@ -153,6 +184,12 @@ struct Solver<'a> {
     walks: bool,
     /// An agent's legs have pushed in this substep.
     has_strode: bool,
+    /// Another substep follows in this step.
+    goes_on: bool,
+    /// The most speed that its other body contacts are taken to leave it slipping with.
+    creep: f32,
+    /// The least limit on rolling torque per unit of normal force, in metres.
+    settling_arm: f32,
     params: &'a Params,
 }
 
@@ -165,8 +202,8 @@ impl Solver<'_> {
 
     fn solve(&mut self, body_contact: &mut BodyContact, side: &Side, first: bool) -> Recoil {
         let (&Side { normal, gap, body, .. }, h) = (side, self.params.h);
-        let mut recoil =
-            Recoil { slot: body_contact.slot as usize, linear: Vec3::ZERO, angular: Vec3::ZERO, near: false };
+        let gauged = body_contact.flags >> BODY_CONTACT_GAUGE_SHIFT;
+        let mut recoil = Recoil { slot: body_contact.slot as usize, gauged, ..Recoil::default() };
         // A dynamic body has been given its impulse, and a bounce is not to be taken back.
         if !first && (body.flags & DYNAMIC != 0 || body_contact.flags & BODY_CONTACT_BOUNCED != 0) {
             return recoil;
@@ -192,17 +229,25 @@ impl Solver<'_> {
             (closing + if bounces { body_contact.restitution * closing } else { least }).max(0.0) / (own + yielding);
         self.particle.velocity += along * ((push - old) / self.mass);
         body_contact.normal_impulse = push;
+        recoil.take(side, along * if first { push } else { push - old }, Vec3::ZERO);
+        let slipped = body_contact.grip - side.moved;
+        if first {
+            body_contact.grip = if self.goes_on { side.moved } else { Vec3::ZERO };
+        }
         if push == 0.0 {
-            body_contact.grip = if first { Vec3::ZERO } else { body_contact.grip };
             return recoil;
+        }
+        // However slowly it goes, a kinematic body carries what lies on it.
+        if body.flags & KINEMATIC != 0 && surface != Vec3::ZERO {
+            self.particle.state &= !PARTICLE_ASLEEP;
         }
         if bounces {
             self.particle.shift(normal * (-(1.0 + body_contact.restitution) * gap.max(0.0)));
             body_contact.flags |= BODY_CONTACT_BOUNCED;
         }
         let (friction, torque) =
-            if first && !self.walks { self.rub(body_contact, side, surface, push) } else { Default::default() };
-        recoil.take(side, along * push + friction, torque);
+            if first && !self.walks { self.rub(body_contact, side, surface, slipped) } else { Default::default() };
+        recoil.take(side, friction, torque);
         recoil
     }
 
@@ -216,20 +261,23 @@ impl Solver<'_> {
     }
 
     /// Applies friction and rolling friction, and returns their impulse and angular impulse on the particle.
-    fn rub(&mut self, body_contact: &mut BodyContact, side: &Side, surface: Vec3, push: f32) -> (Vec3, Vec3) {
-        let (Self { particle, mass, params, .. }, normal) = (self, side.normal);
+    fn rub(&mut self, body_contact: &mut BodyContact, side: &Side, surface: Vec3, slipped: Vec3) -> (Vec3, Vec3) {
+        let push = body_contact.normal_impulse;
+        let (Self { particle, mass, params, settling_arm, creep, .. }, normal) = (self, side.normal);
         let (arm, inertia, limit) =
             (-normal * particle.radius, 0.4 * *mass * particle.radius * particle.radius, body_contact.friction * push);
         let flat = |vector: Vec3| vector - normal * normal.dot(vector);
         let sliding = flat(particle.velocity - surface);
-        let pull = flat(body_contact.grip) * (PUSH / params.h);
+        let most = limit * side.mobility(flat(slipped).normalize_or_zero()) + creep.min(limit * 3.5 / *mass);
+        let pull = (flat(slipped) * (PUSH / params.h)).clamp_length_max(most);
+        body_contact.grip += pull * (params.h / PUSH);
 
         // Rolling friction tries to hold the spin against the friction that would stop the particle.
         let spin = side.body.angular;
         let stop = (-*mass * (sliding + spin.cross(arm) + pull)).clamp_length_max(limit);
         let give = 1.0 + inertia * side.shares * side.body.inverse_diagonal.element_sum();
         let torque = (((spin - particle.spin) * inertia - arm.cross(stop)) / give)
-            .clamp_length_max(body_contact.rolling_arm * push);
+            .clamp_length_max(body_contact.rolling_arm.max(*settling_arm) * push);
         particle.spin += torque / inertia;
 
         let slip = sliding + particle.spin.cross(arm);
@@ -237,9 +285,6 @@ impl Solver<'_> {
         let friction = (-(slip + pull) / (3.5 / *mass + yielding)).clamp_length_max(limit);
         particle.velocity += friction / *mass;
         particle.spin += arm.cross(friction) / inertia;
-        // The body as a whole gives way less than its share was taken to, and the grip takes that slip back.
-        let slipped = flat(body_contact.grip) + (slip + friction * (3.5 / *mass)) * params.h;
-        body_contact.grip = slipped.clamp_length_max(limit * yielding * params.h / PUSH);
         (friction, torque)
     }
 }

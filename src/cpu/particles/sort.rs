@@ -3,7 +3,7 @@
 use glam::IVec3;
 use rayon::prelude::*;
 
-use super::{cell_size, families, level_for, midway};
+use super::{cell_size, families, level_for, midway, sleep};
 use crate::{
     backend::{ParticleBuffers, State},
     cpu::MIN_TASK,
@@ -22,6 +22,10 @@ pub(super) fn cell_of(particle: &Particle, tag: &Tag, level: u32, params: &Param
 }
 
 pub fn run(state: &mut State, params: &Params) {
+    state.particles.rest = sleep::may_rest(state, params);
+    if state.particles.rest {
+        return;
+    }
     let families = families(&state.geometry, params);
     let ParticleBuffers { particles, tags, old_particles, old_tags, .. } = &mut state.particles;
     let cell_entry = |(was, (particle, tag)): (usize, (&Particle, &Tag))| {
@@ -43,23 +47,24 @@ pub fn run(state: &mut State, params: &Params) {
         old_particles.par_iter().zip(&*old_tags).enumerate().with_min_len(MIN_TASK).filter_map(cell_entry).collect();
     cell_grid.par_sort();
 
-    particles.clear();
-    tags.clear();
-    for cell in cell_grid.chunk_by(|a, b| a.0 == b.0) {
-        let (level, members) = ((cell[0].0 >> 60) as u32, || cell.iter().map(|cell_entry| cell_entry.3 as usize));
-        let volume: f32 = members().map(|was| 4.19 * old_particles[was].radius.powi(3)).sum();
-        let crowded = || volume > CROWDED * cell_size(level, params).powi(3) || cell.len() > OVERFULL as usize;
+    // From here on an entry's key is the bits that its cell gives its state.
+    cell_grid.par_chunk_by_mut(|a, b| a.0 == b.0).for_each(|cell| {
+        let level = (cell[0].0 >> 60) as u32;
+        let volume = || cell.iter().map(|cell_entry| 4.19 * old_particles[cell_entry.3 as usize].radius.powi(3)).sum();
+        let crowded = || CROWDED * cell_size(level, params).powi(3) < volume() || cell.len() > OVERFULL as usize;
         let place = match level {
-            LOOSE.. => LOOSE << LEVEL_SHIFT,
-            _ if crowded() => LOOSE << LEVEL_SHIFT | cell.len().ilog2() << CROWD_SHIFT,
-            _ => level << LEVEL_SHIFT,
+            LOOSE.. => LOOSE,
+            _ if crowded() => LOOSE | cell.len().ilog2() << CROWD_SHIFT,
+            _ => level,
         };
-        for was in members() {
-            let (particle, tag) = (old_particles[was], old_tags[was]);
-            let anchor = (tag.anchor + (particle.position.wrapping_sub(tag.anchor << 24) >> 24_u32))
-                .clamp(IVec3::splat(-FARTHEST_TILE), IVec3::splat(FARTHEST_TILE));
-            particles.push(Particle { state: place | particle.touches() << TOUCHES_SHIFT, ..particle });
-            tags.push(Tag { anchor, serial: tag.serial, body_contacts: NONE, was: was as u32, ..Tag::default() });
-        }
-    }
+        cell.iter_mut().for_each(|cell_entry| cell_entry.0 = place.into());
+    });
+    let records = |&(place, _, serial, was): &(u64, u32, u32, u32)| {
+        let (particle, tag) = (old_particles[was as usize], &old_tags[was as usize]);
+        let anchor = (tag.anchor + (particle.position.wrapping_sub(tag.anchor << 24) >> 24_u32))
+            .clamp(IVec3::splat(-FARTHEST_TILE), IVec3::splat(FARTHEST_TILE));
+        let state = place as u32 | particle.state & ((1 << CROWD_SHIFT) - 1) & !LEVEL_MASK;
+        (Particle { state, ..particle }, Tag { anchor, serial, body_contacts: NONE, was, ..Tag::default() })
+    };
+    cell_grid.par_iter().with_min_len(MIN_TASK).map(records).unzip_into_vecs(particles, tags);
 }

@@ -36,9 +36,10 @@ fn spawned_particle(particle_spawn: &ParticleSpawn, index: u32) -> (Particle, Ta
     (particle, Tag { anchor, serial, body_contacts: NONE, ..Tag::default() })
 }
 
-pub fn spawn_agents(state: &mut State, agent_spawns: &[AgentSpawn]) {
-    for &AgentSpawn { anchor, serial, offset, radius, spin, family } in agent_spawns {
-        let mut particle = Particle { position: anchor << 24, radius, spin, family, ..Particle::default() };
+pub fn place(state: &mut State, placements: &[Placement]) {
+    for &Placement { anchor, serial, offset, radius, spin, family, velocity, .. } in placements {
+        let mut particle = Particle { position: anchor << 24, radius, velocity, spin, family, state: 0 };
+        particle.spin = PackedParticle::new(&particle).spin();
         particle.shift(offset);
         state.particles.old_particles.push(particle);
         state.particles.old_tags.push(Tag { anchor, serial, body_contacts: NONE, ..Tag::default() });
@@ -48,8 +49,8 @@ pub fn spawn_agents(state: &mut State, agent_spawns: &[AgentSpawn]) {
 /// An impulse's `speed` and `radius` are the family's `mass` and `mass_per_cube`.
 pub fn edit(state: &mut State, edit: &Edit) {
     let all = state.particles.old_particles.par_iter_mut().zip(&state.particles.old_tags).with_min_len(MIN_TASK);
-    all.filter(|(particle, _)| edit.slot == NONE || edit.slot == particle.family).for_each(
-        |(particle, tag)| match edit.kind {
+    all.filter(|(particle, _)| edit.slot == NONE || edit.slot == particle.family).for_each(|(particle, tag)| {
+        match edit.kind {
             EDIT_VELOCITY => particle.velocity = edit.value,
             EDIT_IMPULSE => particle.velocity += edit.value / (edit.speed + edit.radius * particle.radius.powi(3)),
             _ => {
@@ -57,6 +58,9 @@ pub fn edit(state: &mut State, edit: &Edit) {
                 particle.velocity +=
                     away.normalize_or(Vec3::Y) * edit.speed * (1.0 - away.length() / edit.radius).max(0.0);
             }
-        },
-    );
+        }
+        if particle.velocity != Vec3::ZERO {
+            particle.state &= !PARTICLE_ASLEEP;
+        }
+    });
 }

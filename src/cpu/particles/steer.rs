@@ -5,7 +5,10 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{cell_grid::CellGrid, families, midway, round_seed};
+use super::{
+    cell_grid::{CellGrid, Hints},
+    families, midway, round_seed,
+};
 use crate::{
     backend::{ParticleBuffers, State},
     cpu::MIN_TASK,
@@ -28,8 +31,7 @@ pub fn run(state: &mut State, params: &Params) {
         let agent = &mut state.particles.particles[index];
         agent.spin = Particle::agent_spin(wanted, agent.free_speed());
         if let Some(goal) = goal {
-            agent.state |= ARRIVED;
-            state.particles.tags[index].set_reached_goal(goal);
+            agent.state |= ARRIVED | goal << GOAL_SHIFT;
         }
     }
 }
@@ -38,7 +40,7 @@ fn wanted(all: &ParticleBuffers, cell_grid: &CellGrid, index: usize, way: Vec3, 
     let (agent, tag) = (&all.particles[index], &all.tags[index]);
     let (heading, aside) = (agent.wanted_velocity().normalize_or(way), Vec3::new(way.z, 0.0, -way.x));
     let (mut dodge, mut clearance) = (0.0, HUGE);
-    cell_grid.near(AGENTS, midway(agent, tag, params), SIGHT, params, |place| {
+    cell_grid.near((AGENTS, 0), (midway(agent, tag, params), SIGHT), &mut Hints::default(), params, |place| {
         let other = &all.particles[place];
         let (to, width) = (other.relative_to(agent), agent.radius + other.radius);
         let (level, velocity) = (to.with_y(0.0), other.velocity.with_y(0.0));
@@ -73,7 +75,7 @@ pub fn arrivals(state: &State) -> impl Iterator<Item = RawEvent> {
         kind: EVENT_ARRIVE,
         a: tag.serial,
         b: agent.family,
-        part: tag.reached_goal(),
+        part: agent.reached_goal(),
         ..RawEvent::default()
     })
 }

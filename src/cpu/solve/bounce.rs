@@ -4,7 +4,7 @@
 //! instant. One such collision never gains energy, so neither does any sequence of them. That holds only of true
 //! velocities: other contacts may yet take back their warm starts, so a bounce is worked out without them.
 
-use glam::{Mat3A, Vec2, Vec3A, Vec4};
+use glam::{Mat3A, Vec2, Vec3A, Vec3Swizzles, Vec4};
 
 use super::constraint::{Change, Constraint, reciprocal};
 use crate::layout::*;
@@ -69,7 +69,10 @@ impl Constraint<'_> {
 
         let push = stop * ((speed + rebound) * stop.x * reciprocal(stop.dot(mobility * stop)));
         self.apply_push(push);
-        self.slide(Vec2::ZERO, Vec2::ZERO, 0.0, self.manifold.friction * push.x);
+        let (friction, _) = self.slide(Vec2::ZERO, Vec2::ZERO, 0.0, self.manifold.friction * push.x);
+        if params.gauged > 0 {
+            (self.manifold.friction_impulse, self.manifold.grip) = (friction.extend(push.x), push.yzx().into());
+        }
         self.manifold.total_impulse += push.x;
         if params.has(WITH_IMPACT_EVENTS) {
             self.manifold.impact_speed = self.manifold.impact_speed.max(speed);

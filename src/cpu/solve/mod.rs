@@ -18,10 +18,22 @@ use glam::Vec4;
 use rayon::prelude::*;
 use tracking::Tracking;
 
-use super::{MIN_TASK, joints, particles};
+use super::{MIN_TASK, gauges::Gauging, joints, particles};
 use crate::{backend::State, dynamics::SolverBody, layout::*};
 
 pub fn run(state: &mut State, params: &Params) {
+    let (gauging, mut pair_solver) = (Gauging::new(state, params), particles::PairSolver::default());
+    let mut solve_particles = |state: &mut State, substep: u32| {
+        if params.has(WITH_PARTICLES) && !state.particles.rest {
+            pair_solver.solve(state, substep, params);
+            particles::solve_body_contacts(state, substep, params);
+        }
+    };
+    if !params.has(WITH_BODIES) {
+        state.solver_bodies.clear();
+        state.solver_bodies.resize(state.bodies.len(), SolverBody::default());
+        return (0..params.substeps).for_each(|substep| solve_particles(state, substep));
+    }
     let State { solver_bodies, motions, bodies, marks, loads, .. } = state;
     let prepare = |slot: usize| {
         let mut body = SolverBody::new(&bodies[slot], &motions[slot], &marks[slot], &loads[slot], params);
@@ -43,19 +55,18 @@ pub fn run(state: &mut State, params: &Params) {
             let loaded = state.solver_bodies.par_iter_mut().zip(&state.loads);
             loaded.with_min_len(8 * MIN_TASK).for_each(|(body, load)| body.kick(load));
         }
-        if params.has(WITH_PARTICLES) {
-            particles::solve_pairs(state, substep, params);
-            particles::solve_body_contacts(state, params);
-        }
+        solve_particles(state, substep);
         if params.features & HAS_RESTITUTION != 0 {
             tree::solve_all(state, Pass::Warm, params);
         }
         sweep(state, &joint_of, Pass::Push, params);
+        gauging.add_bounces(state, params);
         tree::solve_all(state, Pass::Push, params);
         let moving = state.solver_bodies.par_iter_mut().zip(&state.bodies).with_min_len(8 * MIN_TASK);
         moving.for_each(|(moving, body)| moving.drift(body, params.h));
         sweep(state, &joint_of, Pass::Relax, params);
         tree::solve_all(state, Pass::Relax, params);
+        gauging.add_substep(state, params);
     }
     state
         .solver_bodies

@@ -61,6 +61,10 @@ impl FrameWriter for Pvd {
         writeln!(self.index, "<DataSet timestep=\"{time}\" part=\"0\" file=\"{folder}/{file}\"/>")
     }
 
+    fn takes_stresses(&self) -> bool {
+        true
+    }
+
     fn complete(self: Box<Self>) -> io::Result<Publish> {
         let Self { mut index, folder, waiting, frames, .. } = *self;
         // An existing folder may be a link to another disk.

@@ -27,6 +27,8 @@ pub fn write(out: &mut impl Write, frame: &Frame) -> io::Result<()> {
     numbers(out, "radius", "Float32", dimensions.iter().map(|body| [body.radius]))?;
     numbers(out, "size", "Float32", dimensions.iter().map(|body| body.size.to_array()))?;
     numbers(out, "mass", "Float32", states().map(|state| [state.mass]))?;
+    numbers(out, "contacts", "UInt32", frame.moving.stresses.iter().map(|&(contacts, _)| [contacts]))?;
+    numbers(out, "pressure", "Float32", frame.moving.stresses.iter().map(|&(_, pressure)| [pressure]))?;
     // A zero ends each name, so one within a name becomes a space.
     let names = rows().flat_map(|row| row.body.name.bytes().map(|byte| if byte == 0 { b' ' } else { byte }).chain([0]));
     element(out, "Array", "type=\"String\" Name=\"name\"", &names.collect::<Vec<_>>())?;

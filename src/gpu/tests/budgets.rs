@@ -1,7 +1,7 @@
 //! What a step costs on the GPU, by count.
 
 use super::simulation;
-use crate::{Body, Grid, Scene, Settings, Shape, World, testing::gpu};
+use crate::{Body, Grid, Particles, Scene, Settings, Shape, World, testing::gpu};
 
 #[test]
 fn the_pile_keeps_to_its_dispatches_and_bytes() {
@@ -30,4 +30,20 @@ fn the_solver_keeps_neighbours_together_whatever_their_slots() {
     let found = simulation(&mut world).locality().unwrap();
     assert!(found.spatial_order.sectors < found.slot_order.sectors, "{found:?}");
     assert!(found.spatial_order.lines * 10 < found.slot_order.lines * 9, "{found:?}");
+}
+
+#[test]
+fn a_bed_of_particles_keeps_to_its_dispatches_and_bytes() {
+    let grains =
+        Particles::new(0.05).position([0.0, 0.0525, 0.0]).grid(Grid::new([32, 8, 32], [0.105; 3]).jitter(0.002));
+    let scene = Scene::new().settings(Settings::default().substeps(8).sleep(false)).body(Body::fixed(Shape::plane()));
+    let mut world = World::with_gpu(&scene.clone().particles(grains), gpu()).unwrap();
+    (0..12).for_each(|_| world.step().unwrap());
+    let solve = world.profile_step().unwrap().into_iter().find(|stage| stage.name == "solve").unwrap();
+    let stats = world.stats().unwrap();
+    let fixed = World::with_gpu(&scene, gpu()).unwrap().stats().unwrap().bytes;
+    assert!(
+        stats.dispatches <= 32 && stats.bytes - fixed <= 260 * 8192 && solve.bytes <= 180 * 8 * 8192,
+        "{stats:?} {solve:?}"
+    );
 }

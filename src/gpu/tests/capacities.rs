@@ -1,7 +1,8 @@
 //! The room that the host makes, and how it splits the work, change no result.
 
 use crate::{
-    Action, Body, EventFilter, Grid, Scene, Settings, Shape, World, Zone, backend::Engine, layout::COLOURS, testing,
+    Action, Body, EventFilter, Gauge, Grid, Particles, Scene, Settings, Shape, World, Zone, backend::Engine,
+    layout::COLOURS, testing,
 };
 
 #[test]
@@ -13,7 +14,9 @@ fn a_step_that_overflows_gives_what_a_roomy_one_does() {
         .body(Body::fixed(Shape::plane()))
         .body(plate)
         .body(crates.grid(Grid::new([5, 2, 5], [0.4; 3])))
-        .zone(Zone::new(Shape::sphere(1.0)))
+        .particles(Particles::new(0.05).position([0.0, 1.2, 0.0]).grid(Grid::new([4; 3], [0.1; 3]).jitter(0.002)))
+        .gauge(Gauge::new("load", "crate"))
+        .zone(Zone::new(Shape::sphere(1.0)).report_particles(true))
         .action(Action::impulse(0.1, "crate", [5.0, 0.0, 0.0]))
         .action(Action::explode(0.25, [0.0; 3], 2.0, 2.0));
     let run = |cramped: bool| {
@@ -30,10 +33,13 @@ fn a_step_that_overflows_gives_what_a_roomy_one_does() {
                     &mut capacities.split_bodies,
                     &mut capacities.events,
                     &mut capacities.overflow,
-                ][step % 5] = 0;
+                    &mut capacities.neighbours,
+                    &mut capacities.body_contacts,
+                ][step % 7] = 0;
             }
             world.step().unwrap();
         }
+        world.sense().unwrap();
         (world.state_hash().unwrap(), world.drain_events())
     };
     let roomy = run(false);

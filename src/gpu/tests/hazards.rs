@@ -19,8 +19,8 @@ const SHARED: &[(&[Kernel], &[&str], &str)] = &[
     (&[PlaceBodies], &["bodies", "motions", "poses"], "the host gives each its own slot"),
     (&[EditJoints], &["joints"], "the host sends one edit of a joint at a time"),
     (&[WriteGeometry], &["geometry"], OFFSET),
-    (&[SpawnParticles, SpawnAgents], &["old_particles", "old_tags"], OFFSET),
-    (&[FindRubble, FindJams, FindHits, FindOutOfBounds], &["hits"], COUNTED),
+    (&[SpawnParticles, PlaceParticles], &["old_particles", "old_tags"], OFFSET),
+    (&[FindRubble, FindJams, FindHits, FindOutOfBounds, SampleLoad, FindParticleHits], &["hits"], COUNTED),
     (&[FillGrid], &["grid"], COUNTED),
     (&[SearchMoving, SearchFixed, KeepSleeping, PairJoints], &["pairs"], COUNTED),
     (&[GroupPairs, KeepColours], &["scratch"], COUNTED),
@@ -30,12 +30,16 @@ const SHARED: &[(&[Kernel], &[&str], &str)] = &[
     (&[ClaimTrees], &["joints", "solver_velocities"], TREE),
     (&[SolveTrees], &["joints", "solver_velocities", "solver_poses", "solver_states", "tree_work"], TREE),
     (&[ListInstances], &["instances"], COUNTED),
-    (&[ReportPairs, ReportLost, ReportArrivals], &["events"], COUNTED),
-    (&[GroupParticles], &["members"], COUNTED),
-    (&[FindNeighbours, SolvePairs], &["neighbours"], COUNTED),
+    (&[ReportPairs, ReportLost, ReportArrivals, ReportGauges, ReportZones, ReportDeadMembers], &["events"], COUNTED),
+    (&[GroupParticles], &["sort_items"], COUNTED),
+    (&[FindNeighbours], &["neighbours", "work"], COUNTED),
+    (&[OrderPairs], &["work"], "the particle that does not own a pair alone touches its link"),
+    (&[SolvePairs, CopyParticles], &["neighbours_after"], OWNED),
+    (&[RescalePairs], &["old_neighbours"], OWNED),
+    (&[RescaleManifolds], &["fresh_manifolds"], "a manifold has one pair"),
     (&[ListBodyContacts], &["body_contacts"], COUNTED),
     (&[RankPairs], &["pairs"], RANKED),
-    (&[RankParticles], &["particles", "tags"], RANKED),
+    (&[RankParticles], &["particles", "tags", "work"], RANKED),
     (&[BidForColours], &["pairs"], "a pair is in the queue once"),
     (&[PlaceContacts], &["pairs"], "a pair has one owner"),
     (&[ListContacts], &["adjacency"], COLOURED),
@@ -49,17 +53,18 @@ const SHARED: &[(&[Kernel], &[&str], &str)] = &[
 ];
 const OFFSET: &str = "the index is the thread's own plus a constant";
 const COUNTED: &str = "an atomic counter gave the place to one thread";
+const OWNED: &str = "a pair of particles has one owner";
 const RANKED: &str = "no two items have the same rank";
 const COLOURED: &str = "manifolds of a colour share no dynamic body";
 const TREE: &str = "a dynamic body or a joint is in one tree";
-const FIRST: &str = "the thread of a particle's first body manifold does them all";
+const FIRST: &str = "the thread of a particle's first body contact does them all";
 
 /// A plain read or write of a storage buffer.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Access {
     buffer: String,
-    /// `None` for the whole record.
-    field: Option<u32>,
+    /// The fields that lead to it from the record, outermost first.
+    fields: Vec<u32>,
     /// Whether it is at the index that the kernel's function was called with.
     is_own: bool,
     writes: bool,
@@ -111,28 +116,40 @@ impl<'a> Walk<'a> {
             "store_fresh_manifold",
         ];
         let is_accessor = accessors.contains(&function.name.as_deref().unwrap_or_default());
-        let is_own = |index: Handle<Expression>| match function.expressions[index] {
+        let module = self.module;
+        // A particle's block is as much its own as its index, since its lane goes with it.
+        let index_of = |index: Handle<Expression>| {
+            let called = flattened(&function.body).into_iter().find_map(|statement| match statement {
+                Statement::Call { function, arguments, result } if *result == Some(index) => {
+                    (module.functions[*function].name.as_deref() == Some("block_of")).then(|| arguments[0])
+                }
+                _ => None,
+            });
+            called.unwrap_or(index)
+        };
+        let is_own = |index: Handle<Expression>| match function.expressions[index_of(index)] {
             Expression::FunctionArgument(argument) => own[argument as usize],
             _ => is_accessor && own[0],
         };
-        let module = self.module;
         let type_of = |expression: Handle<Expression>| info[expression].ty.inner_with(&module.types);
         let access = |mut pointer: Handle<Expression>, writes: bool| {
             if type_of(pointer).is_atomic_pointer(&module.types) {
                 return None;
             }
-            // The last two steps toward the buffer are the field and the record's index.
-            let (mut is_at_own, mut field, mut last) = (false, None, None);
+            // The last step toward the buffer is the record's index.
+            let (mut is_at_own, mut fields, mut last) = (false, Vec::new(), None);
             let global = loop {
-                (pointer, is_at_own, field, last) = match function.expressions[pointer] {
-                    Expression::Access { base, index } => (base, is_own(index), last, None),
-                    Expression::AccessIndex { base, index } => (base, false, last, Some(index)),
+                let step = match function.expressions[pointer] {
+                    Expression::Access { base, index } => (base, is_own(index), None),
+                    Expression::AccessIndex { base, index } => (base, false, Some(index)),
                     Expression::GlobalVariable(global) => break &module.global_variables[global],
                     _ => return None,
                 };
+                fields.splice(..0, last);
+                (pointer, is_at_own, last) = step;
             };
             let buffer = global.name.clone().filter(|_| matches!(global.space, AddressSpace::Storage { .. }))?;
-            Some(Access { buffer, field, is_own: is_at_own, writes })
+            Some(Access { buffer, fields, is_own: is_at_own, writes })
         };
         for (_, expression) in function.expressions.iter() {
             match *expression {
@@ -159,7 +176,7 @@ impl<'a> Walk<'a> {
     /// The buffers in which one thread's write may meet another's read or write.
     fn shared_buffers(&self) -> BTreeSet<String> {
         let meets = |write: &Access, other: &Access| {
-            let overlaps = write.field.zip(other.field).is_none_or(|(a, b)| a == b);
+            let overlaps = write.fields.iter().zip(&other.fields).all(|(a, b)| a == b);
             write.buffer == other.buffer && overlaps && !(write.is_own && other.is_own)
         };
         let writes = self.accesses.iter().filter(|access| access.writes);

@@ -114,7 +114,12 @@ impl Group {
         let body =
             Body::dynamic(Shape::capsule(self.radius, self.height)).name(&self.name).mass(self.mass).color(self.color);
         let body = body.material(Material::default().friction(0.0)).layers(self.layers).mask(self.mask);
-        Particles { body: Body { is_particle: true, ..body }, radii: Radii::from(self.radius), collide: false }
+        Particles {
+            body: Body { is_particle: true, ..body },
+            radii: Radii::from(self.radius),
+            collide: false,
+            arrangement: None,
+        }
     }
 
     /// An emitter with its source's timing.

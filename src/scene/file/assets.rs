@@ -9,11 +9,11 @@ use std::{
 
 use glam::Vec3;
 
-use super::{built_in, shape::Modelled, vectors};
+use super::{built_in, particle_list, shape::Modelled, vectors};
 use crate::{
     Error, Result,
     scene::{
-        Shape,
+        ListedParticle, Shape,
         model::{Axes, Model},
         text,
     },
@@ -96,6 +96,13 @@ impl<'a> Assets<'a> {
 
     pub fn text(&self, name: &str) -> Result<String> {
         Ok(text::decode(&self.folder.read(&self.folder.path(name), &self.opened)?))
+    }
+
+    /// It is not empty.
+    pub fn particle_list(&self, name: &str) -> Result<Vec<ListedParticle>> {
+        let path = self.folder.path(name);
+        let list = particle_list::parse(&self.folder.read(&path, &self.opened)?);
+        list.map_err(|problem| Error::File(format!("{}: {problem}", path.display())))
     }
 
     /// The vectors of a wind or current field.

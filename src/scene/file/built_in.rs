@@ -20,6 +20,7 @@ const FILES: &[(&str, &str)] = embed![
     "hourglass-funnel.obj",
     "avalanche.toml",
     "avalanche-slope.obj",
+    "silo.toml",
     "demolition.toml",
     "ragdolls.toml",
     "machines.toml",

@@ -1,4 +1,4 @@
-//! `[[ray]]`, and a body's `homing` and `bounce`.
+//! `[[ray]]`, `[[gauge]]`, and a body's `homing` and `bounce`.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use super::{
     shape,
     values::{self, Read},
 };
-use crate::scene::{Bounce, Homing, Query, Target, check::Check};
+use crate::scene::{Bounce, Gauge, Homing, Query, Target, check::Check};
 
 pub fn ray(item: &Item, assets: &mut Assets) -> Result<(Arc<str>, Query)> {
     let mut name = Arc::<str>::default();
@@ -23,10 +23,22 @@ pub fn ray(item: &Item, assets: &mut Assets) -> Result<(Arc<str>, Query)> {
         query.shape = table.optional("shape").map(|item| shape::shape(&item, assets)).transpose()?;
         table.fill("rotation", &mut query.rotation)?;
         query.mask = table.optional("mask").as_ref().map_or(Ok(query.mask), values::layers)?;
+        table.fill("particles", &mut query.particles)?;
         Ok(query)
     })?;
     query.validate(Check::new("ray", &name)).map_err(|error| item.blame(error))?;
     Ok((name, query))
+}
+
+impl Read for Gauge {
+    fn read(item: &Item) -> Result<Self> {
+        item.table(|table| {
+            let target: Arc<str> = table.required("target")?.read()?;
+            let mut gauge = Self { name: target.clone(), target };
+            table.fill("name", &mut gauge.name)?;
+            Ok(gauge)
+        })
+    }
 }
 
 impl Read for Target {

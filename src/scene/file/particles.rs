@@ -1,5 +1,7 @@
 //! `[[particles]]` and `[[emitter]]`.
 
+use std::sync::Arc;
+
 use super::{
     assets::Assets,
     body::{self, Materials},
@@ -10,14 +12,30 @@ use super::{
 };
 use crate::scene::{Body, Emitter, Particles, Radii};
 
-pub fn particles(item: &Item, materials: &Materials) -> Result<Particles> {
-    let particles = item.table(|table| particle_keys(&table.required("radius")?, table, materials))?;
+pub fn particles(item: &Item, materials: &Materials, assets: &mut Assets) -> Result<Particles> {
+    let particles = item.table(|table| {
+        let (file, fill) = (table.optional("file"), table.optional("fill"));
+        let read = |file: &Item| assets.particle_list(&file.read::<Arc<str>>()?).map_err(|error| file.unusable(error));
+        let list = file.as_ref().map(read).transpose()?;
+        let radii = match (list.as_ref().and_then(|list| list[0].radius), table.optional("radius")) {
+            (Some(_), Some(radius)) => return Err(radius.fault("cannot stand beside a `file` that has radii")),
+            (Some(radius), None) => radius.into(),
+            (None, _) => table.required("radius")?.read()?,
+        };
+        let particles = particle_keys(radii, table, materials)?;
+        match (list, fill) {
+            (Some(_), Some(fill)) => Err(fill.fault("cannot stand beside `file`; give one of them")),
+            (Some(list), None) => Ok(particles.list(list)),
+            (None, Some(fill)) => Ok(particles.fill(shape::shape(&fill, assets)?)),
+            (None, None) => Ok(particles),
+        }
+    })?;
     particles.validate().map_err(|error| item.blame(error))?;
     Ok(particles)
 }
 
-fn particle_keys(radius: &Item, table: &mut Table, materials: &Materials) -> Result<Particles> {
-    let mut particles = Particles::new(radius.read::<Radii>()?);
+fn particle_keys(radii: Radii, table: &mut Table, materials: &Materials) -> Result<Particles> {
+    let mut particles = Particles::new(radii);
     body::common_keys(table, &mut particles.body, materials)?;
     table.fill("collide", &mut particles.collide)?;
     Ok(particles)
@@ -26,7 +44,7 @@ fn particle_keys(radius: &Item, table: &mut Table, materials: &Materials) -> Res
 pub fn emitter(item: &Item, materials: &Materials, assets: &mut Assets) -> Result<Emitter> {
     let emitter = item.table(|table| {
         let mut emitter = match table.either("radius", "shape")? {
-            Either::First(radius) => Emitter::particles(particle_keys(&radius, table, materials)?),
+            Either::First(radius) => Emitter::particles(particle_keys(radius.read()?, table, materials)?),
             Either::Second(shape) => {
                 let mut body = Body::dynamic(shape::shape(&shape, assets)?);
                 body::common_keys(table, &mut body, materials)?;

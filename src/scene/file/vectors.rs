@@ -2,47 +2,16 @@
 
 use glam::Vec3;
 
-use crate::scene::text;
-
-type Parsed<T> = Result<T, String>;
-
-/// What may stand between numbers in a file that has no semicolons.
-const SEPARATORS: [char; 3] = [',', ' ', '\t'];
+use super::spreadsheet::{Marks, Parsed, SEPARATORS, Spreadsheet, number};
 
 /// An error names its line.
 pub fn parse(text: &str) -> Parsed<Vec<Vec3>> {
-    // `csv` miscounts lines after empty ones, so each is given a space.
-    let is_blank = |line: &str| line.split('#').next().is_none_or(|content| content.trim().is_empty());
-    let lines: Vec<_> = text::lines(text).map(|line| if is_blank(line) { " " } else { line }).collect();
-    // The last row decides, since a title may hold anything.
-    let last_row = lines.iter().rfind(|line| **line != " ").and_then(|line| line.split('#').next()).unwrap_or_default();
-    let delimiter = [b';', b'\t'].into_iter().find(|mark| last_row.trim().as_bytes().contains(mark)).unwrap_or(b',');
-    let text = lines.join("\n");
-    let records =
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
-
-    let mut table = Table { delimiter, columns: Columns::IN_ORDER, marks: Marks::default(), vectors: Vec::new() };
-    for record in records.into_records() {
-        let record = record.map_err(|error| error.to_string())?;
-        let line = record.position().map_or(0, csv::Position::line);
-        table.add_row(&cells(&record), line).map_err(|problem| format!("line {line}: {problem}"))?;
-    }
-    table.marks.check(delimiter)?;
+    let sheet @ Spreadsheet { delimiter, .. } = &Spreadsheet::new(text);
+    let mut table =
+        Table { delimiter: *delimiter, columns: Columns::IN_ORDER, marks: Marks::default(), vectors: Vec::new() };
+    sheet.each_row(|cells, line| table.add_row(cells, line))?;
+    table.marks.check(*delimiter)?;
     Ok(table.vectors)
-}
-
-/// Trimmed, without a comment, and without empty ones at the end.
-fn cells(record: &csv::StringRecord) -> Vec<&str> {
-    let count = record.iter().position(|cell| cell.contains('#')).map_or(record.len(), |at| at + 1);
-    let contents = record.iter().take(count).filter_map(|cell| cell.split('#').next());
-    let is_padding = |letter: char| letter.is_whitespace() || letter == '"';
-    let mut cells: Vec<_> = contents.map(|cell| cell.trim_matches(is_padding).trim_end_matches(',')).collect();
-    while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-    cells
-}
-
-fn number(cell: &str) -> Option<f32> {
-    cell.parse().or_else(|_| cell.replace(',', ".").replace('\u{2212}', "-").parse()).ok()
 }
 
 struct Table {
@@ -68,7 +37,7 @@ impl Table {
             self.vectors.push(vector);
             return Ok(());
         }
-        let numbers = words.iter().filter(|word| number(word).is_some()).count();
+        let numbers = words.iter().filter(|word| number::<f32>(word).is_some()).count();
         if words.is_empty() {
             Ok(())
         } else if self.vectors.is_empty() && 2 * numbers <= words.len() {
@@ -142,38 +111,6 @@ impl Columns {
         let [x, y, z] = self.picked.map(|column| cells.get(column).copied().filter(|_| cells.len() <= self.count));
         let [x, y, z] = [x?, y?, z?];
         Some(([x, y, z], Vec3::new(number(x)?, number(y)?, number(z)?)))
-    }
-}
-
-/// The first number with each decimal mark, as a message names it. Either mark might group thousands instead.
-#[derive(Default)]
-struct Marks {
-    point: Option<String>,
-    comma: Option<String>,
-    /// Whether some comma cannot be one that groups thousands.
-    comma_is_decimal: bool,
-}
-
-impl Marks {
-    fn note(&mut self, cell: &str, line: u64) {
-        let named = || format!("{cell} on line {line}");
-        if let Some((whole, fraction)) = cell.split_once(',') {
-            self.comma.get_or_insert_with(named);
-            self.comma_is_decimal |= fraction.len() != 3 || whole.trim_start_matches('-').starts_with('0');
-        } else if cell.contains('.') {
-            self.point.get_or_insert_with(named);
-        }
-    }
-
-    fn check(self, delimiter: u8) -> Parsed<()> {
-        let problem = match (self.point, self.comma) {
-            (Some(point), Some(comma)) => format!("{point} and {comma} have different decimal marks"),
-            (None, Some(comma)) if delimiter == b',' && !self.comma_is_decimal => {
-                format!("the comma of {comma} may mark decimals or thousands")
-            }
-            _ => return Ok(()),
-        };
-        Err(format!("{problem}; save the numbers with decimal points, and no mark for thousands"))
     }
 }
 

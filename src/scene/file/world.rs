@@ -21,8 +21,8 @@ use crate::{
 /// The newest `version` of the format.
 const VERSION: u64 = 1;
 
-const LISTS: [&str; 10] =
-    ["joint", "body", "static", "assembly", "particles", "emitter", "character", "zone", "ray", "action"];
+const LISTS: [&str; 11] =
+    ["joint", "body", "static", "assembly", "particles", "emitter", "character", "zone", "ray", "gauge", "action"];
 
 pub fn scene(root: &Item, assets: &mut Assets) -> Result<Scene> {
     // Unknown tables are refused before any mesh is loaded, but after the version, which may explain them.
@@ -52,11 +52,11 @@ pub fn scene(root: &Item, assets: &mut Assets) -> Result<Scene> {
     }
     scene.zones = lists["zone"].iter().map(|item| zone::zone(item, assets)).collect::<Result<_>>()?;
     scene.particles =
-        lists["particles"].iter().map(|item| particles::particles(item, &materials)).collect::<Result<_>>()?;
+        lists["particles"].iter().map(|item| particles::particles(item, &materials, assets)).collect::<Result<_>>()?;
     scene.emitters =
         lists["emitter"].iter().map(|item| particles::emitter(item, &materials, assets)).collect::<Result<_>>()?;
     let with_radius =
-        lists["particles"].iter().chain(&lists["emitter"]).filter(|item| item.node.get("radius").is_some());
+        lists["particles"].iter().chain(lists["emitter"].iter().filter(|item| item.node.get("radius").is_some()));
     let widen = |sizes, (particles, item): (&crate::Particles, &Item)| {
         particles.widen(sizes).map_err(|error| item.blame(error))
     };
@@ -79,6 +79,11 @@ pub fn scene(root: &Item, assets: &mut Assets) -> Result<Scene> {
         .zip(&lists["joint"])
         .try_for_each(|(joint, item)| census.validate(joint).map_err(|error| item.blame(error)))?;
     scene.joints = joints;
+    scene.gauges = lists["gauge"].iter().map(Item::read).collect::<Result<_>>()?;
+    scene
+        .validate_gauges()
+        .zip(&lists["gauge"])
+        .try_for_each(|(outcome, item)| outcome.map_err(|error| item.blame(error)))?;
     let targets = ActionTargets::of(&scene);
     let checked = |item: &Item| {
         let action = action::action(item)?;

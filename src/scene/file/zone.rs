@@ -27,7 +27,8 @@ pub fn zone(item: &Item, assets: &mut Assets) -> Result<Zone> {
         }
         zone.wind = table.optional("wind").map(|item| wind(&item, assets)).transpose()?;
         zone.water = table.optional("water").map(|item| water(&item, assets)).transpose()?;
-        Ok(())
+        table.fill("count_particles", &mut zone.count_particles)?;
+        table.fill("report_particles", &mut zone.report_particles)
     })?;
     zone.validate().map_err(|error| item.blame(error))?;
     Ok(zone)

@@ -1,6 +1,7 @@
-//! Meshes and hulls from files.
+//! Meshes, hulls and arrays from files.
 
 mod gltf;
+pub mod numpy;
 mod obj;
 mod stl;
 

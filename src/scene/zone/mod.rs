@@ -38,6 +38,8 @@ pub struct Zone {
     pub(crate) lift: Option<f32>,
     pub(crate) wind: Option<Wind>,
     pub(crate) water: Option<Water>,
+    pub(crate) count_particles: bool,
+    pub(crate) report_particles: bool,
 }
 
 impl Zone {
@@ -61,6 +63,8 @@ impl Zone {
             lift: None,
             wind: None,
             water: None,
+            count_particles: false,
+            report_particles: false,
         }
     }
 
@@ -85,6 +89,11 @@ impl Zone {
         wind: Wind,
         /// Fills it with water. Needs an upright box, whose top is the surface.
         water: Water,
+        /// Whether it counts the particles whose centres are inside, for [`World::particles_in`](crate::World::particles_in)
+        /// and [`World::sense`](crate::World::sense).
+        count_particles: bool,
+        /// Whether it counts them, and gives an event for each that enters or leaves, whatever the world listens for.
+        report_particles: bool,
     }
 
     /// Accelerates bodies toward a point of the world, in m/s². A negative acceleration repels.
@@ -116,6 +125,16 @@ impl Zone {
             attraction,
             ..Effects::default()
         }
+    }
+
+    pub(crate) fn notices_particles(&self) -> bool {
+        self.count_particles || self.report_particles
+    }
+
+    /// Whether what it does to a thing at rest changes with time.
+    pub(crate) fn is_unsteady(&self) -> bool {
+        self.wind.as_ref().is_some_and(|wind| wind.turbulence > 0.0)
+            || self.water.as_ref().is_some_and(|water| water.waves.is_some())
     }
 
     pub(crate) fn is_trigger(&self) -> bool {

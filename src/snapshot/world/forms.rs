@@ -8,7 +8,7 @@ use std::{
 use glam::{DVec3, Quat, Vec3};
 
 use crate::{
-    Body, BodyId, Emitter, Particles, Result, Zone,
+    Body, BodyId, Emitter, Gauge, Particles, Result, Zone, ZoneId,
     layout::RawHit,
     scene::{ActionKind, Sizes},
     snapshot::{
@@ -18,7 +18,12 @@ use crate::{
     world::{
         Occupant,
         emitters::Source,
-        particles::families::{Families, Lineage},
+        gauges::GaugeState,
+        particles::{
+            families::{Families, Lineage},
+            load::LoadWatch,
+            zones::ZoneMembers,
+        },
         queries::Asked,
         scale::Scale,
         timeline::Timeline,
@@ -26,7 +31,20 @@ use crate::{
 };
 
 mirror! {
-    Scale as ScaleForm { least_inner: f32, commonest: (f32, u64), stiffening: f32, };
+    Scale as ScaleForm {
+        least_inner: f32, commonest: (f32, u64), stiffening: f32,
+        #[serde(default)]
+        loaded: u32,
+        #[serde(default)]
+        substep: f32,
+    };
+    LoadWatch as LoadForm { asked: Asked, heavy: u32, light: (u32, u32), crushed: (u32, u32), };
+    GaugeState as GaugeStateForm {
+        definition: Gauge, since: u64, total: [DVec3; 2], last_step: [DVec3; 2], from_particles: [DVec3; 2],
+    };
+    ZoneMembers as MembersForm {
+        inside: BTreeMap<(BodyId, ZoneId), bool>, counts: BTreeMap<ZoneId, (Arc<str>, u64)>, in_use: bool,
+    };
     // The two that are left out here are fields of the saved world itself.
     Timeline as TimelineForm {
         #[serde(rename = "deeds")]
@@ -40,7 +58,7 @@ mirror! {
     };
     Families as FamiliesForm {
         lineages: Vec<Option<Lineage>>, numbered: u64, sizes: Sizes,
-    } without { changed = true, };
+    } without { changed = true, buried = VecDeque::new(), };
     // Only the order of a query batch's hits depends on their parts.
     RawHit as SightingForm {
         point: Vec3, distance: f32, normal: Vec3, probe: u32, position: Vec3, slot: u32, rotation: Quat,
@@ -56,6 +74,7 @@ variants! {
 }
 
 impl Listed for Occupant {}
+impl Listed for GaugeState {}
 
 impl Stored for Sizes {
     type Form = Option<(f32, f32)>;

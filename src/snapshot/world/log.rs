@@ -7,7 +7,11 @@ use crate::{
     BodyId, Event, EventFilter, ZoneId,
     backend::State,
     layout::*,
-    world::{bodies::registry::Registry, events::EventLog},
+    world::{
+        bodies::registry::Registry,
+        events::EventLog,
+        particles::{families::Families, zones::ZoneMembers},
+    },
 };
 
 saved! {
@@ -18,11 +22,15 @@ saved! {
         touching: BTreeMap<(BodyId, BodyId), u32>,
         #[serde(default)]
         blows: BTreeMap<(BodyId, BodyId), (u64, f32)>,
+        #[serde(default)]
+        members: Option<ZoneMembers>,
     }
 }
 
 impl Log {
-    pub fn new(EventLog { unread, deferred, inside, touching, blows, filter: _, refiltered: _ }: &EventLog) -> Self {
+    pub fn new(
+        EventLog { unread, deferred, inside, touching, blows, members, filter: _, refiltered: _ }: &EventLog,
+    ) -> Self {
         let touching = touching.iter().map(|(&pair, &parts)| (pair, parts)).collect();
         Self {
             unread: unread.clone(),
@@ -30,14 +38,28 @@ impl Log {
             inside: inside.clone(),
             touching,
             blows: blows.clone(),
+            members: members.in_use.then(|| members.clone()),
         }
     }
 
     pub fn restore(self, filter: EventFilter, refiltered: bool) -> EventLog {
-        let Self { unread, deferred, inside, touching, blows } = self;
+        let Self { unread, deferred, inside, touching, blows, members } = self;
         // No body has this many parts in touch, and a count must not overflow.
         let touching = touching.into_iter().map(|(pair, parts)| (pair, parts.min(1 << 27))).collect();
-        EventLog { filter, refiltered, unread, deferred, inside, touching, blows }
+        EventLog { filter, refiltered, unread, deferred, inside, touching, blows, members: members.unwrap_or_default() }
+    }
+}
+
+/// Has the backend report afresh the zones of each particle that the log has in any.
+pub fn recall_members(members: &ZoneMembers, families: &Families, state: &mut State) {
+    let all = &mut state.particles;
+    let membership = |(particle, tag): (&Particle, &Tag)| {
+        let id = families.id_at(u64::MAX, particle.family, tag.serial);
+        let is_inside = members.inside.range((id, ZoneId(0))..=(id, ZoneId(u64::MAX))).next().is_some();
+        ZoneMembership { zones: is_inside.into(), family: particle.family, serial: tag.serial }
+    };
+    if members.in_use {
+        all.old_memberships = all.old_particles.iter().zip(&all.old_tags).map(membership).collect();
     }
 }
 

@@ -35,7 +35,8 @@ use crate::{
         bodies::Bodies,
         context::Context,
         emitters::{Emitters, Source},
-        particles::families::Families,
+        gauges::{GaugeState, Gauges},
+        particles::{families::Families, load::LoadWatch},
         queries::{Asked, Queries},
         scale::Scale,
         timeline::Timeline,
@@ -83,6 +84,10 @@ saved! {
         /// Since the last step: something was added, removed or moved; the filter changed.
         edited: bool,
         refiltered: bool,
+        #[serde(default)]
+        load: Option<LoadWatch>,
+        #[serde(default)]
+        gauges: Vec<GaugeState>,
     }
 }
 
@@ -90,6 +95,7 @@ saved! {
 pub struct Extras {
     pub groups: Groups,
     pub needs_freedoms: bool,
+    pub has_measures: bool,
     pub warm: Warm,
 }
 
@@ -100,6 +106,7 @@ impl Saved {
         #[rustfmt::skip]
         let World {
             engine, baker, context, bodies, joints, particles, emitters, crowd, characters, queries, events, timeline,
+            load, gauges,
         } = &*world;
         let Context { settings, origin, steps, scale, next_id, definitions, last_group, sections: _ } = context;
         // Waiting has sent the spawns and edits.
@@ -132,10 +139,13 @@ impl Saved {
             log: Log::new(events),
             edited: *edited,
             refiltered: events.refiltered,
+            load: Some(LoadWatch { asked: Asked(load.asked.0.clone()), ..*load }),
+            gauges: gauges.all.clone(),
         };
         let (groups, needs_freedoms) =
             (Groups::new(*last_group, &state.bodies), state.joints.iter().any(freedoms::is_needed));
-        Ok((saved, Extras { groups, needs_freedoms, warm: Warm::new(&state, rows) }))
+        let has_measures = !gauges.all.is_empty() || events.members.in_use;
+        Ok((saved, Extras { groups, needs_freedoms, has_measures, warm: Warm::new(&state, rows) }))
     }
 
     pub fn slot_count(&self) -> usize {
@@ -149,7 +159,7 @@ impl Saved {
         let Self {
             settings, origin, steps, owed, prepared, definitions, scale, shapes, slots, joints, families, particles,
             emitters, emitters_added, characters, crowd, out_of_bounds, sensors, timeline, filter, log, edited,
-            refiltered,
+            refiltered, load, gauges,
         } = self;
         let (mut baker, mut state) = (Baker::new(), State::default());
         baker.check_room(shapes.iter())?;
@@ -175,6 +185,7 @@ impl Saved {
         crowd::validate_walkers(&families, crowd.as_ref())?;
         let characters = characters.restore(&bodies.registry, &mut baker, steps)?;
         let mut events = log.restore(filter, refiltered);
+        log::recall_members(&events.members, &families, &mut state);
 
         state.geometry = baker.geometry.clone();
         match warm.filter(|warm| warm.shape_rows == rows) {
@@ -189,6 +200,8 @@ impl Saved {
             engine: Engine::on_cpu(state),
             particles: families,
             emitters: Emitters { sources: emitters, added: emitters_added },
+            load: load.unwrap_or_default(),
+            gauges: Gauges::new(gauges),
             queries: Queries::new(sensors),
             timeline: Timeline { prepared, owed, ..timeline },
             baker, context, bodies, joints, crowd, characters, events,
@@ -203,7 +216,11 @@ impl Saved {
         let check = Check::new("world", "");
         check.vector("origin", self.origin, 2.0 * limits::COORDINATE)?;
         check.within("owed", self.owed, 0.0..=1.0)?;
-        let Scale { least_inner, commonest: (outer, _), stiffening } = self.scale;
+        let Scale { least_inner, commonest: (outer, _), stiffening, loaded, substep } = self.scale;
+        check.within("loaded", loaded, 0.0..=*limits::SUBSTEPS.end())?;
+        ensure(substep == 0.0 || (1e-8..=1.0).contains(&substep), "its substep is out of range")?;
+        let counts = self.load.iter().flat_map(|load| [load.heavy, load.light.0, load.light.1]);
+        ensure(counts.max().unwrap_or(0) <= *limits::SUBSTEPS.end() as u32, "its load is out of range")?;
         check.within("stiffening", stiffening, 0.0..=1e3)?;
         ensure(least_inner > 0.0 && (1e-9..1e9).contains(&outer), "the scale of its bodies is out of range")?;
         self.sensors.iter().try_for_each(|(name, query)| query.validate(Check::new("ray", name)))?;

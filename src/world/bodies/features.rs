@@ -27,7 +27,11 @@ impl FeatureCounts {
                 let rolling = if body.material.rolling_friction > 0.0 { HAS_ROLLING_FRICTION } else { 0 };
                 of_shape(&body.shape) | restitution | rolling
             }
-            Occupant::Zone(zone) => HAS_ZONES | zone.shape.as_ref().map_or(0, of_shape),
+            Occupant::Zone(zone) => {
+                let unsteady = if zone.is_unsteady() { HAS_UNSTEADY_ZONES } else { 0 };
+                let counting = if zone.notices_particles() { HAS_PARTICLE_ZONES } else { 0 };
+                HAS_ZONES | zone.shape.as_ref().map_or(0, of_shape) | unsteady | counting
+            }
         };
         self.0.iter_mut().zip(FEATURES).filter(move |(_, (_, bit))| used & bit != 0).map(|(count, _)| count)
     }

@@ -9,7 +9,7 @@ use crate::{
     Group, ParticleState, Result,
     backend::Engine,
     bake::{self, Baker},
-    layout::{AgentSpawn, Command},
+    layout::{Command, Placement},
     navigation::placing::{Placer, Taken},
     scene::{check::Check, crowd::Start, random::Random},
     world::{bodies::registry::Registry, context::Context, particles::families::Families},
@@ -74,14 +74,19 @@ impl CrowdEditor<'_> {
         self.engine.reserve_particles(feet.len() as u64)?;
         let Some(lineage) = self.families.get(family).filter(|_| !feet.is_empty()) else { return Ok(()) };
         let agent_spawn = |(serial, feet): (u64, &Vec3)| {
-            let (anchor, offset) = bake::split(feet.as_dvec3() + DVec3::Y * f64::from(group.height / 2.0));
+            let centre = feet.as_dvec3() + DVec3::Y * f64::from(group.height / 2.0);
             let speed = group.speed + group.speed_sd * Random::new(lineage.seed.into(), serial).normal(3.0);
             let spin = crate::layout::Particle::agent_spin(Vec3::ZERO, speed.max(0.1 * group.speed));
-            AgentSpawn { anchor, serial: serial as u32, offset, radius: group.radius, spin, family }
+            Placement {
+                serial: serial as u32,
+                spin,
+                family,
+                ..bake::particles::placement(centre, group.radius, Vec3::ZERO)
+            }
         };
         let agent_spawns = (lineage.born - feet.len() as u64..).zip(feet).map(agent_spawn).collect();
         self.families.changed = true;
-        self.engine.run_command(Command::AgentSpawns(agent_spawns))
+        self.engine.run_command(Command::Placements(agent_spawns))
     }
 
     /// Lets in the people that sources owe for the coming step.

@@ -33,10 +33,12 @@ impl World {
             bodies: Default::default(),
             joints: Default::default(),
             particles: Default::default(),
+            load: Default::default(),
             emitters: Default::default(),
             crowd: None,
             characters: Default::default(),
             queries: Queries::new(scene.rays.clone()),
+            gauges: Default::default(),
             events: EventLog::new(scene.events.unwrap_or(EventFilter::none())),
             timeline: Timeline::new(scene),
         };
@@ -68,6 +70,7 @@ impl World {
         }
         scene.joints.iter().try_for_each(|joint| self.add_joint(joint.clone()).map(drop))?;
         scene.zones.iter().try_for_each(|zone| self.add_zone(zone.clone()).map(drop))?;
+        scene.gauges.iter().for_each(|gauge| self.gauges.add(gauge.clone(), 0));
         for emitter in &scene.emitters {
             self.emitters.add(emitter.clone(), &mut self.particles, &mut self.context, &mut self.engine)?;
         }

@@ -2,6 +2,7 @@
 
 use crate::{
     BodyId, Event, Result, World, ZoneId,
+    layout::{PROBE_LOAD, Probe},
     scene::ActionKind,
     world::{Occupant, crowd::TrafficTask, emitters::Emission},
 };
@@ -16,6 +17,7 @@ impl World {
             }
             self.act()?;
             self.remove_out_of_bounds()?;
+            self.watch_load()?;
             self.reroute()?;
             self.move_characters()?;
         }
@@ -110,6 +112,22 @@ impl World {
         }
         if let Some(probe) = self.bodies.stray_probe(&self.context) {
             self.bodies.out_of_bounds = self.query_batch(vec![probe])?;
+        }
+        Ok(())
+    }
+
+    /// Sets the substeps from the last sample of the load on particles, and starts another, at fixed steps.
+    fn watch_load(&mut self) -> Result<()> {
+        if !self.context.steps.is_multiple_of(self.context.settings.lag() + 1) {
+            return Ok(());
+        }
+        if let Some(needed) = self.load.take_sample(self.substeps()) {
+            self.context.scale.loaded = needed;
+        }
+        if self.particles.sizes.0.is_none() {
+            (self.context.scale.loaded, self.load) = Default::default();
+        } else {
+            self.load.asked = self.query_batch(vec![Probe { mode: PROBE_LOAD, ..Probe::default() }])?;
         }
         Ok(())
     }

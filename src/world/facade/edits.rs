@@ -95,6 +95,7 @@ impl World {
         self.context.settings = settings;
         // The speed of waves depends on it.
         self.baker.invalidate(Section::Effects);
+        self.bodies.edited = true;
         self.broadcast(Edit { kind: EDIT_WAKE, ..Edit::default() })
     }
 

@@ -8,6 +8,7 @@ mod due;
 mod edits;
 mod embedding;
 mod events;
+mod gauges;
 mod joints;
 mod particles;
 mod prediction;

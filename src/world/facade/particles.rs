@@ -3,12 +3,13 @@
 use glam::DVec3;
 
 use crate::{
-    BodyId, BodyState, Emitter, EmitterId, ParticleState, Particles, ParticlesId, Result, World,
-    world::particles::agent_as_body,
+    BodyId, BodyState, Emitter, EmitterId, ParticleState, ParticleStress, Particles, ParticlesId, Result, World,
+    layout::Particle,
+    world::particles::{self, agent_as_body},
 };
 
 impl World {
-    /// Adds a set of particles. The backend makes them itself, so this takes no longer for a million than for one.
+    /// Adds a set of particles. The backend makes those of a grid itself, so a million take no longer than one.
     pub fn spawn_particles(&mut self, particles: Particles) -> Result<ParticlesId> {
         self.particles.spawn(particles, &mut self.context, &mut self.engine)
     }
@@ -21,6 +22,20 @@ impl World {
     /// The state of every particle, in id order.
     pub fn particles(&mut self) -> Result<Vec<ParticleState>> {
         self.particle_states(false)
+    }
+
+    /// What presses on every particle, in id order.
+    pub fn particle_stresses(&mut self) -> Result<Vec<ParticleStress>> {
+        self.wait()?;
+        let (all, table) = (self.engine.particles(true)?, self.particles.table());
+        let loads = particles::stresses(&all, &table, self.context.scale.substep);
+        let stress = |((particle, tag), (contacts, pressure)): ((&Particle, _), _)| {
+            let state = particles::describe(particle, tag, &self.particles, &table, self.context.origin)?;
+            (!table[particle.family as usize].walks()).then_some(ParticleStress { id: state.id, contacts, pressure })
+        };
+        let mut stresses: Vec<_> = all.old_particles.iter().zip(&all.old_tags).zip(loads).filter_map(stress).collect();
+        stresses.sort_unstable_by_key(|stress| stress.id);
+        Ok(stresses)
     }
 
     /// Adds an emitter. It goes by itself once it has stopped for good.
@@ -70,6 +85,6 @@ impl World {
     }
 
     pub(crate) fn particle_id(&self, family: u32, serial: u32) -> BodyId {
-        self.particles.get(family).map_or(BodyId(u64::MAX), |lineage| lineage.id(serial))
+        self.particles.id_at(self.context.steps, family, serial)
     }
 }

@@ -1,8 +1,8 @@
 //! Rays, casts, overlap tests and sensors.
 
 use crate::{
-    Hits, Query, Result, Scenery, Ticket, World,
-    layout::Probe,
+    Event, EventKind, Hits, Query, Result, Scenery, Ticket, World, ZoneId,
+    layout::{COUNTS_PARTICLES, Probe},
     world::queries::{self, Asked},
 };
 
@@ -31,12 +31,25 @@ impl World {
         Ok(Ticket::new(asked, queries))
     }
 
-    /// Asks each of the scene's [sensors](crate::Scene::ray) what it sees now, and adds an event for each.
-    /// If there are any, it waits for the GPU.
+    /// Adds an event for each of the scene's [sensors](crate::Scene::ray), with what it sees now; and once a step has been
+    /// taken, for each [gauge](crate::Gauge) and each zone that [counts particles](crate::Zone::count_particles). If there
+    /// are any, it waits for the GPU.
     pub fn sense(&mut self) -> Result<()> {
+        let step = self.context.steps;
         if !self.queries.sensors.is_empty() {
             let hits = self.query(&self.queries.sensor_queries())?;
-            self.events.unread.extend(self.queries.sensor_events(&hits, self.context.steps));
+            self.events.unread.extend(self.queries.sensor_events(&hits, step));
+        }
+        if self.gauges.all.is_empty() && !self.events.members.in_use || step == 0 {
+            return Ok(());
+        }
+        self.wait()?;
+        self.events.unread.extend(self.gauges.read(step, self.context.settings.rate));
+        let registry = &self.bodies.registry;
+        for (&slot, _) in registry.scenery.iter().filter(|(_, (record, _))| record.is(COUNTS_PARTICLES)) {
+            let (zone, name) = (ZoneId(registry.id(slot)), registry.occupant(slot).name().clone());
+            let kind = EventKind::ZoneCount { zone, name, particles: self.events.members.count(zone) };
+            self.events.unread.push(Event { step, kind });
         }
         Ok(())
     }
@@ -54,7 +67,7 @@ impl World {
             return Ok(Asked::nothing());
         }
         self.send_all()?;
-        let asked = self.queries.ask(probes, self.step_params(), &mut self.engine)?;
+        let asked = self.queries.ask(probes, (self.step_params(), self.context.steps), &mut self.engine)?;
         self.take_replies();
         Ok(asked)
     }

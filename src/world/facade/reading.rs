@@ -47,12 +47,12 @@ impl World {
         self.wait()?;
         let awake = self.bodies.moving_where(&self.engine, |body| !body.is(ASLEEP))?.len();
         let Counts { pairs, contacts, particles, .. } = self.engine.counts();
-        let Usage { dispatches, bytes, crowded } = self.engine.usage();
+        let Usage { dispatches, bytes, crowded, sleepers } = self.engine.usage();
         let agents = self.particle_states(true)?.len();
         let particles = if self.crowd.is_some() { self.particles()?.len() } else { particles };
         Ok(Stats {
             bodies: self.body_count() + particles + agents,
-            awake: awake + particles + agents,
+            awake: awake + particles.saturating_sub(sleepers) + agents,
             particles,
             agents,
             crowded,
@@ -78,8 +78,8 @@ impl World {
 
     /// Starts to read every state back, and does not wait.
     #[cfg(feature = "cli")]
-    pub(crate) fn begin_readout(&mut self) -> Result<Readout> {
+    pub(crate) fn begin_readout(&mut self, with_stresses: bool) -> Result<Readout> {
         self.send()?;
-        Ok(Readout::begin(&self.bodies.registry, &self.particles, self.context.origin, &mut self.engine))
+        Ok(Readout::begin(&self.bodies.registry, &self.particles, &self.context, &mut self.engine, with_stresses))
     }
 }

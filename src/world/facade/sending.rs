@@ -30,7 +30,24 @@ impl World {
         if self.bodies.guides.refresh(&self.bodies.registry, rounds, &self.context) {
             self.baker.invalidate(Section::Steerings);
         }
+        if self.gauges.refresh(&self.bodies.registry, &self.joints) {
+            self.baker.invalidate(Section::Gauges);
+        }
+        self.events.members.in_use |= self.bodies.registry.features.in_use() & HAS_PARTICLE_ZONES != 0;
+        self.send_substep()?;
         self.send_geometry()
+    }
+
+    /// If the length of a substep has changed, has the backend keep its forces as they are.
+    fn send_substep(&mut self) -> Result<()> {
+        let Params { h, joints, .. } = self.step_params();
+        let old = std::mem::replace(&mut self.context.scale.substep, h);
+        if old == h || old == 0.0 || self.context.steps == 0 {
+            return Ok(());
+        }
+        // Sleepers must check that they still balance.
+        self.bodies.edited = true;
+        self.engine.run_command(Command::Rescale { ratio: h / old, joints })
     }
 
     /// Bakes the sections of the geometry buffer that are out of date, and hands them to the backend.
@@ -42,8 +59,8 @@ impl World {
             self.engine.release_geometry();
         }
         let routes = self.crowd.as_ref().and_then(|crowd| crowd.routes.as_ref());
-        let contents =
-            Contents { bodies: &self.bodies, joint_trees: &self.joints.trees, families: &self.particles, routes };
+        let (bodies, joint_trees, gauged) = (&self.bodies, &self.joints.trees, &self.gauges.table);
+        let contents = Contents { bodies, joint_trees, families: &self.particles, gauged, routes };
         let context = &mut self.context;
         let changed = self.baker.refresh(&contents, &context.settings, context.origin, &mut context.sections);
         self.engine.set_geometry(&self.baker.geometry, &changed)
@@ -57,10 +74,18 @@ impl World {
         let everywhere = [-HUGE, HUGE].map(glam::Vec3::splat);
         let fence =
             settings.bounds.map_or(everywhere, |corners| corners.map(|at| (at - self.context.origin).as_vec3()));
+        let (registry, has_particles) = (&self.bodies.registry, !self.particles.is_empty());
+        let is_calm = !self.bodies.edited && registry.features.in_use() & HAS_UNSTEADY_ZONES == 0;
         let flags = [
+            // The pairs of a body that has gone take two steps to leave both halves of their double buffer.
+            (registry.moving > 0 || !registry.vacated.is_empty(), WITH_BODIES),
+            (has_particles && settings.sleep && is_calm, WITH_REST),
+            (has_particles && self.events.members.in_use, WITH_PARTICLE_ZONES | WITH_EVENTS),
+            (!self.gauges.all.is_empty(), WITH_EVENTS),
             (self.bodies.edited, WITH_EDITS),
             (self.events.refiltered, WITH_EVENTS),
             (settings.sleep, WITH_SLEEP),
+            (settings.substeps.is_some(), WITH_SET_SUBSTEPS),
             (self.bodies.registry.seam_makers > 0, WITH_SEAMS),
             (filter.zones, WITH_ZONE_EVENTS | WITH_EVENTS),
             (filter.contacts, WITH_CONTACT_EVENTS | WITH_EVENTS),
@@ -68,13 +93,15 @@ impl World {
             (self.joints.breakable > 0, WITH_EVENTS),
             (filter.losses, WITH_LOSS_EVENTS | WITH_EVENTS),
             (true, self.bodies.guides.stages),
-            (!self.particles.is_empty(), WITH_PARTICLES),
+            (has_particles, WITH_PARTICLES),
             (self.crowd.as_ref().is_some_and(|crowd| !crowd.members.is_empty()), WITH_AGENTS | WITH_EVENTS),
         ];
         let features = [
             (!self.joints.all.is_empty(), HAS_JOINTS),
             (self.joints.alive.len() > self.joints.trees.joint_count(), HAS_SOFT_JOINTS),
             (filter.takes_impacts(), HAS_IMPACTS),
+            (!self.gauges.table.is_empty(), HAS_GAUGES | HAS_IMPACTS),
+            (settings.sleep, HAS_SLEEP),
             (self.bodies.guides.stages & WITH_REBOUNDS != 0, HAS_RESTITUTION),
         ];
         let gather = |first: u32, more: &[(bool, u32)]| {
@@ -105,11 +132,17 @@ impl World {
     pub(super) fn take_replies(&mut self) {
         for reply in self.engine.take_replies() {
             match reply {
-                Reply::Events([step, round], raw) => {
+                Reply::Events([step, round], mut raw) => {
                     let step = self.context.steps - u64::from((self.context.steps as u32).wrapping_sub(step));
                     self.joints.note_breaks(step, &raw);
-                    let (arrivals, raw) = raw.into_iter().partition(|event| event.kind == EVENT_ARRIVE);
-                    self.events.add_step(step, round, raw, (&self.bodies.registry, &self.joints), self.context.origin);
+                    let mut take = |kind: u32| raw.extract_if(.., |event| event.kind == kind).collect::<Vec<_>>();
+                    let [arrivals, sums, changes] = [EVENT_ARRIVE, EVENT_GAUGE, EVENT_PARTICLE_ZONE].map(&mut take);
+                    let registry = &self.bodies.registry;
+                    self.gauges.add_round((step, round), &sums, registry, &self.joints);
+                    self.events.add_step(step, round, raw, (registry, &self.joints), self.context.origin);
+                    let changes =
+                        changes.iter().map(|own| (self.particles.id_at(step, own.part, own.a), own.b)).collect();
+                    self.events.unread.extend(self.events.members.add_round(step + 1, changes, registry));
                     if let Some(crowd) = &mut self.crowd {
                         let events = crowd.arrive(step + 1, arrivals, &self.particles);
                         if self.events.filter.arrivals {
@@ -117,7 +150,7 @@ impl World {
                         }
                     }
                 }
-                Reply::Hits(ticket, raw) => self.queries.answer(ticket, raw, &self.bodies.registry),
+                Reply::Hits(ticket, raw) => self.queries.answer(ticket, raw, &self.bodies.registry, &self.particles),
             }
         }
     }

@@ -3,7 +3,7 @@
 use crate::{
     Result, StageProfile, World,
     backend::Engine,
-    layout::Params,
+    layout::{Params, SLEEP_BEAT, WITH_BEAT},
     world::{profile, scale::Pace},
 };
 
@@ -24,16 +24,17 @@ impl World {
     pub(crate) fn step_with(&mut self, mut run: impl FnMut(&mut Engine, Params) -> Result<()>) -> Result<()> {
         self.prepare_step()?;
         for round in 0..self.pace().rounds {
-            let params = Params { round, ..self.step_params() };
+            let params = self.round_params(round);
             run(&mut self.engine, params).inspect_err(|_| self.take_replies())?;
             (self.bodies.edited, self.events.refiltered) = (false, false);
         }
         self.context.steps += 1;
-        self.particles.bury();
+        self.particles.bury(self.context.steps);
         self.take_replies();
         let settled = self.context.steps.saturating_sub(self.context.settings.lag());
         self.bodies.registry.free_vacated(settled);
         self.joints.free_vacated(settled);
+        self.particles.forget_buried(settled);
         Ok(())
     }
 
@@ -75,9 +76,24 @@ impl World {
         self.context.steps as f64 / self.context.settings.rate
     }
 
-    /// Substeps in a step, as set or as chosen from the bodies so far.
+    /// Substeps in a step, as set or as chosen from the bodies so far and from the load on particles.
     pub fn substeps(&self) -> u32 {
         self.pace().rounds * self.pace().substeps
+    }
+
+    /// If the particles have overlapped too far for about a second, the substeps that their load needs. It is for a
+    /// world whose [`substeps`](crate::Settings::substeps) are set, since any other takes more by itself.
+    pub fn substeps_needed(&self) -> Option<u32> {
+        self.load.shortfall()
+    }
+
+    fn round_params(&self, round: u32) -> Params {
+        let (params, rounds) = (self.step_params(), self.pace().rounds);
+        let beats = |round: u32| {
+            let steps = self.context.steps as f64 + f64::from(round) / f64::from(rounds);
+            (steps / (self.context.settings.rate * f64::from(SLEEP_BEAT))).floor()
+        };
+        Params { round, flags: params.flags | if beats(round + 1) > beats(round) { WITH_BEAT } else { 0 }, ..params }
     }
 
     pub(super) fn pace(&self) -> Pace {

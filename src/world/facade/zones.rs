@@ -53,6 +53,19 @@ impl World {
         self.bodies.in_zone(slot, &self.engine, &self.baker.geometry)
     }
 
+    /// How many particles had their centres in a zone that [counts them](Zone::count_particles), at the end of the last
+    /// step. On the GPU, this waits for the steps so far.
+    pub fn particles_in(&mut self, id: ZoneId) -> Result<u64> {
+        let (_, zone) = self.bodies.registry.zone(id)?;
+        Check::new("zone", &zone.name).that(
+            zone.notices_particles(),
+            "count_particles",
+            "must be on, to count them",
+        )?;
+        self.wait()?;
+        Ok(self.events.members.count(id))
+    }
+
     /// The bodies that the events so far have in a zone: entered, and not yet left. It needs
     /// [`listen`](Self::listen), and never waits for the GPU.
     pub fn bodies_reported_in(&self, id: ZoneId) -> Result<impl Iterator<Item = BodyId>> {

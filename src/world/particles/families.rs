@@ -44,6 +44,9 @@ pub struct Families {
     pub sizes: Sizes,
     /// The backend's table of families is out of date.
     pub changed: bool,
+    /// Families that have died out, which replies on their way may still name: each with the step count at which it went,
+    /// and its index.
+    pub buried: VecDeque<(u64, u32, Lineage)>,
 }
 
 impl Families {
@@ -90,22 +93,36 @@ impl Families {
             while let Some((_, serial)) = lineage.deaths.pop_front_if(|(due, _)| *due <= steps) {
                 (lineage.first_alive, self.changed) = (lineage.first_alive.max(serial), true);
             }
-            lineage.ids.retain(|block, _| (block + 1) * ID_BLOCK > lineage.first_alive);
+            // One block more is kept, for replies on their way.
+            lineage.ids.retain(|block, _| (block + 2) * ID_BLOCK > lineage.first_alive);
         }
     }
 
     /// Forgets the families that have died out. A step must just have dropped their particles.
-    pub fn bury(&mut self) {
-        for place in &mut self.lineages {
+    pub fn bury(&mut self, steps: u64) {
+        for (index, place) in (0..).zip(&mut self.lineages) {
             // A group's is kept, for its count and for arrivals that are on their way.
-            place.take_if(|lineage| {
+            let dead = place.take_if(|lineage| {
                 !lineage.open && lineage.definition.stretch() == 0.0 && lineage.first_alive == lineage.born
             });
+            self.buried.extend(dead.map(|lineage| (steps, index, lineage)));
         }
         self.lineages.truncate(self.lineages.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
         if self.is_empty() {
             self.sizes = Sizes::default();
         }
+    }
+
+    /// Drops the families that were buried before this step count.
+    pub fn forget_buried(&mut self, before: u64) {
+        self.buried.drain(..self.buried.partition_point(|&(steps, ..)| steps < before));
+    }
+
+    /// The id of a particle that the backend had at a step count.
+    pub fn id_at(&self, steps: u64, family: u32, serial: u32) -> BodyId {
+        let buried = self.buried.iter().find(|&&(went, index, _)| went > steps && index == family);
+        let lineage = buried.map(|(.., lineage)| lineage).or_else(|| self.get(family));
+        lineage.map_or(BodyId(u64::MAX), |lineage| lineage.id(serial))
     }
 
     pub fn table(&self) -> Vec<Family> {
@@ -135,7 +152,7 @@ impl Lineage {
 
     /// Of a living member, from the low bits of its serial.
     pub fn id(&self, serial: u32) -> BodyId {
-        let serial = self.born - u64::from((self.born as u32).wrapping_sub(serial));
+        let serial = self.born.wrapping_sub((self.born as u32).wrapping_sub(serial).into());
         BodyId(self.ids.get(&(serial / ID_BLOCK)).map_or(u64::MAX, |first| first + serial % ID_BLOCK))
     }
 }

@@ -1,27 +1,51 @@
 //! Adding, removing and editing particles.
 
 pub mod families;
+pub mod load;
 mod reading;
+mod stress;
+pub mod zones;
 
 use std::sync::Arc;
 
 use families::Families;
-#[cfg(feature = "cli")]
-pub use reading::describe;
-pub use reading::{ParticleState, agent_as_body, overlaps};
+pub use reading::{ParticleState, agent_as_body, describe, overlaps};
+pub use stress::{ParticleStress, stresses};
 
 use super::context::Context;
-use crate::{Error, Group, Particles, ParticlesId, Result, backend::Engine, bake, layout::*, scene::ActionKind};
+use crate::{
+    Error, Group, Particles, ParticlesId, Result,
+    backend::Engine,
+    bake,
+    layout::*,
+    scene::{ActionKind, mesh::extent, random::Random},
+};
 
 impl Families {
     pub fn spawn(&mut self, particles: Particles, context: &mut Context, engine: &mut Engine) -> Result<ParticlesId> {
         particles.validate()?;
-        engine.reserve_particles(particles.body.copies())?;
+        // The family takes its seed from the same stream.
+        let arranged = particles.arranged(&mut Random::new(context.settings.seed, context.definitions));
+        let count = arranged.as_ref().map_or(particles.count(), |all| all.len() as u64);
+        engine.reserve_particles(count)?;
+        let centres = arranged.iter().flatten().map(|(centre, ..)| *centre);
+        let ((low, high), (least, most)) = (extent(centres.chain(particles.corners())), particles.radii.range());
+        let loaded = load::substeps_for_bed((high - low).as_vec3(), count, (least * most).sqrt(), &context.settings);
+        let loaded = if particles.collide { loaded } else { 0 };
         let (id, particle_spawn) =
             (ParticlesId(self.numbered), bake::particles::particle_spawn(&particles, context.origin));
-        let family = self.add(Arc::new(particles), false, context, engine)?;
-        self.spawn_batch(ParticleSpawn { family, ..particle_spawn }, context, engine)?;
-        Ok(id)
+        let family = self.add(Arc::new(Particles { arrangement: None, ..particles }), false, context, engine)?;
+        context.scale.loaded = context.scale.loaded.max(loaded);
+        let Some(arranged) = arranged else {
+            return self.spawn_batch(ParticleSpawn { family, ..particle_spawn }, context, engine).map(|()| id);
+        };
+        self.bear(family, arranged.len() as u64, context);
+        let placement = |(serial, (centre, radius, velocity))| Placement {
+            family,
+            serial,
+            ..bake::particles::placement(centre - context.origin, radius, velocity)
+        };
+        engine.run_command(Command::Placements((0..).zip(arranged).map(placement).collect())).map(|()| id)
     }
 
     /// Adds a family with no members yet. One that is `open` is kept for more to come.
@@ -55,16 +79,22 @@ impl Families {
         context: &mut Context,
         engine: &mut Engine,
     ) -> Result<()> {
-        let Some(lineage) = self.get_mut(particle_spawn.family).filter(|_| particle_spawn.count > 0) else {
+        let Some(lineage) = self.get(particle_spawn.family).filter(|_| particle_spawn.count > 0) else {
             return Ok(());
         };
         let particle_spawn = ParticleSpawn { first_serial: lineage.born as u32, seed: lineage.seed, ..particle_spawn };
-        lineage.bear(particle_spawn.count.into(), &mut context.next_id);
+        self.bear(particle_spawn.family, particle_spawn.count.into(), context);
+        engine.run_command(Command::ParticleSpawn(Box::new(particle_spawn)))
+    }
+
+    /// Counts new members of a family, and sets the time of their deaths.
+    fn bear(&mut self, family: u32, count: u64, context: &mut Context) {
+        let Some(lineage) = self.get_mut(family) else { return };
+        lineage.bear(count, &mut context.next_id);
         if let Some(lifetime) = lineage.body.lifetime {
             lineage.deaths.push_back((context.steps_after(lifetime), lineage.born));
         }
         self.changed = true;
-        engine.run_command(Command::ParticleSpawn(Box::new(particle_spawn)))
     }
 
     pub fn remove(&mut self, id: ParticlesId) -> Result<()> {

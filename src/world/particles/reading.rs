@@ -1,12 +1,10 @@
 //! Reading particles back from a backend that has been waited for.
 
-use std::borrow::Cow;
-
 use glam::{DVec3, Quat, Vec3};
 use rayon::prelude::*;
 
 use super::families::Families;
-use crate::{BodyId, BodyState, Result, backend::Engine, layout::*};
+use crate::{BodyId, BodyState, Result, backend::Engine, dynamics::particle_pair::overlap_and_depth, layout::*};
 
 /// A particle at one instant.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -24,11 +22,13 @@ pub struct ParticleState {
     pub angular_velocity: Vec3,
     /// In kg.
     pub mass: f32,
+    /// False while it sleeps.
+    pub awake: bool,
 }
 
 impl From<ParticleState> for BodyState {
-    fn from(ParticleState { id, position, radius, velocity, angular_velocity, mass }: ParticleState) -> Self {
-        Self { id, position, rotation: Quat::IDENTITY, velocity, angular_velocity, mass, awake: true, radius }
+    fn from(ParticleState { id, position, radius, velocity, angular_velocity, mass, awake }: ParticleState) -> Self {
+        Self { id, position, rotation: Quat::IDENTITY, velocity, angular_velocity, mass, awake, radius }
     }
 }
 
@@ -55,14 +55,8 @@ pub fn describe(
         velocity: particle.velocity,
         angular_velocity: particle.spin,
         mass: family.mass_of(particle.radius),
+        awake: !particle.is_asleep(),
     })
-}
-
-type Records<'a> = (Cow<'a, [Particle]>, Cow<'a, [Tag]>);
-
-fn records(engine: &Engine) -> Result<Records<'_>> {
-    let count = engine.counts().particles as u32;
-    Ok((engine.read(0, count)?, engine.read(0, count)?))
 }
 
 impl Families {
@@ -73,11 +67,11 @@ impl Families {
 
     /// Of the agents, or with `false` of the plain particles, in id order.
     pub fn states(&self, agents: bool, engine: &Engine, origin: DVec3) -> Result<Vec<ParticleState>> {
-        let ((particles, tags), table) = (records(engine)?, self.table());
+        let (all, table) = (engine.particles(false)?, self.table());
         let state = |(particle, tag): (&Particle, &Tag)| {
             describe(particle, tag, self, &table, origin).filter(|_| table[particle.family as usize].walks() == agents)
         };
-        let mut states: Vec<_> = particles.par_iter().zip(&*tags).filter_map(state).collect();
+        let mut states: Vec<_> = all.old_particles.par_iter().zip(&all.old_tags).filter_map(state).collect();
         states.par_sort_unstable_by_key(|state| state.id);
         Ok(states)
     }
@@ -85,15 +79,11 @@ impl Families {
 
 /// How deep each pair of particles that touch overlaps.
 pub fn overlaps(engine: &Engine) -> Result<Vec<f32>> {
-    let (particles, tags) = records(engine)?;
-    let neighbours = engine.read::<Neighbour>(0, engine.counts().neighbours as u32)?;
-    let depths = particles.iter().zip(&*tags).enumerate().flat_map(|(index, (particle, tag))| {
-        let later = neighbours[tag.neighbour_range()].iter().filter(move |neighbour| neighbour.other as usize > index);
-        later.filter_map(|neighbour| {
-            let other = &particles[neighbour.other as usize];
-            let depth = particle.radius + other.radius - particle.counted(particle.relative_to(other)).length();
-            (depth > 0.0 || neighbour.memory[0] != 0).then_some(depth.max(0.0))
-        })
+    let all = engine.particles(true)?;
+    let depths = all.old_pairs().filter_map(|(index, neighbour)| {
+        let (overlap, depth) =
+            overlap_and_depth(&all.old_particles[index], &all.old_particles[neighbour.other as usize], neighbour);
+        (overlap > 0.0 || depth > 0.0).then_some(overlap.max(0.0))
     });
     Ok(depths.collect())
 }

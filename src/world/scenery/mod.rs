@@ -54,7 +54,7 @@ impl<'a> Scenery<'a> {
         let probe = Probe { mode: PROBE_EVERY, ..queries::probe(query, &self.bodies.registry, self.context.origin)? };
         let raw: Vec<(BodyId, _)> =
             self.search(&probe).into_iter().map(|raw| (self.bodies.registry.body_id(raw.slot), raw)).collect();
-        Ok(Hits::new(&raw, &[query.origin]).of(0).to_vec())
+        Ok(Hits::new(&raw, &[(query.origin, true)]).of(0).to_vec())
     }
 
     fn fixed_tree(self) -> &'a [Node] {

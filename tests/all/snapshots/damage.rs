@@ -67,7 +67,7 @@ fn what_a_later_release_adds_is_skipped_unless_it_is_required() {
     sections.push((*b"future\0\0\0\0\0\0", vec![1, 2, 3]));
     let mut world = Snapshot::from_bytes(join(1, &sections)).unwrap().restore(Backend::Cpu).unwrap();
     assert!(world.the("sleeper").awake);
-    sections[3].0[8] = 1;
+    sections.last_mut().unwrap().0[8] = 1;
     assert!(refusal(&join(1, &sections)).contains("\"future\" section, which needs a newer release"));
 }
 

@@ -1,0 +1,54 @@
+//! Reports the particles whose zones have changed, of the zones that count them. A particle is in a zone while its centre is.
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::families;
+use crate::{
+    backend::State,
+    cpu::MIN_TASK,
+    geometry::{math::hash, tree},
+    layout::*,
+};
+
+pub fn changes(state: &mut State, params: &Params) -> Vec<RawEvent> {
+    let mut memberships = std::mem::take(&mut state.particles.memberships);
+    let (all, families) = (&state.particles, families(&state.geometry, params));
+    let (bodies, zones) = (&state.bodies, state.geometry.tree(params.zone_tree));
+    let zones_of = |particle: &Particle, tag: &Tag| {
+        let family = &families[particle.family as usize];
+        let own = particle.body(tag, family);
+        let (centre, pad) = (own.position(), ROUNDING * own.position().abs());
+        // One that is past the fence goes with the next sort.
+        let counts = !family.walks() && centre.cmpge(params.fence_low).all() && centre.cmple(params.fence_high).all();
+        tree::search(zones, centre - pad, centre + pad).filter(move |&slot| {
+            let zone = &bodies[slot as usize];
+            let beyond = ((zone.rotation.inverse() * own.relative_to(zone)).abs() - zone.half).max(Vec3::ZERO);
+            let is_inside = zone.kind == EVERYWHERE || beyond.length() <= zone.radius;
+            counts && zone.is(COUNTS_PARTICLES) && zone.mask & own.layers != 0 && is_inside
+        })
+    };
+    let membership = |(particle, tag): (&Particle, &Tag)| {
+        let zones = zones_of(particle, tag).fold(0_u32, |sum, slot| sum.wrapping_add(hash(slot + 1)));
+        ZoneMembership { zones, family: particle.family, serial: tag.serial }
+    };
+    all.particles.par_iter().zip(&all.tags).with_min_len(MIN_TASK).map(membership).collect_into_vec(&mut memberships);
+
+    let event = |member: &ZoneMembership, b: u32| RawEvent {
+        kind: EVENT_PARTICLE_ZONE,
+        a: member.serial,
+        b,
+        part: member.family,
+        ..RawEvent::default()
+    };
+    let mut events = Vec::new();
+    for ((particle, tag), member) in all.particles.iter().zip(&all.tags).zip(&memberships) {
+        if member.zones != all.old_memberships.get(tag.was as usize).map_or(0, |old| old.zones) {
+            events.extend(zones_of(particle, tag).chain([NONE]).map(|slot| event(member, slot)));
+        }
+    }
+    let has_died = |old: &&ZoneMembership| old.zones != 0 && !families[old.family as usize].holds(old.serial);
+    events.extend(all.old_memberships.iter().filter(has_died).map(|old| event(old, NONE)));
+    state.particles.memberships = memberships;
+    events
+}
