@@ -91,14 +91,13 @@ fn solve_body_contacts(first: u32) {
         let moved = between(particle, before);
         body_contacts[place].gap += dot(body_contacts[place].normal, moved);
         body_contacts[place].offset += moved;
-        if goes_on() {
-            body_contacts[place].grip += moved + cross(body_contacts[place].normal, particle.spin) * (particle.radius * params.h);
-        }
+        let rolled = cross(body_contacts[place].normal, particle.spin) * (particle.radius * params.h);
+        body_contacts[place].grip += select(ZERO, moved + rolled, goes_on());
     }
     particles_after[index] = pack_particle(particle);
 }
 
-// Whether another substep follows in this step.
+// Whether another substep follows in this step. Do not branch on it: lavapipe would compile the kernel again for each substep.
 fn goes_on() -> bool {
     return pass_index + 1u < params.substeps;
 }

@@ -143,10 +143,11 @@ constants! {
 
     /// The share of their overlap that the spring between two particles would undo in a substep, and the same for
     /// their slip. A dense pile is stable while these and its dampers together move no particle too far.
+    /// Equal shares make the spring across the normal 2/7 as stiff as the one along it, which is the usual ratio.
     PARTICLE_PUSH: f32 = 0.4;
-    PARTICLE_GRIP: f32 = 0.2;
+    PARTICLE_GRIP: f32 = 0.4;
     /// The damper across the normal, as a share of the one along it.
-    PARTICLE_SLIP: f32 = 0.3;
+    PARTICLE_SLIP: f32 = 0.15;
     /// Of a particle's radius: how far beyond its surface it looks for neighbours when at rest, and at most.
     LEAST_SKIN: f32 = 0.04;
     MOST_SKIN: f32 = 0.3;
