@@ -24,19 +24,23 @@ class Row:
     z: float
 
 
-def run(scene: str, seconds: float, every: int, files: dict[str, str] | None = None) -> dict[int, list[Row]]:
-    """Each frame's rows by step. The command and its options are this program's arguments."""
+def table(scene: str, options: list[str], files: dict[str, str] | None = None) -> list[dict[str, str]]:
+    """The rows of the CSV file that the last of `options` asks for. The command is this program's first argument."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for file, text in {"scene.toml": scene, **(files or {})}.items():
             (folder / file).write_text(text)
-        options = ["--seconds", str(seconds), "--every", str(every), "--out", "out.csv", *sys.argv[2:]]
-        subprocess.run([sys.argv[1], "run", "scene.toml", *options], cwd=folder, check=True)
-        frames = defaultdict(list)
+        subprocess.run([sys.argv[1], "run", "scene.toml", *options, "out.csv", *sys.argv[2:]], cwd=folder, check=True)
         with (folder / "out.csv").open() as rows:
-            for row in csv.DictReader(rows):
-                frames[int(row["step"])].append(Row(float(row["x"]), float(row["y"]), float(row["z"])))
-        return frames
+            return list(csv.DictReader(rows))
+
+
+def run(scene: str, seconds: float, every: int, files: dict[str, str] | None = None) -> dict[int, list[Row]]:
+    """Each frame's rows by step."""
+    frames = defaultdict(list)
+    for row in table(scene, ["--seconds", str(seconds), "--every", str(every), "--out"], files):
+        frames[int(row["step"])].append(Row(float(row["x"]), float(row["y"]), float(row["z"])))
+    return frames
 
 
 def plot(x_label: str, y_label: str) -> Axes:

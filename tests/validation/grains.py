@@ -1,33 +1,30 @@
-"""Packing, hopper flow and column collapse, beside the published results."""
+"""Packing, wall loads, hopper flow and column collapse, beside the published results."""
 
 import math
 import statistics
 
-from common import GRAVITY, Row, plot, publish, run
+from common import GRAVITY, Row, plot, publish, run, table
 
 RADIUS = 0.05
 DIAMETER = 2 * RADIUS
 VOLUME = 4 / 3 * math.pi * RADIUS**3
 SPACING = 0.12
 FLOOR = '[[static]]\nshape = { type = "plane" }\n'
+SAND = "{ friction = 0.5, rolling_friction = 0.1 }"
 
 
-def pit(half: float) -> str:
+def pit(half: float, keys: str = "") -> str:
     sides = [([half, 0, 0], [0, 0, 90]), ([-half, 0, 0], [0, 0, -90])]
     sides += [([0, 0, half], [-90, 0, 0]), ([0, 0, -half], [90, 0, 0])]
-    return "".join(f"{FLOOR}position = {position}\nrotation = {rotation}\n" for position, rotation in sides)
-
-
-def block(count: list[int], z: float, material: str) -> str:
-    """Grains on a loose lattice, centred on x = 0, that fall into disorder."""
-    position = [-(count[0] - 1) * SPACING / 2, 0.08, z]
-    grid = f"{{ count = {count}, spacing = {SPACING}, jitter = 0.009 }}"
-    keys = f"radius = {RADIUS}\nposition = {position}\ngrid = {grid}\nvelocity_jitter = 0.5\nmaterial = {material}"
-    return f"[[particles]]\n{keys}\n"
+    return "".join(f"{FLOOR}position = {position}\nrotation = {rotation}\n{keys}" for position, rotation in sides)
 
 
 def square(side: int, layers: int, material: str) -> str:
-    return block([side, layers, side], -(side - 1) * SPACING / 2, material)
+    """Grains on a loose lattice about the y axis, that fall into disorder."""
+    corner = -(side - 1) * SPACING / 2
+    grid = f"{{ count = {[side, layers, side]}, spacing = {SPACING}, jitter = 0.009 }}"
+    keys = f"radius = {RADIUS}\nposition = {[corner, 0.08, corner]}\ngrid = {grid}\nvelocity_jitter = 0.5"
+    return f"[[particles]]\n{keys}\nmaterial = {material}\n"
 
 
 def band(inner: tuple[float, float], outer: tuple[float, float]) -> str:
@@ -58,6 +55,41 @@ def packing() -> float:
     axes.plot(list(found), list(found.values()), "o-", label="Rockfall")
     publish("packing", axes, ["friction", "packing"], [[f"{key:g}", f"{share:.3f}"] for key, share in found.items()])
     return found[0.5]
+
+
+def floor_pressure(width: float, height: float) -> tuple[float, float]:
+    """What a square silo bears in all, and what its floor bears, both over its area, in kPa."""
+    walls = pit(width / 2, 'name = "wall"\n')
+    fill = f'position = [0, {height / 2}, 0]\nfill = {{ type = "box", size = {[width, height, width]} }}'
+    gauges = '[[gauge]]\ntarget = "floor"\n[[gauge]]\ntarget = "wall"\n'
+    scene = f'{FLOOR}name = "floor"\n{walls}[[particles]]\nradius = {RADIUS}\nmaterial = {SAND}\n{fill}\n{gauges}'
+    rows = table(scene, ["--seconds", "2", "--every", "30", "--gauges"])
+    loads = {row["gauge"]: -float(row["fy"]) / width**2 / 1e3 for row in rows}
+    return loads["floor"] + loads["wall"], loads["floor"]
+
+
+def silo() -> None:
+    width, heights = 1.0, [0.5, 1, 2, 3, 4.5, 6, 8]
+    weights, rough = zip(*(floor_pressure(width, height) for height in heights), strict=True)
+
+    def janssen(weight: float, limit: float) -> float:
+        return limit * (1 - math.exp(-weight / limit))
+
+    def misfit(limit: float) -> float:
+        return sum((janssen(weight, limit) / found - 1) ** 2 for weight, found in zip(weights, rough, strict=True))
+
+    limit = min((i / 100 for i in range(100, 5000)), key=misfit)
+    axes = plot("weight of the grains / floor area (kPa)", "pressure on the floor (kPa)")
+    steps = [weights[-1] * i / 50 for i in range(51)]
+    axes.plot(steps, [janssen(weight, limit) for weight in steps], label="Janssen")
+    axes.plot(weights, rough, "o", label="Rockfall")
+    axes.plot(weights, weights, ":", label="the whole weight")
+    columns = zip(weights, rough, (janssen(weight, limit) for weight in weights), strict=True)
+    headings = ["weight / area (kPa)", "Rockfall (kPa)", "Janssen (kPa)"]
+    # At the limit, the walls' friction bears all further weight: 4 w μ K p = w² γ.
+    product = 0.56 * 1000 * GRAVITY / 1e3 * width / 4 / limit
+    note = f"The fitted limit is {limit:.1f} kPa, which at a packing of 0.56 is μ*K* = {product:.2f}."
+    publish("silo", axes, headings, [[f"{value:.1f}" for value in row] for row in columns], note)
 
 
 def hopper(share: float) -> None:
@@ -94,24 +126,25 @@ def lube(aspect: float) -> float:
 
 
 def collapse() -> None:
-    radius, sand, results = 1.2, "{ friction = 0.6, rolling_friction = 0.3 }", []
-    for layers in (11, 21, 32, 48, 72):
-        chords = [(i * SPACING, math.sqrt((radius - 0.07) ** 2 - (i * SPACING) ** 2)) for i in range(-9, 10)]
-        column = "".join(block([int(2 * half / SPACING) + 1, layers, 1], z, sand) for z, half in chords)
-        tube = '[[static]]\nname = "tube"\nshape = { type = "mesh", file = "tube.obj" }\nmaterial = { friction = 0 }\n'
-        release = '[[action]]\ntime = 2.5\ndo = "remove"\ntarget = "tube"\n'
-        scene = f"{FLOOR}material = {sand}\n{tube}{column}{release}"
-        frames = run(scene, 7.5, 150, {"tube.obj": band((radius, 0), (radius, 12))})
-        aspect = 2 * statistics.mean(grain.y for grain in frames[150]) / radius
-        results.append((aspect, front(frames[450]) / radius - 1))
+    results = []
+    # The columns hold about equally many grains, so that the low ones are still many grains tall.
+    for radius, height in [(3.0, 1.9), (2.5, 2.8), (2.1, 3.6), (1.85, 4.9), (1.65, 6.0)]:
+        column = (
+            f'position = [0, {height / 2}, 0]\nfill = {{ type = "cylinder", radius = {radius}, height = {height} }}'
+        )
+        scene = f"{FLOOR}material = {SAND}\n[[particles]]\nradius = {RADIUS}\nmaterial = {SAND}\n{column}\n"
+        frames = run(scene, 3.5, 210)
+        aspect = 2 * statistics.mean(grain.y for grain in frames[0]) / radius
+        results.append((aspect, front(frames[210]) / radius - 1))
     axes = plot("height / radius of the column", "runout / radius")
     aspects = [i / 10 for i in range(int(results[-1][0] * 10) + 3)]
     axes.plot(aspects, [lube(aspect) for aspect in aspects], label="Lube et al.")
     axes.plot(*zip(*results, strict=True), "o", label="Rockfall")
-    rows = [[f"{aspect:.2f}", f"{runout:.2f}", f"{lube(aspect):.2f}"] for aspect, runout in results]
-    publish("collapse", axes, ["aspect ratio", "Rockfall", "Lube et al."], rows)
+    rows = [[f"{a:.2f}", f"{runout:.2f}", f"{lube(a):.2f}", f"{runout / lube(a) - 1:+.0%}"] for a, runout in results]
+    publish("collapse", axes, ["aspect ratio", "Rockfall", "Lube et al.", "difference"], rows)
 
 
 if __name__ == "__main__":
     hopper(packing())
+    silo()
     collapse()
