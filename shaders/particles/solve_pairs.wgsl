@@ -1,4 +1,4 @@
-// A substep of the forces between particles. `src/cpu/particles/solve_pairs.rs` gives the model. `pass_index` is the
+// A substep of the forces between particles. `src/cpu/particles/pair_force.rs` gives the model. `pass_index` is the
 // substep. Each particle sums its own forces, and a pair's owner alone writes what the pair remembers.
 
 import package::core::math::{IDENTITY, ZERO, decay_under_drag, gain_under_drag, reciprocal, shortened, unit_or};

@@ -10,6 +10,7 @@ mod forces;
 mod gauges;
 mod guard;
 mod joints;
+mod lanes;
 mod manifolds;
 mod narrowphase;
 mod particles;

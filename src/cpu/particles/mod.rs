@@ -5,6 +5,7 @@ mod cell_grid;
 pub mod external_forces;
 pub mod load;
 pub mod neighbours;
+mod pair_force;
 pub mod probes;
 pub mod scatter;
 mod sleep;
