@@ -17,11 +17,10 @@ pub struct Spreadsheet {
 impl Spreadsheet {
     pub fn new(text: &str) -> Self {
         // `csv` miscounts lines after empty ones, so each is given a space.
-        let is_blank = |line: &str| line.split('#').next().is_none_or(|content| content.trim().is_empty());
+        let is_blank = |line: &str| uncommented(line).trim().is_empty();
         let lines: Vec<_> = text::lines(text).map(|line| if is_blank(line) { " " } else { line }).collect();
         // The last row decides, since a title may hold anything.
-        let last_row =
-            lines.iter().rfind(|line| **line != " ").and_then(|line| line.split('#').next()).unwrap_or_default();
+        let last_row = lines.iter().rfind(|line| **line != " ").map_or("", |line| uncommented(line));
         let delimiter =
             [b';', b'\t'].into_iter().find(|mark| last_row.trim().as_bytes().contains(mark)).unwrap_or(b',');
         Self { delimiter, text: lines.join("\n") }
@@ -45,10 +44,18 @@ impl Spreadsheet {
     }
 }
 
+/// Up to the first `#`, unless that starts a spreadsheet's error value, such as `#N/A` or `#DIV/0!`.
+fn uncommented(text: &str) -> &str {
+    let Some((content, rest)) = text.split_once('#') else { return text };
+    let word = rest.split([',', ';', '\t', '"']).next().unwrap_or_default().trim_end();
+    let is_error = matches!(word, "N/A" | "NV") || word.ends_with(['!', '?']) && !word.contains(char::is_lowercase);
+    if is_error && !word.contains(' ') { text } else { content }
+}
+
 /// Trimmed, without a comment, and without empty ones at the end.
 fn cells(record: &csv::StringRecord) -> Vec<&str> {
-    let count = record.iter().position(|cell| cell.contains('#')).map_or(record.len(), |at| at + 1);
-    let contents = record.iter().take(count).filter_map(|cell| cell.split('#').next());
+    let count = record.iter().position(|cell| uncommented(cell) != cell).map_or(record.len(), |at| at + 1);
+    let contents = record.iter().take(count).map(uncommented);
     let is_padding = |letter: char| letter.is_whitespace() || letter == '"';
     let mut cells: Vec<_> = contents.map(|cell| cell.trim_matches(is_padding).trim_end_matches(',')).collect();
     while cells.pop_if(|cell| cell.is_empty()).is_some() {}

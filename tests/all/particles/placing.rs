@@ -91,5 +91,6 @@ fn a_scene_reads_a_list_from_csv_or_numpy() {
     }
     assert!(load(&by_rows[..by_rows.len() - 1]).unwrap_err().contains("cut short"));
     assert!(load(b"x,y,z,radius\n1,2,3,0.25\n4,5,six,0.5").unwrap_err().contains("list: line 3"));
+    assert!(load(b"x,y,z\n#N/A,2,3\n4,5,6").unwrap_err().contains("list: line 2"));
     assert!(load(b"1,2,3").unwrap_err().contains("`radius`"));
 }
