@@ -79,9 +79,9 @@ pub use render::api::*;
 #[cfg(feature = "import")]
 pub use scene::import::api::*;
 pub use scene::{
-    Action, Area, Assembly, Body, Bounce, Character, Crowd, Emitter, EventFilter, Fracture, Gauge, Grid, Group, Homing,
-    Joint, ListedParticle, Lock, Material, Part, Particles, Query, Radii, Scene, SceneFile, Settings, Shape, Target,
-    VectorField, Water, Waves, Wind, Zone,
+    Action, Area, Assembly, Body, Bounce, Character, Crowd, Emitter, EventFilter, FlowLine, Fracture, Gauge, Goal,
+    Grid, Group, Homing, Joint, ListedParticle, Lock, Material, Part, Particles, Query, Radii, Scene, SceneFile,
+    Settings, Shape, Stair, Storey, Target, VectorField, Water, Waves, Wind, Zone,
 };
 pub use snapshot::api::*;
 pub use verify::{Difference, Report, StageReport, verify};
@@ -89,7 +89,8 @@ pub use verify::{Difference, Report, StageReport, verify};
 pub use viewer::api::*;
 pub use wgpu;
 pub use world::{
-    AgentState, Backend, BodyState, Evacuation, Event, EventKind, GaugeReading, Hit, Hits, Instance, JointState,
-    Overlap, ParticleState, ParticleStress, Scenery, StageProfile, Stats, Ticket, World,
+    AgentState, Backend, BodyState, DensityCell, DensityMap, Evacuation, Event, EventKind, GaugeReading, Hit, Hits,
+    Instance, JointState, LineFlow, Overlap, ParticleState, ParticleStress, Scenery, StageProfile, Stats, Ticket,
+    World,
 };
 pub use world::{characters::api::*, drawing::api::*, prediction::api::*};

@@ -77,7 +77,7 @@ fn find_planes(place: u32) {
     body_contact.flags |= flag(turns, BODY_CONTACT_TURNS);
     body_contact.friction = family.friction_root * sqrt(body.friction);
     body_contact.restitution = max(family.restitution, body.restitution);
-    body_contact.rolling_arm = max(family.rolling_friction, body.rolling_friction) * select(particle.radius, min(particle.radius, b.radius), b.radius > 0.0);
+    body_contact.rolling_arm = f32(!walks(family)) * max(family.rolling_friction, body.rolling_friction) * select(particle.radius, min(particle.radius, b.radius), b.radius > 0.0);
     body_contacts[place] = body_contact;
 }
 

@@ -12,7 +12,8 @@ const RUN_KEY = vec2u(0xfc00c000u, 0x0007fc00u);
 
 // A point in whole steps of a level's cells.
 fn in_steps(point: vec3f, level: u32) -> vec3i {
-    return vec3i(floor(point * (CELL_STEPS / cell_size(level)))) * vec3i(1, i32(level != AGENTS), 1);
+    let scaled = vec3f(point.x, select(point.y, point.y / AGENT_CELL_HEIGHT + 0.5, level == AGENTS), point.z);
+    return vec3i(floor(scaled * (CELL_STEPS / cell_size(level))));
 }
 
 // The first two words of an entry, without its radius.
@@ -49,8 +50,9 @@ struct CellSearch {
 // Finds at least the particles of a level whose skins come within `reach` of a point, among the centres within `span`.
 fn search_cells(centre: vec3f, reach: f32, span: f32, level: u32, least: u32) -> CellSearch {
     let pad = 4.0 * ROUNDING * most3(abs(centre));
-    let low = in_steps(centre - (span + pad), level) >> vec3u(CELL_BITS);
-    let high = in_steps(centre + (span + pad), level) >> vec3u(CELL_BITS);
+    let extent = vec3f(span + pad, select(span + pad, AGENT_REACH, level == AGENTS), span + pad);
+    let low = in_steps(centre - extent, level) >> vec3u(CELL_BITS);
+    let high = in_steps(centre + extent, level) >> vec3u(CELL_BITS);
     let steps = (reach + 2.0 * pad) * (CELL_STEPS / cell_size(level)) + 3.0;
     return CellSearch(in_steps(centre, level), steps, low, high, low, level, least, 0u, 0u, vec2u());
 }
@@ -62,8 +64,9 @@ fn next_near(search: ptr<function, CellSearch>) -> u32 {
         if (*search).first < (*search).end {
             let words = entry_place((*search).first).xy;
             let apart = bitcast<vec3i>(vec3u(words.x, words.x >> 16u, words.y)) - (*search).centre;
+            let counted = vec3i(apart.x, select(apart.y, 0, (*search).level == AGENTS), apart.z);
             let limit = (*search).reach + f32(words.y >> 19u);
-            let is_near = square(vec3f((apart << vec3u(16u)) >> vec3u(16u))) < limit * limit;
+            let is_near = square(vec3f((counted << vec3u(16u)) >> vec3u(16u))) < limit * limit;
             found = select(NONE, (*search).first, is_near && all((words & RUN_KEY) == (*search).key));
             (*search).first++;
         } else {

@@ -2,10 +2,10 @@
 // particle owns lie together, and those that it does not own are linked to each other.
 
 import package::core::buffers::counters;
-import package::core::math::square;
+import package::core::math::{ZERO, square, unit_or};
 import package::particles::cell_search::{is_truly_near, next_near, search_cells};
 import package::particles::packed::{next_owned, other_end, shares_of, with_shares};
-import package::particles::particle::{between, cell_size, counted, family_of, level_of, midway, skinned, walks};
+import package::particles::particle::{between, cell_size, counted, family_of, level_of, midway, narrowed, skinned, still_beats, walks, wanted_velocity};
 import package::particles::stored::{block_of, identity_of, lane_of, load_particle, particles, tags};
 import package::particles::work::{entry_place, first_incoming, link, next_incoming, old_index, work};
 
@@ -80,7 +80,12 @@ fn search_around(index: u32, first: u32, reserved: u32) -> u32 {
 }
 
 fn meet(a: Particle, own: f32, b: Particle) -> bool {
-    let limit = own + skinned(b);
+    // Agents that have turned their shoulders meet only when closer. By then they overlap, which is let be.
+    var turn = f32(flag(level_of(a) == AGENTS, max(still_beats(a), still_beats(b)))) / TURN_STEPS;
+    if turn > 1.0 && dot(unit_or(wanted_velocity(a), ZERO), unit_or(wanted_velocity(b), ZERO)) > ALIGNED {
+        turn = 1.0;
+    }
+    let limit = (own + skinned(b)) * narrowed(turn);
     let is_near = square(counted(a, between(a, b) + (a.velocity - b.velocity) * (params.dt / 2.0))) < limit * limit;
     let is_level = !walks(family_of(a)) || abs(between(a, b).y) < family_of(a).stretch + family_of(b).stretch;
     return is_near && is_level && has(family_of(a).layers, family_of(b).mask) && has(family_of(b).layers, family_of(a).mask);

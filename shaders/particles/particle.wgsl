@@ -68,7 +68,16 @@ fn agent_spin(wanted: vec3f, speed: f32) -> vec3f {
 }
 
 fn wanted_velocity(agent: Particle) -> vec3f {
-    return with_y(agent.spin, 0.0);
+    return select(with_y(agent.spin, 0.0), ZERO, dot(agent.spin.xz, agent.spin.xz) < STANDING * STANDING);
+}
+
+// The share of their width that two agents take up between them, if the one that has turned more has this `turn`.
+fn narrowed(turn: f32) -> f32 {
+    return 1.0 - SHOULDER_TURN * min(turn, 1.0) - SQUEEZE * max(turn - 1.0, 0.0);
+}
+
+fn cross2(a: vec2f, b: vec2f) -> f32 {
+    return a.x * b.y - a.y * b.x;
 }
 
 fn free_speed(agent: Particle) -> f32 {

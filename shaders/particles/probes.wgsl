@@ -1,6 +1,6 @@
 // Rays, casts and overlap tests against particles. `src/cpu/particles/probes.rs` gives the reasoning.
 
-import package::core::math::{NO_TURN, ZERO, most3, rotate, unit_or, unrotate};
+import package::core::math::{NO_TURN, UP, ZERO, most3, rotate, unit_or, unrotate};
 import package::particles::particle::{centre_of, family_of, lives, offset_of, walks};
 import package::particles::stored::{load_old_particle, old_identity};
 import package::probes::{probes, report_hit};
@@ -12,8 +12,9 @@ fn find_particle_hits(run: u32) {
     var high = vec3f(-HUGE);
     for (var index = first; index < end; index++) {
         let particle = load_old_particle(index);
-        low = min(low, centre_of(particle, old_identity(index)) - particle.radius);
-        high = max(high, centre_of(particle, old_identity(index)) + particle.radius);
+        let extent = UP * family_of(particle).stretch + particle.radius;
+        low = min(low, centre_of(particle, old_identity(index)) - extent);
+        high = max(high, centre_of(particle, old_identity(index)) + extent);
     }
     for (var number = 0u; number < capacities.items; number++) {
         let probe = probes[number];
@@ -51,9 +52,16 @@ fn cast_at(probe: Probe, particle: Particle, identity: Identity) -> RawHit {
     let direction = unrotate(probe.rotation, probe.direction);
     var hit = RawHit(ZERO, HUGE, ZERO, 0u, position, PARTICLE_HIT | particle.family, NO_TURN, particle.velocity, identity.serial);
     var travelled = 0.0;
-    let is_seen = lives(particle, identity, family) && !walks(family) && has(family.layers, probe.mask);
+    let is_seen = lives(particle, identity, family) && has(probe.particles, select(HITS_GRAINS, HITS_PEOPLE, walks(family))) && has(family.layers, probe.mask);
+    // An agent is met at the sphere on its axis that is nearest.
+    let axis = unrotate(probe.rotation, UP);
+    var rise = 0.0;
     for (var taken = 0u; taken < flag(is_seen, CAST_STEPS); taken++) {
-        let local = centre - direction * travelled;
+        let middle = centre - direction * travelled;
+        for (var n = 0u; n < flag(walks(family), AXIS_STEPS); n++) {
+            rise = clamp(dot(clamp(middle + axis * rise, -probe.half, probe.half) - middle, axis), -family.stretch, family.stretch);
+        }
+        let local = middle + axis * rise;
         let beyond = abs(local) - probe.half;
         // From the probe's core toward the particle's centre, which may lie inside it.
         let nearest_face = select(select(vec3f(0.0, 0.0, 1.0), vec3f(0.0, 1.0, 0.0), beyond.y >= beyond.z), vec3f(1.0, 0.0, 0.0), beyond.x >= most3(beyond));
@@ -61,7 +69,7 @@ fn cast_at(probe: Probe, particle: Particle, identity: Identity) -> RawHit {
         let gap = length(max(beyond, ZERO)) + min(most3(beyond), 0.0) - probe.radius - particle.radius;
         if gap <= ROUNDING * (length(position) + particle.radius) {
             hit.normal = -rotate(probe.rotation, toward);
-            hit.point = position + hit.normal * particle.radius;
+            hit.point = position + UP * rise + hit.normal * particle.radius;
             hit.distance = select(travelled, min(gap, 0.0), travelled == 0.0);
             break;
         }

@@ -88,6 +88,7 @@ fn solve_body_contacts(first: u32) {
             body_contacts[place].flags &= ~BODY_CONTACT_BOUNCED;
             body_contacts[place].normal_impulse = 0.0;
         }
+        body_contacts[place].rolling_arm += f32(held_walks) * body_contacts[place].normal_impulse;
         let moved = between(particle, before);
         body_contacts[place].gap += dot(body_contacts[place].normal, moved);
         body_contacts[place].offset += moved;

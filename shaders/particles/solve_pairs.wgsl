@@ -186,15 +186,15 @@ fn next_rest(a: Particle, b: Particle, rest: f32, depth: f32) -> f32 {
     let is_agent = level_of(a) == AGENTS;
     let is_deep = depth - rest > DEEP_OVERLAP * small;
     let is_rising = dot(a.velocity + b.velocity, params.up) > 2.0 * RISING * CALM_SPEED * sqrt(gravity * small);
-    if (is_rising && !is_agent) || (min(still_beats(a), still_beats(b)) >= STILL_BEATS && !is_deep) {
+    if !is_agent && (is_rising || (min(still_beats(a), still_beats(b)) >= STILL_BEATS && !is_deep)) {
         return rest;
     }
     let share = min(params.dt / PARTICLE_REST_TIME, 0.1);
-    let ceiling = select(select(0.0, DEEP_PUSH * small, is_deep), HUGE, is_agent);
+    let ceiling = select(select(0.0, DEEP_PUSH * small, is_deep), 2.0 * AGENT_PARTING * params.h * params.h / PARTICLE_PUSH, is_agent);
     let light = 2.0 * (LIGHT_PUSH * gravity + LEAST_PUSH) * params.h * params.h / PARTICLE_PUSH;
     let parting = min(-rest * share, max(ceiling, light) - depth);
     let hardened = min(LEAST_REST * (depth - ELASTIC_OVERLAP * small), MAX_PARTICLE_REST * small);
-    let hardening = select(0.0, (hardened - rest) * share, has(params.flags, WITH_SET_SUBSTEPS) || is_agent);
+    let hardening = select(0.0, (hardened - rest) * share, has(params.flags, WITH_SET_SUBSTEPS) && !is_agent);
     return rest + max(max(parting, hardening), 0.0) + min(MOST_REST * max(depth, 0.0) - rest, 0.0) * share;
 }
 

@@ -6,8 +6,7 @@ struct WorkBlock {
     entries: array<CellEntry, PARTICLE_BLOCK>,
     // The first of the pairs that a particle is in and does not own.
     incoming: array<atomic<u32>, PARTICLE_BLOCK>,
-    // The lowest byte is the substep from which its forces are needed, beside the first; the next is the goal that an
-    // agent has reached; and the rest is its reach.
+    // The lowest byte is the substep from which its forces are needed, beside the first. The high half is its reach.
     due: array<atomic<u32>, PARTICLE_BLOCK>,
     // By pair: the next that the particle which does not own this one is in and does not own.
     links: array<u32, BLOCK_PAIRS>,

@@ -15,7 +15,8 @@ import package::particles::work::old_index;
 @group(0) @binding(5) var<storage, read> old_memberships: array<ZoneMembership>;
 
 fn report_membership(member: ZoneMembership, slot: u32) {
-    report(RawEvent(ZERO, 0.0, ZERO, EVENT_PARTICLE_ZONE, member.serial, slot, member.family, 0u, ZERO, 0.0));
+    let is_agent = walks(load_family(params.family_table + member.family * FAMILY_ROWS));
+    report(RawEvent(ZERO, 0.0, ZERO, EVENT_PARTICLE_ZONE, member.serial, slot, member.family, u32(is_agent), ZERO, 0.0));
 }
 
 fn recall_zones(index: u32) {
@@ -29,16 +30,19 @@ fn report_zones(index: u32) {
     let member = memberships[index];
     let own = particle_body(particle, identity_of(index), family_of(particle));
     let centre = position_of(own);
-    // One that is past the fence goes with the next sort.
-    let tree = select(NONE, params.zone_tree, is_within_fence(centre) && !walks(family_of(particle)));
+    let reach = vec3f(0.0, select(0.0, own.outer, walks(family_of(particle))), 0.0);
+    let kind = select(COUNTS_PARTICLES, COUNTS_PEOPLE, walks(family_of(particle)));
+    // One that has arrived or is past the fence goes with the next sort.
+    let tree = select(NONE, params.zone_tree, is_within_fence(centre) && !has(particle.state, ARRIVED));
     // If the first search finds a change, the second reports it, and decides.
     for (var reports = 0u; reports < 2u; reports++) {
-        var zones = search_tree(tree, centre - ROUNDING * abs(centre), centre + ROUNDING * abs(centre));
+        var zones = search_tree(tree, centre - (reach + ROUNDING * abs(centre)), centre + (reach + ROUNDING * abs(centre)));
         var sum = 0u;
         for (var slot = next_item(&zones); slot != NONE; slot = next_item(&zones)) {
             let zone = bodies[slot];
-            let beyond = max(abs(unrotate(zone.rotation, relative_to(own, zone))) - zone.half, ZERO);
-            if has(zone.flags, COUNTS_PARTICLES) && has(zone.mask, own.layers) && (zone.kind == EVERYWHERE || length(beyond) <= zone.radius) {
+            let from_zone = relative_to(own, zone);
+            let beyond = max(abs(unrotate(zone.rotation, from_zone - clamp(from_zone, -reach, reach))) - zone.half, ZERO);
+            if has(zone.flags, kind) && has(zone.mask, own.layers) && (zone.kind == EVERYWHERE || length(beyond) <= zone.radius) {
                 sum += hash(slot + 1u);
                 if reports == 1u {
                     report_membership(member, slot);

@@ -35,6 +35,11 @@ struct DiscFragment {
     @location(1) @interpolate(flat) stretch: f32,
 }
 
+// A ball is drawn whole or not at all, by its lowest point.
+fn is_drawn(ball: Ball) -> bool {
+    return ball.alive && is_in_slice(ball.centre.y - ball.radius * (1.0 + ball.stretch));
+}
+
 // A point of a plane that faces along the unit vector `toward`.
 fn facing_corner(toward: vec3f, corner: vec2f) -> vec3f {
     let across = normalize(cross(select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(toward.y) > 0.99), toward));
@@ -46,7 +51,7 @@ fn ball_corner(ball: Ball, color: vec3f, corner: u32) -> BallFragment {
     let away = length(to_eye);
     let pixel = -dot(to_eye, view.forward) * length(view.to_ray[1].xyz) * 2.0 / view.pixels.y;
     let radius = max(ball.radius, LEAST_BALL * pixel);
-    if !ball.alive || pixel <= 0.0 || away < 1.05 * radius {
+    if !is_drawn(ball) || pixel <= 0.0 || away < 1.05 * radius {
         return BallFragment(NOWHERE, vec3f(), vec4f(), vec3f(), 0.0, 0.0);
     }
     // The cone that touches the sphere is wider than it at its centre. Half a pixel more is for the soft edge.
@@ -61,7 +66,7 @@ fn disc_corner(ball: Ball, corner: u32) -> DiscFragment {
     let stretch = ball.stretch * length(view.sun.xz);
     let at = square_corner(corner) * vec2f(1.0, 1.0 + stretch);
     let point = ball.centre + facing_corner(view.sun, at) * ball.radius;
-    return DiscFragment(select(NOWHERE, view.to_shadow * vec4f(point, 1.0), ball.alive), at, stretch);
+    return DiscFragment(select(NOWHERE, view.to_shadow * vec4f(point, 1.0), is_drawn(ball)), at, stretch);
 }
 
 fn body_ball(body: BareVertex) -> Ball {

@@ -26,6 +26,8 @@ struct View {
     horizon: f32,
     // The picture's width and height.
     pixels: vec2f,
+    // The heights between which things are drawn.
+    slice: vec2f,
 }
 
 struct RenderPose {
@@ -73,6 +75,10 @@ struct Pose {
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<storage, read> poses: array<RenderPose>;
 @group(0) @binding(2) var<storage, read> styles: array<Style>;
+
+fn is_in_slice(height: f32) -> bool {
+    return height >= view.slice.x && height <= view.slice.y;
+}
 
 fn rotate(q: vec4f, v: vec3f) -> vec3f {
     return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);

@@ -67,9 +67,23 @@ fn hull_vertex(hull: BareVertex) -> SolidFragment {
     return solid_corner(hull_corner(hull));
 }
 
+fn solid_pixel(in: SolidFragment, front: bool) -> vec4f {
+    return vec4f(shade(in.color, in.point, normalize(select(-in.normal, in.normal, front)), 0.07), 1.0);
+}
+
 @fragment
 fn solid_fragment(in: SolidFragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    return vec4f(shade(in.color, in.point, normalize(select(-in.normal, in.normal, front)), 0.07), 1.0);
+    return solid_pixel(in, front);
+}
+
+// Apart from the other, since a shader that may discard loses the early depth test.
+@fragment
+fn sliced_fragment(in: SolidFragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let color = solid_pixel(in, front);
+    if !is_in_slice(in.point.y) {
+        discard;
+    }
+    return color;
 }
 
 @vertex

@@ -78,6 +78,15 @@ impl Engine {
         self.on_gpu(|simulation| simulation.reserve_particles(1))
     }
 
+    /// Gives each particle an `Agent` from now on.
+    pub fn expect_agents(&mut self) -> Result<()> {
+        match self {
+            Self::Cpu(state, _) => state.particles.has_agents = true,
+            Self::Gpu(simulation) => simulation.expect_agents()?,
+        }
+        Ok(())
+    }
+
     /// Lets go of the geometry, so that it can be changed in place.
     pub fn release_geometry(&mut self) {
         if let Self::Cpu(state, _) = self {

@@ -16,6 +16,10 @@ pub struct ParticleBuffers {
     /// Empty unless zones count particles. Those that are new have no old one.
     pub memberships: Vec<ZoneMembership>,
     pub old_memberships: Vec<ZoneMembership>,
+    /// Whether there is a crowd. With none, the next two are empty; and particles that are new may have no old one.
+    pub has_agents: bool,
+    pub agents: Vec<Agent>,
+    pub old_agents: Vec<Agent>,
     pub external_forces: Vec<ExternalForce>,
     /// For each slot, how many particles share its body's mass.
     pub shares: Vec<u32>,
@@ -37,12 +41,14 @@ impl ParticleBuffers {
             std::mem::swap(&mut self.neighbours, &mut self.old_neighbours);
             std::mem::swap(&mut self.body_contacts, &mut self.old_body_contacts);
             std::mem::swap(&mut self.memberships, &mut self.old_memberships);
+            std::mem::swap(&mut self.agents, &mut self.old_agents);
         }
         self.particles.clear();
         self.tags.clear();
         self.neighbours.clear();
         self.body_contacts.clear();
         self.memberships.clear();
+        self.agents.clear();
     }
 
     /// Each pair between steps: its owner's index, and its entry in the owner's list.
@@ -61,7 +67,10 @@ impl ParticleBuffers {
     pub fn bytes(&self) -> usize {
         let twins =
             size_of_val(&*self.old_particles) + size_of_val(&*self.old_tags) + size_of_val(&*self.old_memberships);
-        2 * (twins + size_of_val(&*self.old_neighbours) + size_of_val(&*self.old_body_contacts))
+        2 * (twins
+            + size_of_val(&*self.old_agents)
+            + size_of_val(&*self.old_neighbours)
+            + size_of_val(&*self.old_body_contacts))
             + size_of_val(&*self.external_forces)
     }
 }

@@ -84,7 +84,10 @@ impl Baker {
             tile,
             offset,
             rotation: zone.rotation.normalize(),
-            flags: ZONE | DISTURBED | if zone.notices_particles() { COUNTS_PARTICLES } else { 0 },
+            flags: ZONE
+                | DISTURBED
+                | if zone.notices_particles() { COUNTS_PARTICLES } else { 0 }
+                | if zone.notices_people() { COUNTS_PEOPLE } else { 0 },
             mask: zone.mask,
             effects_or_group: effects,
             ..zone.shape.as_ref().map_or(everywhere, |shape| self.shaped(shape))

@@ -53,8 +53,8 @@ pub trait Contents {
     fn gauged(&self) -> &[Gauged];
     fn steerings(&self) -> &[Steering];
     fn families(&self) -> Vec<Family>;
-    /// With its flow fields, if there is a crowd.
-    fn push_chart(&self, geometry: &mut Geometry);
+    /// The tables of the crowd, if there is one.
+    fn push_chart(&self, origin: DVec3, geometry: &mut Geometry);
 }
 
 /// Owns the geometry buffer, and knows what of it the backend has yet to see.
@@ -99,6 +99,18 @@ impl Baker {
         self.stale.is_some()
     }
 
+    /// Whether the next refresh rewrites a section.
+    pub fn is_stale_from(&self, section: Section) -> bool {
+        self.stale.is_some_and(|stale| stale <= section)
+    }
+
+    /// Overwrites whole rows of a section that is not stale.
+    pub fn patch<T: bytemuck::Pod>(&mut self, row: u32, records: &[T]) {
+        Arc::make_mut(&mut self.geometry).set(row, records);
+        self.patches.push(row..row + (size_of_val(records) / 16) as u32);
+        self.invalidate(Section::Families);
+    }
+
     /// Rewrites the stale sections, points `params` at them, and returns the rows that changed.
     pub fn refresh(
         &mut self,
@@ -116,7 +128,7 @@ impl Baker {
         }
         if first <= Section::Chart {
             params.chart = geometry.end();
-            contents.push_chart(geometry);
+            contents.push_chart(origin, geometry);
             starts[Section::JointTrees as usize] = geometry.end();
         }
         if first <= Section::JointTrees {

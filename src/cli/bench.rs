@@ -41,7 +41,7 @@ impl Bench {
         let mut scene = self.scene.load()?;
         scene.events = None;
         let mut world = self.backend.world(&scene)?;
-        let ms_per_step = self.time_steps(&mut world)?;
+        let [ms_per_step, slowest] = self.time_steps(&mut world)?;
         let mut summary = run::summary(&mut world, &self.scene, self.steps.get(), ms_per_step)?;
         let (stats, overlap) = (world.stats()?, world.overlap()?);
         let locality = world.engine.locality()?.map(|found| {
@@ -53,6 +53,7 @@ impl Bench {
 
         if self.json {
             summary["warmup"] = json!(self.warmup);
+            summary["slowest_ms"] = json!(slowest);
             summary["stages"] = stages.iter().map(stage_object).collect();
             summary["pairs"] = json!(stats.pairs);
             summary["contacts"] = json!(stats.contacts);
@@ -62,7 +63,10 @@ impl Bench {
             summary["overlap"] = json!({ "p99": overlap.p99, "largest": overlap.largest });
             return console::say(summary);
         }
-        console::say(format_args!("{ms_per_step:.3} ms a step (median of {}, after {})", self.steps, self.warmup))?;
+        let Self { steps, warmup, .. } = self;
+        console::say(format_args!(
+            "{ms_per_step:.3} ms a step (median of {steps}, after {warmup}); {slowest:.3} at most"
+        ))?;
         console::say("  stage                   ms  dispatches        MB      GB/s")?;
         for &StageProfile { name, time, dispatches, bytes } in &stages {
             let (ms, megabytes) = (milliseconds(time), bytes as f64 / 1e6);
@@ -76,8 +80,8 @@ impl Bench {
         console::say(format_args!("overlap: p99 {:.2} mm, largest {:.2} mm", overlap.p99 * 1e3, overlap.largest * 1e3))
     }
 
-    /// The median milliseconds of a whole step, waited for.
-    fn time_steps(&self, world: &mut World) -> Result<f64> {
+    /// The median and the most milliseconds of a whole step, waited for.
+    fn time_steps(&self, world: &mut World) -> Result<[f64; 2]> {
         let total = self.warmup.saturating_add(self.steps.get());
         let progress = console::progress(total);
         let mut times = Vec::new();
@@ -88,7 +92,8 @@ impl Bench {
             }
             progress.inc(1);
         }
-        Ok(milliseconds(median(times)))
+        let slowest = times.iter().copied().max().unwrap_or_default();
+        Ok([median(times), slowest].map(milliseconds))
     }
 }
 

@@ -12,8 +12,8 @@ use super::{
     failure::{Failure, Result},
 };
 use crate::{
-    BodyId, EventKind, World,
-    export::{self, Background, EventLines, Exposure, GaugeTable, Plan},
+    BodyId, Crowd, EventKind, World,
+    export::{self, Background, EventLines, EventTable, Exposure, Plan, Subject, density},
     staged::Staged,
 };
 
@@ -49,7 +49,25 @@ pub fn written<T>(path: &Path, outcome: io::Result<T>) -> Result<T> {
     outcome.map_err(|error| Failure::Other(format!("cannot write {}: {error}", path.display())))
 }
 
-/// The frame, event, gauge and snapshot files of a run.
+/// The files that a run is to write.
+pub struct Wanted<'a> {
+    pub frames: &'a [PathBuf],
+    pub events: Option<&'a Path>,
+    pub tables: Vec<(&'a Path, Subject)>,
+    /// Maps of a crowd's density, and the metres of their squares.
+    pub densities: (&'a [PathBuf], f64),
+    pub snapshot: Option<&'a Path>,
+}
+
+impl<'a> Wanted<'a> {
+    /// All but the snapshot.
+    pub fn results(&self) -> impl Iterator<Item = &'a Path> {
+        let listed = self.frames.iter().chain(self.densities.0).map(PathBuf::as_path);
+        listed.chain(self.events).chain(self.tables.iter().map(|(path, _)| *path))
+    }
+}
+
+/// The files of a run.
 pub struct Outputs<'a> {
     frames: Vec<(&'a Path, Background)>,
     exposures: VecDeque<Exposure>,
@@ -58,27 +76,23 @@ pub struct Outputs<'a> {
     /// How many bodies have been found not to be finite.
     non_finite: usize,
     events: Option<(&'a Path, EventLines)>,
-    gauges: Option<(&'a Path, GaugeTable)>,
+    tables: Vec<(&'a Path, EventTable)>,
     snapshot: Option<(&'a Path, Staged)>,
     with_stresses: bool,
 }
 
 impl<'a> Outputs<'a> {
     /// `rate` is in steps per second, and `every` in steps per frame.
-    pub fn create(
-        frames: &'a [PathBuf],
-        [events, gauges, snapshot]: [Option<&'a Path>; 3],
-        rate: f64,
-        every: u64,
-    ) -> Result<Self> {
-        all_different(frames.iter().map(PathBuf::as_path).chain(events).chain(gauges).chain(snapshot))?;
+    pub fn create(wanted: Wanted<'a>, crowd: Option<&Crowd>, rate: f64, every: u64) -> Result<Self> {
+        all_different(wanted.results().chain(wanted.snapshot))?;
+        let Wanted { frames, events, tables, densities: (densities, cell), snapshot } = wanted;
         let mut outputs = Self {
             frames: Vec::new(),
             exposures: VecDeque::new(),
             last_frame: None,
             non_finite: 0,
             events: None,
-            gauges: None,
+            tables: Vec::new(),
             snapshot: None,
             with_stresses: false,
         };
@@ -91,9 +105,16 @@ impl<'a> Outputs<'a> {
         if let Some(path) = events {
             outputs.events = Some((path, EventLines::new(create(path)?)));
         }
-        if let Some(path) = gauges {
+        for path in densities {
+            let crowd = crowd.ok_or_else(|| Failure::BadInput("--density needs a [crowd] in the scene".into()))?;
+            let form = format(path, &density::FORMS)?;
+            outputs
+                .frames
+                .push((path, written(path, Background::new(density::start(create(path)?, form, crowd, cell)?))?));
+        }
+        for (path, subject) in tables {
             format(path, &[("csv", ())])?;
-            outputs.gauges = Some((path, written(path, GaugeTable::new(create(path)?, rate))?));
+            outputs.tables.push((path, written(path, EventTable::new(subject, create(path)?))?));
         }
         if let Some(path) = snapshot {
             outputs.snapshot = Some((path, create(path)?));
@@ -150,8 +171,17 @@ impl<'a> Outputs<'a> {
                 self.warn_of(body);
             }
         }
-        self.gauges.iter_mut().try_for_each(|(path, table)| written(path, table.write(&events)))?;
+        self.tables.iter_mut().try_for_each(|(path, table)| written(path, table.write(&events, world)))?;
         self.events.as_mut().map_or(Ok(()), |(path, lines)| written(path, lines.write(&events)))
+    }
+
+    /// Adds the people who have not arrived to the tables that list them.
+    pub fn write_remaining(&mut self, world: &mut World) -> Result<()> {
+        for (path, table) in self.tables.iter_mut().filter(|(_, table)| table.takes_remaining()) {
+            let agents = world.agents()?;
+            written(path, table.write_remaining(agents.iter().map(|agent| agent.id), world))?;
+        }
+        Ok(())
     }
 
     pub fn write_snapshot(&mut self, world: &mut World, scene_digest: Option<u32>) -> Result<()> {
@@ -167,7 +197,7 @@ impl<'a> Outputs<'a> {
         let unsaved = if self.snapshot.take().is_some() { ", and no snapshot is saved" } else { "" };
         let ending = match self.last_frame {
             Some(step) => format!("the frames end at step {step}"),
-            None if self.frames.is_empty() && (self.events.is_some() || self.gauges.is_some()) => {
+            None if self.frames.is_empty() && (self.events.is_some() || !self.tables.is_empty()) => {
                 "the events end there".into()
             }
             None => return Ok("; nothing is written".into()),
@@ -180,8 +210,8 @@ impl<'a> Outputs<'a> {
     pub fn finish(self) -> Result<()> {
         let whole = self.frames.into_iter().map(|(path, writer)| Ok((path, written(path, writer.complete())?)));
         let snapshot = self.snapshot.map(|(path, file)| Ok((path, written(path, file.complete())?)));
-        let gauges = self.gauges.map(|(path, table)| Ok((path, written(path, table.complete())?)));
-        let whole = whole.chain(gauges).chain(snapshot).collect::<Result<Vec<_>>>()?;
+        let tables = self.tables.into_iter().map(|(path, table)| Ok((path, written(path, table.complete())?)));
+        let whole = whole.chain(tables).chain(snapshot).collect::<Result<Vec<_>>>()?;
         self.events.map_or(Ok(()), |(path, lines)| written(path, lines.finish()))?;
         whole.into_iter().try_for_each(|(path, publish)| written(path, publish()))
     }

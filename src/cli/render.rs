@@ -66,6 +66,9 @@ pub struct Render {
     /// Lines to draw over the scene; may be repeated
     #[arg(long, value_enum, value_name = "OVERLAY", value_delimiter = ',', ignore_case = true)]
     show: Vec<Overlay>,
+    /// Draw only this storey of the crowd's building
+    #[arg(long, value_name = "NAME")]
+    storey: Option<String>,
 }
 
 fn width_and_height(text: &str) -> std::result::Result<[u32; 2], String> {
@@ -105,6 +108,7 @@ impl Render {
         let mut studio = Studio::new(&gpu, size)?;
         let build = || render::world_to_draw(&scene, self.backend.choice(), &gpu);
         let mut world = build()?;
+        self.storey.iter().try_for_each(|name| world.elevation_of(name).map(drop))?;
         options::announce(&world);
         if format != Format::Png {
             interrupt::listen();
@@ -115,7 +119,8 @@ impl Render {
             Format::Png => {
                 console::progress(steps).wrap_iter(0..steps).try_for_each(|_| world.step())?;
                 let camera = self.aim(Framing::of(&mut world)?.camera(studio.aspect()), &world)?;
-                let picture = studio.take(&mut world, &self.staging(camera, 1.0))?;
+                let staging = self.staging(&world, camera, 1.0);
+                let picture = studio.take(&mut world, &staging)?;
                 return outputs::written(&self.out, picture.write_png(file));
             }
         };
@@ -158,8 +163,10 @@ impl Render {
     }
 
     /// `progress` runs from 0 at the first frame to 1 at the last.
-    fn staging(&self, camera: Camera, progress: f32) -> Staging<'static> {
-        let insight = self.show.iter().fold(Insight::from(self.color), |insight, &overlay| insight.with(overlay, true));
+    fn staging(&self, world: &World, camera: Camera, progress: f32) -> Staging<'static> {
+        let mut insight =
+            self.show.iter().fold(Insight::from(self.color), |insight, &overlay| insight.with(overlay, true));
+        insight.elevation = self.storey.as_ref().and_then(|name| world.elevation_of(name).ok());
         Staging { insight, ..Staging::new(Camera { yaw: camera.yaw + progress * self.orbit.to_radians(), ..camera }) }
     }
 
@@ -180,7 +187,8 @@ impl Render {
                 world.step()?;
             }
             let blend = (1.0 + due - world.step_count() as f64) as f32;
-            shoot(world, &Staging { blend, ..self.staging(camera, frame as f32 / last.max(1) as f32) })?;
+            let staging = Staging { blend, ..self.staging(world, camera, frame as f32 / last.max(1) as f32) };
+            shoot(world, &staging)?;
             progress.set_position(world.step_count());
             if interrupt::requested() {
                 break;

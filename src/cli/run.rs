@@ -15,10 +15,13 @@ use super::{
     failure::{Failure, Result},
     inputs, interrupt,
     options::{self, BackendOption, Length, SceneOptions},
-    outputs::Outputs,
+    outputs::{Outputs, Wanted},
     substeps::SubstepNotes,
 };
-use crate::{Scene, Snapshot, World, export};
+use crate::{
+    EventFilter, LineFlow, Scene, Snapshot, World,
+    export::{self, Subject},
+};
 
 #[derive(Args)]
 pub struct Run {
@@ -40,6 +43,18 @@ pub struct Run {
     /// Write what the scene's gauges read in each frame to a .csv file
     #[arg(long, value_name = "FILE")]
     gauges: Option<PathBuf>,
+    /// Write each person's goal and time of arrival to a .csv file
+    #[arg(long, value_name = "FILE")]
+    people: Option<PathBuf>,
+    /// Write each crossing of the crowd's lines to a .csv file
+    #[arg(long, value_name = "FILE")]
+    flows: Option<PathBuf>,
+    /// Write a map of the crowd's density over the frames to a .csv or .png file; may be repeated
+    #[arg(long, value_name = "FILE")]
+    density: Vec<PathBuf>,
+    /// The edge of that map's squares
+    #[arg(long, value_name = "METRES", default_value = "0.5", requires = "density", allow_negative_numbers = true)]
+    density_cell: f64,
     /// Write a snapshot of the world at the last step
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -60,6 +75,9 @@ impl Run {
         scene.events = self.events.as_ref().map(|_| scene.events.take().unwrap_or_default());
         // The file has impacts along with contacts, unless the scene says otherwise.
         scene.events.iter_mut().for_each(|filter| _ = filter.impacts.get_or_insert(filter.contacts));
+        if self.people.is_some() || self.flows.is_some() {
+            scene.events = Some(scene.events.unwrap_or(EventFilter::none()).arrivals(true));
+        }
         interrupt::listen();
         let (resumed, digest) = match &self.resume {
             Some(path) => self.resumed(path, &scene, digest).map(|(world, digest)| (Some(world), digest))?,
@@ -68,11 +86,18 @@ impl Run {
         let (settings, start) =
             resumed.as_ref().map_or((&scene.settings, 0), |world| (world.settings(), world.step_count()));
         let steps = self.length.steps_from(start, settings)?;
-        if self.gauges.is_some() && resumed.as_ref().map_or(scene.gauges.len(), |world| world.gauges.all.len()) == 0 {
-            return Err(Failure::BadInput("--gauges needs a [[gauge]] in the scene".into()));
+        let gauges = resumed.as_ref().map_or(scene.gauges.len(), |world| world.gauges.all.len());
+        let crowd =
+            resumed.as_ref().map_or(scene.crowd.as_ref(), |world| world.crowd.as_ref().map(|crowd| &crowd.definition));
+        let needs = [
+            (&self.gauges, gauges > 0, "--gauges needs a [[gauge]]"),
+            (&self.people, crowd.is_some(), "--people needs a [crowd]"),
+            (&self.flows, crowd.is_some_and(|crowd| !crowd.lines.is_empty()), "--flows needs a [[crowd.line]]"),
+        ];
+        if let Some((.., need)) = needs.iter().find(|(path, is_met, _)| path.is_some() && !is_met) {
+            return Err(Failure::BadInput(format!("{need} in the scene")));
         }
-        let others = [&self.events, &self.gauges, &self.save].map(Option::as_deref);
-        let mut outputs = Outputs::create(&self.out, others, settings.rate, self.every.get())?;
+        let mut outputs = Outputs::create(self.wanted(), crowd, settings.rate, self.every.get())?;
         let mut world = resumed.map_or_else(|| self.backend.world(&scene), Ok)?;
         if interrupt::requested() {
             return Err(Failure::Other("interrupted before the first step, so nothing is written".into()));
@@ -95,11 +120,22 @@ impl Run {
         Ok(())
     }
 
+    fn wanted(&self) -> Wanted<'_> {
+        let tables = [(&self.gauges, Subject::Gauges), (&self.people, Subject::People), (&self.flows, Subject::Flows)];
+        Wanted {
+            frames: &self.out,
+            events: self.events.as_deref(),
+            tables: tables.into_iter().filter_map(|(path, subject)| Some((path.as_deref()?, subject))).collect(),
+            densities: (&self.density, self.density_cell),
+            snapshot: self.save.as_deref(),
+        }
+    }
+
     /// `--save` alone may replace the snapshot that the run resumes.
     fn protect(&self, mut inputs: Vec<PathBuf>) -> Result<()> {
         inputs::protect(&inputs, &self.save)?;
         inputs.extend(self.resume.clone());
-        inputs::protect(&inputs, self.out.iter().chain(&self.events).chain(&self.gauges))?;
+        inputs::protect(&inputs, self.wanted().results())?;
         inputs::protect(&inputs, self.out.iter().flat_map(|out| export::earlier_frame_files(out)))
     }
 
@@ -135,6 +171,7 @@ impl Run {
             outputs.write_frames()?;
             outputs.write_events(world)?;
             if last {
+                outputs.write_remaining(world)?;
                 outputs.close_warnings(world)?;
                 substeps.close(world);
                 return Ok((taken, stepping));
@@ -177,12 +214,24 @@ fn in_words(summary: &Value, seconds: f64) -> String {
         Some(time) => format!("; {arrived} of {people} people arrived, the last at {time:.1} s"),
         None => format!("; {arrived} of {people} people have arrived"),
     };
-    format!("{steps} steps ({seconds:.2} s) at {ms_per_step:.2} ms a step; {bodies} bodies, {awake} awake{crowd}")
+    let line = |line: &Value| {
+        let rate = line["per_second"].as_f64().map_or(String::new(), |rate| format!(", {rate:.2} a second"));
+        format!("\nline {}: {} forward, {} backward{rate}", line["name"], line["forward"], line["backward"])
+    };
+    let lines: String = summary["evacuation"]["lines"].as_array().into_iter().flatten().map(line).collect();
+    format!(
+        "{steps} steps ({seconds:.2} s) at {ms_per_step:.2} ms a step; {bodies} bodies, {awake} awake{crowd}{lines}"
+    )
 }
 
 /// What `--json` says of both `run` and `bench`.
 pub fn summary(world: &mut World, scene: &SceneOptions, steps: u64, ms_per_step: f64) -> Result<Value> {
     let (stats, hash) = (world.stats()?, world.state_hash()?);
+    let line = |(name, flow): (&str, LineFlow)| {
+        let LineFlow { forward, backward, first, last } = flow;
+        json!({ "name": name, "forward": forward, "backward": backward, "first": first, "last": last, "per_second": flow.per_second() })
+    };
+    let lines: Vec<_> = world.line_flows().map(line).collect();
     Ok(json!({
         "backend": options::backend_name(world),
         "adapter": world.adapter_name(),
@@ -198,8 +247,9 @@ pub fn summary(world: &mut World, scene: &SceneOptions, steps: u64, ms_per_step:
         "evacuation": world.evacuation().map(|crowd| json!({
             "people": crowd.people,
             "arrived": crowd.arrived,
-            // Null while anyone is still there.
-            "seconds": (stats.agents == 0).then_some(crowd.last_arrival),
+            // Null while anyone is still on the way.
+            "seconds": (stats.agents == 0 || crowd.arrived == crowd.people).then_some(crowd.last_arrival),
+            "lines": lines,
         })),
     }))
 }

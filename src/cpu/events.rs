@@ -36,7 +36,9 @@ pub fn run(state: &mut State, params: &Params) {
     }
     let lost = |old: &&Pair| old.is(PAIR_OPEN) && find_pair(&state.pairs, &state.offsets, old).is_none();
     events.extend(state.old_pairs.iter().filter(lost).map(ending));
-    events.extend(super::particles::steer::arrivals(state));
+    if params.has(WITH_AGENTS) {
+        events.extend(super::particles::agent_events::run(state, params));
+    }
     if params.has(WITH_PARTICLE_ZONES) {
         events.extend(super::particles::zones::changes(state, params));
     }

@@ -63,6 +63,7 @@ impl State {
             Command::Rescale { ratio, .. } => rescale::run(self, *ratio),
             Command::ParticleSpawn(particle_spawn) => particles::spawn::spawn_particles(self, particle_spawn),
             Command::ParticleEdit(edit) => particles::spawn::edit(self, edit),
+            Command::AgentEdits(edits) => particles::spawn::edit_agents(self, edits),
             Command::QueryBatch(query_batch) => {
                 return Some(Reply::Hits(query_batch.ticket, probes::run(self, query_batch)));
             }

@@ -16,6 +16,16 @@ pub fn run(state: &State, QueryBatch { params, probes, .. }: &QueryBatch) -> Vec
     if probes[0].mode == PROBE_TRAFFIC {
         return super::particles::traffic::query_batch(state, &probes[0], params);
     }
+    if probes[0].mode == PROBE_TARGET {
+        let position = |probe: &Probe| state.bodies[probe.ignore as usize].position();
+        let hit = |probe: &Probe| RawHit {
+            probe: probe.mask,
+            slot: probe.ignore,
+            position: position(probe),
+            ..RawHit::default()
+        };
+        return probes.iter().map(hit).collect();
+    }
     if probes[0].mode == PROBE_LOAD {
         return super::particles::load::sample(state, params);
     }

@@ -78,11 +78,14 @@ fn object(Event { step, kind }: &Event) -> Value {
             "force": force.to_array(),
             "torque": torque.to_array(),
         }),
-        EventKind::ZoneCount { name, particles, .. } => {
-            json!({ "step": step, "type": "zone_count", "zone": &**name, "particles": particles })
+        EventKind::ZoneCount { name, particles, people, .. } => {
+            json!({ "step": step, "type": "zone_count", "zone": &**name, "particles": particles, "people": people })
         }
         EventKind::Arrive { agent, goal } => {
             json!({ "step": step, "type": "arrive", "id": agent.to_bits(), "goal": &**goal })
+        }
+        EventKind::Cross { agent, line, forward } => {
+            json!({ "step": step, "type": "cross", "id": agent.to_bits(), "line": &**line, "forward": forward })
         }
         EventKind::NonFinite { body } => json!({ "step": step, "type": "non_finite", "id": body.to_bits() }),
         EventKind::OutOfBounds { body } => json!({ "step": step, "type": "out_of_bounds", "id": body.to_bits() }),

@@ -111,6 +111,10 @@ impl Rows {
 }
 
 impl Row<'_> {
+    pub fn is_person(&self) -> bool {
+        self.body.is_particle && self.body.shape.is_capsule()
+    }
+
     /// Signed, as the formats give an empty place the id -1.
     pub fn id(&self) -> i64 {
         self.state.id.to_bits().cast_signed()

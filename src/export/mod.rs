@@ -1,14 +1,16 @@
 //! Writing a run's results, a file for each format.
 
 mod background;
+mod canvas;
 mod columns;
 mod csv;
+pub mod density;
 mod events;
 mod frame;
-mod gauges;
 mod npz;
 mod pedpy;
 mod spool;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod usd;
@@ -19,7 +21,7 @@ use std::{io, path::Path};
 pub use background::Background;
 pub use events::EventLines;
 pub use frame::{Exposure, Frame};
-pub use gauges::GaugeTable;
+pub use tables::{EventTable, Subject};
 pub use vtk::earlier_frame_files;
 
 use crate::staged::{Publish, Staged};

@@ -18,7 +18,7 @@ pub fn start(file: Staged, plan: &Plan) -> io::Result<Box<dyn FrameWriter>> {
 
 impl FrameWriter for Trajectories {
     fn write(&mut self, frame: &Frame) -> io::Result<()> {
-        let agents = frame.moving.iter().filter(|row| row.body.is_particle && row.body.shape.is_capsule());
+        let agents = frame.moving.iter().filter(|row| row.is_person());
         // Frames are evenly spaced, so one that is off the beat is left out.
         for row in agents.filter(|_| frame.step.is_multiple_of(self.every)) {
             let at = row.state.position;

@@ -18,8 +18,8 @@ const CHUNK: usize = 64 << 20;
 const SMALL_COMMAND_DATA: u64 = 64 << 10;
 const IDLE_STEPS: u32 = 16;
 /// Each of these has an `old_` twin, and the two swap after every step.
-const TWINS: [&str; 8] =
-    ["pairs", "offsets", "manifolds", "particles", "tags", "neighbours", "body_contacts", "memberships"];
+const TWINS: [&str; 9] =
+    ["pairs", "offsets", "manifolds", "particles", "tags", "neighbours", "body_contacts", "memberships", "agents"];
 
 pub struct Buffers {
     gpu: Gpu,
@@ -90,6 +90,7 @@ impl Buffers {
         self.reserve::<PackedParticle>("particles", capacities.particles)?;
         self.reserve::<[(Traits, Identity); PARTICLE_BLOCK as usize]>("tags", blocks)?;
         self.reserve::<ParticleWork>("work", blocks.max(capacities.neighbours.div_ceil(BLOCK_PAIRS)))?;
+        self.reserve::<Agent>("agents", capacities.agents * capacities.particles)?;
         self.reserve::<u32>("cells", cells)?;
         // The sort has the use of it first.
         let for_sort = (capacities.particles as usize * size_of::<SortItem>()).div_ceil(size_of::<PackedPair>());
@@ -173,7 +174,7 @@ impl Buffers {
                     "tracked_pairs" => ("tracked", 0),
                     "next_plan" => ("plan", 0),
                     "edits" | "spawns" | "geometry_rows" | "probes" | "particle_spawn" | "placements"
-                    | "joint_edits" | "substep_ratio" => ("command_data", 0),
+                    | "joint_edits" | "agent_edits" | "substep_ratio" => ("command_data", 0),
                     "sort_items" => ("neighbours", 0),
                     "read_tags" => ("tags", 0),
                     "neighbours_before" => (["neighbours", "old_neighbours"][pass_index as usize % 2], 0),

@@ -45,6 +45,9 @@ impl Simulation {
             Command::ParticleSpawn(particle_spawn) => self.upload(0, Work::ParticleSpawn(particle_spawn)),
             Command::ParticleEdit(edit) if self.merge_edit(edit, true) => Ok(()),
             Command::ParticleEdit(edit) => self.upload(0, Work::ParticleEdits(vec![edit])),
+            Command::AgentEdits(all) => {
+                all.chunks(1 << 18).try_for_each(|some| self.upload(size_of_val(some), Work::AgentEdits(some.to_vec())))
+            }
             Command::Rescale { ratio, joints } => self.upload(0, Work::Rescale { ratio, joints }),
             Command::QueryBatch(query_batch) => self.queue_query_batch(query_batch),
         }

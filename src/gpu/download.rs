@@ -64,8 +64,8 @@ impl Simulation {
         let pairs = self.read::<Counters>("counters", 0, 1)?[0].neighbours;
         (all.particles, all.tags, all.neighbours) = self.read_packed("", plan.particles, pairs)?.unpack();
         let work = self.read::<ParticleWork>("work", 0, plan.particles.div_ceil(PARTICLE_BLOCK))?;
-        for (index, (particle, tag)) in all.particles.iter_mut().zip(&mut all.tags).enumerate() {
-            work[index / PARTICLE_BLOCK as usize].add_to(index % PARTICLE_BLOCK as usize, particle, tag);
+        for (index, tag) in all.tags.iter_mut().enumerate() {
+            work[index / PARTICLE_BLOCK as usize].add_to(index % PARTICLE_BLOCK as usize, tag);
             if stage < Stage::ParticleBodyContacts {
                 tag.body_contacts = NONE;
             }
@@ -101,6 +101,9 @@ impl Simulation {
                 state.old_pairs = self.read("old_pairs", 0, plan.old_pairs)?;
                 state.old_offsets = self.read("old_offsets", 0, slots + 1)?;
                 state.particles = self.read_old_particles(true)?;
+                state.particles.has_agents = self.capacities.agents != 0;
+                state.particles.old_agents =
+                    self.read("old_agents", 0, self.capacities.agents * self.recent_particles)?;
                 if plan.old_members > 0 {
                     state.particles.old_memberships = self.read("old_memberships", 0, plan.old_members)?;
                 }
@@ -137,7 +140,8 @@ impl Simulation {
                 state.particles.external_forces = self.read("external_forces", 0, plan.particles)?
             }
             Some(Stage::ParticleExternalForces | Stage::ParticleSort | Stage::ParticleNeighbours) => {}
-            Some(Stage::ParticleSteer | Stage::ParticleScatter) => {}
+            Some(Stage::ParticleSteer) => state.particles.agents = self.read("agents", 0, plan.particles)?,
+            Some(Stage::ParticleScatter) => {}
             Some(Stage::Steer | Stage::Wake | Stage::Rebound | Stage::Advance) => {}
         }
         if let Some(stage) = stage.filter(|stage| stage.has_particles() && params.has(WITH_PARTICLES)) {

@@ -16,6 +16,7 @@ pub enum Work {
         joints: u32,
     },
     ParticleEdits(Vec<Edit>),
+    AgentEdits(Vec<AgentEdit>),
     Joints(Vec<Joint>),
     /// Rows of geometry, and where the first goes.
     GeometryRows(u32, Vec<Vec4>),
@@ -134,6 +135,10 @@ impl Simulation {
             Work::ParticleEdits(edits) => {
                 self.buffers.fill(batch.encoder, "command_data", edits)?;
                 (&[Kernel::EditParticles], edits.len())
+            }
+            Work::AgentEdits(edits) => {
+                self.buffers.fill(batch.encoder, "command_data", edits)?;
+                (&[Kernel::EditAgents], edits.len())
             }
             Work::Joints(edits) => {
                 self.buffers.fill(batch.encoder, "command_data", edits)?;

@@ -116,6 +116,7 @@ kernels! {
     "particles/traffic" {
         FindRubble = find_rubble over Slots,
         FindJams = find_jams over OldParticles,
+        FindTargets = find_targets over Items,
     }
     "probes" {
         FindSpan = find_span over Entries,
@@ -233,6 +234,7 @@ kernels! {
         SpawnParticles = spawn_particles over Items,
         PlaceParticles = place_particles over Items,
         EditParticles = edit_particles over OldParticles,
+        EditAgents = edit_agents over OldParticles,
         PoseParticles = pose_particles over OldParticles,
         CountPoses = count_poses over Own,
     }
@@ -267,7 +269,10 @@ kernels! {
     }
     "particles/steer" {
         SteerAgents = steer_agents over Particles,
-        ReportArrivals = report_arrivals over Particles,
+    }
+    "particles/agent_events" {
+        ReportAgents = report_agents over Particles,
+        ReportTouches = report_touches over BodyContacts,
     }
     "particles/near_bodies" {
         ListBodyContacts = list_body_contacts over Particles,

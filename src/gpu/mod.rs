@@ -154,6 +154,11 @@ impl Simulation {
         Ok(())
     }
 
+    pub fn expect_agents(&mut self) -> Result<()> {
+        let capacities = Capacities { agents: 1, ..self.capacities };
+        self.buffers.fit(self.slots, &capacities).map(|()| self.capacities = capacities)
+    }
+
     pub fn reserve_joints(&mut self, joints: u32) -> Result<()> {
         let rounded = joints.next_multiple_of((joints.next_power_of_two() / 16).max(16));
         self.buffers

@@ -146,7 +146,7 @@ impl Recorder<'_> {
             Stage::ParticleSteer => self.run(&[SteerAgents]),
             Stage::ParticleScatter => {
                 self.run(&[Scatter]);
-                self.run_if(WITH_SLEEP, &[CountSleepers]);
+                self.run_if(WITH_SLEEP | WITH_GRAINS, &[CountSleepers]);
             }
             Stage::Narrowphase => self.run(&[FindAxes]),
             Stage::Seams => self.run(&[JudgeSeams, MendSeams]),
@@ -159,7 +159,8 @@ impl Recorder<'_> {
             Stage::Advance => self.run(&[GuardBodies, Advance]),
             Stage::Events => {
                 self.run_if(WITH_BODIES, &[ReportPairs, ReportLost]);
-                self.run_if(WITH_AGENTS, &[ReportArrivals]);
+                self.run_if(WITH_AGENTS, &[ReportAgents]);
+                self.run_if(WITH_AGENTS | WITH_TOUCH_EVENTS, &[ReportTouches]);
                 self.run_if(WITH_PARTICLE_ZONES, &[RecallZones, ReportZones, ReportDeadMembers]);
                 self.gauge(ReportGauges);
             }
@@ -170,6 +171,7 @@ impl Recorder<'_> {
         match probes[0].mode {
             PROBE_OUT_OF_BOUNDS => self.run(&[OpenStep, FindOutOfBounds]),
             PROBE_TRAFFIC => self.run(&[OpenStep, FindRubble, FindJams]),
+            PROBE_TARGET => self.run(&[OpenStep, FindTargets]),
             PROBE_LOAD => self.run(&[OpenStep, SampleLoad]),
             _ => {
                 self.stage(Stage::Aabbs);

@@ -28,6 +28,9 @@ impl Simulation {
         let particles = all.old_particles.len() as u32;
         simulation.reserve(state.bodies.len() as u32)?;
         simulation.reserve_particles(particles.max(particle_spawn.into()).into())?;
+        if all.has_agents {
+            simulation.expect_agents()?;
+        }
         simulation.grow(&counters, counters)?;
         (simulation.recent, simulation.recent_particles) = (counters, particles);
 
@@ -57,6 +60,7 @@ impl Simulation {
         buffers.write(&mut encoder, "old_neighbours", 0, &packed.pairs)?;
         buffers.reserve::<ZoneMembership>("memberships", plan.old_members)?;
         buffers.write(&mut encoder, "old_memberships", 0, &all.old_memberships)?;
+        buffers.write(&mut encoder, "old_agents", 0, &all.old_agents)?;
         buffers.write(&mut encoder, "old_body_contacts", 0, &all.old_body_contacts)?;
         gpu.queue().submit([encoder.finish()]);
 

@@ -47,8 +47,9 @@ constants! {
     TURNED: u32 = 1 << 19;
     /// Only in a `BodyMotion`, beside `TURNED`: its tree of joints did that.
     IN_TREE: u32 = 1 << 20;
-    /// A zone that notices particles.
+    /// A zone that notices particles, and one that notices people.
     COUNTS_PARTICLES: u32 = 1 << 21;
+    COUNTS_PEOPLE: u32 = 1 << 22;
     /// The bits from here up hold the last step's `Marks::carried`.
     CARRIED_SHIFT: u32 = 24;
 

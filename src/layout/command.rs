@@ -2,7 +2,7 @@
 
 use glam::{IVec3, Quat, Vec3};
 
-use super::{Body, BodyMotion, Joint, Params, ParticleSpawn, Placement, RawEvent};
+use super::{AgentEdit, Body, BodyMotion, Joint, Params, ParticleSpawn, Placement, RawEvent};
 
 constants! {
     EDIT_REMOVE: u32 = 0;
@@ -38,6 +38,12 @@ constants! {
     /// particles gives a hit with no slot, if any pair of theirs bears a load. Its `distance` is the most that a spring is
     /// pressed, and the `x` of its `point` the mean overlap of those that are, both as shares of the smaller radius.
     PROBE_LOAD: u32 = 4;
+    /// Gives the `position` of the body in the slot `ignore`, in a hit whose `probe` is its `mask`. A query batch has
+    /// these alone or not at all.
+    PROBE_TARGET: u32 = 5;
+    /// The bits of a probe's `particles`.
+    HITS_GRAINS: u32 = 1;
+    HITS_PEOPLE: u32 = 2;
     LOAD_GROUPS: u32 = 64;
     LOAD_SAMPLES: u32 = 16;
     /// A hit on a particle has this and its family for `slot`, and its serial for `part`. A probe that wants the first hit
@@ -46,6 +52,8 @@ constants! {
     PARTICLE_RUN: u32 = 64;
     /// The most advances of a cast toward one piece.
     CAST_STEPS: u32 = 40;
+    /// The steps toward the point of an agent's axis that is nearest to a probe.
+    AXIS_STEPS: u32 = 8;
     SPAN_BIAS: i32 = 1_050_000_000;
 }
 
@@ -97,7 +105,7 @@ records! {
         /// A slot, or `NONE`.
         ignore: u32,
         mode: u32,
-        /// Not zero if it hits particles too.
+        /// Which particles it hits too.
         particles: u32,
         pad: u32,
     }
@@ -144,6 +152,7 @@ pub enum Command {
     Placements(Vec<Placement>),
     /// Of the particles of the family in `slot`, or of all.
     ParticleEdit(Edit),
+    AgentEdits(Vec<AgentEdit>),
     /// Substeps are now `ratio` times as long. Stored impulses and springs change so as to give the same forces.
     Rescale {
         ratio: f32,

@@ -277,6 +277,20 @@ impl Geometry {
         row
     }
 
+    /// As `push`, with zeros to the end of the last row.
+    pub fn push_words(&mut self, words: &[u32]) -> u32 {
+        let row = self.end();
+        self.rows.resize(row as usize + words.len().div_ceil(4), Vec4::ZERO);
+        self.set(row, words);
+        row
+    }
+
+    /// One of the words that start at `row`.
+    #[inline]
+    pub fn word(&self, row: u32, index: u32) -> u32 {
+        bytemuck::cast_slice(&self.rows)[4 * row as usize + index as usize]
+    }
+
     pub fn set<T: Pod>(&mut self, row: u32, records: &[T]) {
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut self.rows[row as usize..]);
         bytes[..size_of_val(records)].copy_from_slice(bytemuck::cast_slice(records));

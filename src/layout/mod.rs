@@ -38,6 +38,7 @@ macro_rules! constants {
 }
 
 mod body;
+mod chart;
 mod command;
 mod contact;
 mod crowd;
@@ -55,6 +56,7 @@ mod tuning;
 pub mod wgsl;
 
 pub use body::*;
+pub use chart::*;
 pub use command::*;
 pub use contact::*;
 pub use crowd::*;

@@ -137,12 +137,11 @@ impl PackedParticle {
 }
 
 impl ParticleWork {
-    /// Adds what lasts only a step to the records of a particle of this block, by its place here.
-    pub fn add_to(&self, lane: usize, particle: &mut Particle, tag: &mut Tag) {
+    /// Adds what lasts only a step to the tag of a particle of this block, by its place here.
+    pub fn add_to(&self, lane: usize, tag: &mut Tag) {
         let (CellEntry { place, was }, due) = (bytemuck::cast(self.entries[lane]), self.due[lane]);
         (tag.start, tag.was) = (place.as_ivec3(), was);
         tag.clearance = tag.clearance.min(f32::from_bits(due & REACH_MASK));
-        particle.state |= bits(due, 8, 8) << GOAL_SHIFT;
     }
 }
 

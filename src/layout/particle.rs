@@ -11,7 +11,7 @@ constants! {
     FAMILY_ROWS: u32 = rows::<Family>();
     /// These bits of a particle's `state` hold its grid level.
     LEVEL_MASK: u32 = 7;
-    /// From here, 3 bits count the beats of `SLEEP_BEAT` for which it has been still.
+    /// From here, 3 bits count the beats of `SLEEP_BEAT` for which it has been still. An agent has its turn here.
     STILL_SHIFT: u32 = 4;
     /// From here, 4 bits count the things that it touches or is about to.
     TOUCHES_SHIFT: u32 = 8;
@@ -48,7 +48,7 @@ constants! {
     BODY_CONTACT_AWAKE: u32 = 128;
     /// The bits from here up hold one more than its body's index among the `Gauged`, or zero.
     BODY_CONTACT_GAUGE_SHIFT: u32 = 8;
-    /// A particle's zones have changed. `a` is its serial, `part` its family, and `b` a zone that it is now in. One more
+    /// A particle's zones have changed. `a` is its serial, `part` its family, `own` 1 for an agent, and `b` a zone that it is now in. One more
     /// event, with `NONE` for `b`, always comes with them.
     EVENT_PARTICLE_ZONE: u32 = 9;
 }
@@ -115,6 +115,7 @@ records! {
         gap: f32,
         friction: f32,
         restitution: f32,
+        /// An agent does not roll, and has its normal impulse so far in this step here.
         rolling_arm: f32,
     }
 
@@ -163,7 +164,8 @@ records! {
         spin: Vec3,
         family: u32,
         velocity: Vec3,
-        pad: u32,
+        /// As an `Agent`'s.
+        delay: u32,
     }
 
     /// Which of the zones that count particles one is in. It names the particle too, to report it once it has died.
@@ -245,6 +247,11 @@ impl Particle {
         self.position.wrapping_sub(tag.anchor << 24).as_vec3() / TICKS
     }
 
+    /// From the world's origin.
+    pub fn centre(&self, tag: &Tag) -> Vec3 {
+        tag.anchor.as_vec3() + self.offset(tag)
+    }
+
     #[inline]
     pub fn shift(&mut self, by: Vec3) {
         let ticks = by * TICKS;
@@ -275,6 +282,13 @@ impl Particle {
             effects_or_group: NONE,
             ..Body::default()
         }
+    }
+}
+
+impl BodyContact {
+    /// Of an agent's.
+    pub fn total_impulse(&self) -> f32 {
+        self.rolling_arm
     }
 }
 
@@ -309,11 +323,6 @@ impl Neighbour {
 impl ParticlePose {
     pub fn of(particle: &Particle, tag: &Tag, family: &Family) -> Self {
         let radius = if family.lives(particle, tag) { particle.radius } else { 0.0 };
-        Self {
-            position: tag.anchor.as_vec3() + particle.offset(tag),
-            radius,
-            velocity: particle.velocity,
-            color: family.color,
-        }
+        Self { position: particle.centre(tag), radius, velocity: particle.velocity, color: family.color }
     }
 }

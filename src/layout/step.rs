@@ -30,6 +30,10 @@ constants! {
     WITH_SET_SUBSTEPS: u32 = 32768;
     /// Zones count particles, or have done.
     WITH_PARTICLE_ZONES: u32 = 65536;
+    /// Some particles are no agents, and so may sleep.
+    WITH_GRAINS: u32 = 1 << 17;
+    /// The contacts of agents with bodies are reported.
+    WITH_TOUCH_EVENTS: u32 = 1 << 18;
 
     /// The particles rest in this step and did not in the last, so the other half of each double buffer is out of date.
     BEGAN_RESTING: u32 = 1;
@@ -79,7 +83,7 @@ records! {
         round: u32,
         /// How many indices of joints are in use or free.
         joints: u32,
-        /// The row of the `Chart`.
+        /// The row of the `CrowdTables`.
         chart: u32,
         /// The `FEATURES` in use. They follow from what the world holds, so a restored world runs the same kernels.
         features: u32,
@@ -113,8 +117,9 @@ records! {
         body_contacts: u32,
         /// Not zero if each substep has dispatches for tracked pairs.
         tracking: u32,
-        pad0: u32,
-        pad1: u32,
+        /// Not zero if each particle has an `Agent`.
+        agents: u32,
+        pad: u32,
     }
 
     /// What the GPU counts in a step. A count goes on past the room there is for it.

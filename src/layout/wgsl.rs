@@ -5,7 +5,8 @@ use std::{fmt::Write, ops::Range};
 use glam::{IVec3, Mat3A, Quat, UVec3, UVec4, Vec2, Vec3, Vec4};
 
 use super::{
-    Columns, Freedom, body, command, contact, crowd, gauge, geometry, joint, packed, particle, solver, step, tuning,
+    Columns, Freedom, body, chart, command, contact, crowd, gauge, geometry, joint, packed, particle, solver, step,
+    tuning,
 };
 
 pub struct Record {
@@ -106,6 +107,7 @@ pub fn records() -> impl Iterator<Item = &'static Record> {
         contact::RECORDS,
         command::RECORDS,
         crowd::RECORDS,
+        chart::RECORDS,
         joint::RECORDS,
         particle::RECORDS,
         packed::RECORDS,
@@ -129,6 +131,7 @@ pub fn declarations() -> String {
         contact::constants(),
         command::constants(),
         crowd::constants(),
+        chart::constants(),
         joint::constants(),
         particle::constants(),
         packed::constants(),
@@ -149,5 +152,5 @@ pub fn geometry_loaders() -> String {
     let loader = |record: &Record| {
         record.loader(&format!("load_{}", record.name.to_lowercase()), |row| format!("geometry[at + {row}u]"))
     };
-    geometry::RECORDS.iter().chain(crowd::RECORDS).map(loader).collect()
+    geometry::RECORDS.iter().chain(chart::RECORDS).map(loader).collect()
 }

@@ -59,6 +59,9 @@ pub struct View {
     shadow_texel: f32,
     horizon: f32,
     pixels: Vec2,
+    /// The heights between which things are drawn.
+    pub slice: Vec2,
+    pad: Vec2,
 }
 
 impl Camera {
@@ -112,6 +115,8 @@ impl Camera {
             shadow_texel: texel,
             horizon: distance.max(CLEAR_AIR.min(10.0 * distance)),
             pixels,
+            slice: Vec2::new(-1e30, 1e30),
+            pad: Vec2::ZERO,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Arrows of wind and current, and of the ways that a crowd takes.
 
-use glam::{DVec3, IVec2, UVec3, Vec3, Vec3Swizzles};
+use glam::{DVec3, IVec2, UVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::{Camera, Sketch};
 use crate::{VectorField, World, Zone, layout::Chart};
@@ -16,8 +16,9 @@ const ARROWS: u32 = 12;
 /// The most zones that get arrows.
 const ZONES: usize = 64;
 
-/// Each zone's arrows are scaled so that the longest nearly reaches the next.
-pub fn arrows(world: &World, camera: &Camera) -> Sketch {
+/// Each zone's arrows are scaled so that the longest nearly reaches the next. A crowd's are drawn on the floors between
+/// the two heights of `slice`.
+pub fn arrows(world: &World, camera: &Camera, slice: Vec2) -> Sketch {
     let mut sketch = Sketch::new();
     let focus = world.origin() + camera.focus.as_dvec3();
     for (_, zone) in world.zones().filter(|(_, zone)| zone.wind.is_some() || zone.water.is_some()).take(ZONES) {
@@ -34,23 +35,29 @@ pub fn arrows(world: &World, camera: &Camera) -> Sketch {
             }
         }
     }
-    ways(world, camera, &mut sketch);
+    ways(world, camera, slice, &mut sketch);
     sketch
 }
 
-fn ways(world: &World, camera: &Camera, sketch: &mut Sketch) {
-    let Some((floor, fields)) = world.flow_fields() else { return };
-    let (lattice, focus) = (&floor.lattice, camera.focus.xz());
-    let low = lattice.cell_at(focus - camera.distance).clamp(IVec2::ZERO, lattice.size);
-    let high = lattice.cell_at(focus + camera.distance).clamp(IVec2::ZERO, lattice.size);
-    let stride = ((high - low).max_element() as u32).div_ceil(WAY_ARROWS).max(1);
-    // Whole strides from the corner, so that the arrows stand still while the camera pans.
-    let cells = |axis: usize| (low[axis]..high[axis]).filter(move |&at| at as u32 % stride == stride / 2);
-    for index in cells(1).flat_map(|row| cells(0).filter_map(move |column| lattice.index(IVec2::new(column, row)))) {
-        let (centre, length) = (lattice.centre(index), 0.7 * stride as f32 * lattice.cell);
-        let place = Vec3::new(centre.x, floor.heights[index] + 0.05, centre.y);
-        for (field, &color) in fields.iter().zip(WAYS.iter().cycle()).filter(|(field, _)| field.reaches[index]) {
-            sketch.ray(world.origin() + place.as_dvec3(), Chart::direction(field.words[index]) * length, color);
+fn ways(world: &World, camera: &Camera, slice: Vec2, sketch: &mut Sketch) {
+    let Some(routes) = world.routes() else { return };
+    let fields = routes.fields.iter().filter(|field| !field.words.is_empty());
+    for (field, &color) in fields.zip(WAYS.iter().cycle()) {
+        let (floor, focus) = (&routes.floors[field.floor as usize], camera.focus.xz());
+        let roots = &floor.tree.roots;
+        let (low, high) =
+            ((focus - camera.distance).max(roots.corner), (focus + camera.distance).min(roots.far_corner()));
+        let stride = roots.finest() * ((high - low).max_element() / WAY_ARROWS as f32 / roots.finest()).ceil().max(1.0);
+        // Whole strides from the corner, so that the arrows stand still while the camera pans.
+        let [first, end] = [low, high].map(|corner| ((corner - roots.corner) / stride).as_ivec2());
+        for place in (first.y..end.y).flat_map(|row| (first.x..end.x).map(move |column| IVec2::new(column, row))) {
+            let point = roots.corner + (place.as_vec2() + 0.5) * stride;
+            let shown = floor.column_at(point).filter(|&cell| (slice.x..slice.y).contains(&floor.cells[cell].height));
+            for cell in shown.filter(|&cell| floor.is_open(cell) && field.words[cell] >> 24 != 0) {
+                let (start, way) =
+                    (Vec3::new(point.x, floor.cells[cell].height + 0.05, point.y), Chart::way(field.words[cell]));
+                sketch.ray(world.origin() + start.as_dvec3(), Vec3::new(way.x, 0.0, way.y) * (0.7 * stride), color);
+            }
         }
     }
 }

@@ -39,17 +39,19 @@ pub enum Overlay {
     Joints,
 }
 
-/// A colouring and a set of overlays.
+/// A colouring, a set of overlays, and what is cut away.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Insight {
     pub coloring: Coloring,
     /// A bit each.
     overlays: u32,
+    /// The y of the only storey to draw.
+    pub elevation: Option<f64>,
 }
 
 impl From<Coloring> for Insight {
     fn from(coloring: Coloring) -> Self {
-        Self { coloring, overlays: 0 }
+        Self { coloring, overlays: 0, elevation: None }
     }
 }
 

@@ -53,7 +53,16 @@ impl Picture {
         self.write_png(Staged::create(path.as_ref())?)
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn new(size: [u32; 2], pixels: Vec<[u8; 3]>) -> Self {
+        Self { size, pixels }
+    }
+
     pub(crate) fn write_png(&self, file: Staged) -> io::Result<()> {
+        self.encode_png(file)?.finish()
+    }
+
+    pub(crate) fn encode_png(&self, file: Staged) -> io::Result<Staged> {
         let mut file = BufWriter::new(file);
         let mut encoder = png::Encoder::new(&mut file, self.size[0], self.size[1]);
         encoder.set_color(png::ColorType::Rgb);
@@ -61,7 +70,7 @@ impl Picture {
         let mut writer = encoder.write_header()?;
         writer.write_image_data(self.pixels.as_flattened())?;
         writer.finish()?;
-        file.into_inner().map_err(IntoInnerError::into_error)?.finish()
+        file.into_inner().map_err(IntoInnerError::into_error)
     }
 
     pub(crate) fn check_size(size: [u32; 2]) -> Result<()> {

@@ -17,6 +17,9 @@ use super::{
 };
 use crate::{Gpu, Result, Sketch, World};
 
+/// Metres from a storey's elevation: what is drawn of it. Walls are cut low, so that people show above them.
+const SLICE: glam::Vec2 = glam::Vec2::new(-0.8, 1.0);
+
 /// How a world is shown in one frame.
 pub struct Staging<'a> {
     pub camera: Camera,
@@ -51,6 +54,9 @@ struct Frame<'a> {
     shadow_map: &'a wgpu::TextureView,
     targets: &'a Targets,
     output: &'a wgpu::TextureView,
+    /// Only one storey is drawn; and it lies under y = 0, where a ground plane would hide it.
+    is_sliced: bool,
+    is_underground: bool,
 }
 
 impl Renderer {
@@ -94,11 +100,14 @@ impl Renderer {
             earlier => Batches::new(gpu, world, earlier.map(|(_, batches)| batches))?,
         };
         let time = world.time() - f64::from(1.0 - blend) / world.settings().rate;
-        let view = camera.view(size.map(|side| side as f32).into(), blend, time as f32);
-        let view = upload(gpu, "view", &[view], BufferUsages::UNIFORM)?;
+        let mut view = camera.view(size.map(|side| side as f32).into(), blend, time as f32);
+        if let Some(elevation) = insight.elevation {
+            view.slice = (elevation - world.origin().y) as f32 + SLICE;
+        }
+        let (slice, view) = (view.slice, upload(gpu, "view", &[view], BufferUsages::UNIFORM)?);
 
         let probe = Probe::new(gpu, world, insight, batches.typical)?;
-        let flow = insight.shows(Overlay::Flow).then(|| flow::arrows(world, &camera));
+        let flow = insight.shows(Overlay::Flow).then(|| flow::arrows(world, &camera, slice));
         let rays = insight.shows(Overlay::Rays).then(|| rays::beams(world, &camera)).transpose()?;
         let paths = insight.shows(Overlay::Paths).then(|| paths::paths(world, batches.typical)).transpose()?;
         let joints = insight.shows(Overlay::Joints).then(|| joints::joints(world, batches.typical)).transpose()?;
@@ -118,6 +127,8 @@ impl Renderer {
             shadow_map: &self.shadow_map,
             targets: &targets,
             output,
+            is_sliced: insight.elevation.is_some(),
+            is_underground: insight.elevation.is_some_and(|elevation| elevation < f64::from(-SLICE.y)),
         };
         probe.sum_loads(gpu, &mut frame.encoder, &self.pipelines);
         frame.record(&mut self.pipelines, &batches, particles.as_ref(), &probe, line_count);
@@ -157,22 +168,32 @@ impl Frame<'_> {
         probe: &Probe,
         lines: u32,
     ) {
+        let Self { is_sliced, is_underground, .. } = *self;
         let mut pass = self.begin(Pass::Shadow);
-        batches.draw(&mut pass, Look::Solid, pipelines, Painter::Shadow);
-        batches.draw(&mut pass, Look::Hull, pipelines, Painter::HullShadow);
+        // The storeys that are cut away would darken it.
+        if !is_sliced {
+            batches.draw(&mut pass, Look::Solid, pipelines, Painter::Shadow);
+            batches.draw(&mut pass, Look::Hull, pipelines, Painter::HullShadow);
+            batches.draw(&mut pass, Look::TwoSided, pipelines, Painter::Shadow);
+        }
         batches.draw(&mut pass, Look::Ball, pipelines, Painter::BallShadow);
-        batches.draw(&mut pass, Look::TwoSided, pipelines, Painter::Shadow);
         particles.inspect(|particles| particles.draw(&mut pass, pipelines, Painter::ParticleShadow));
         drop(pass);
 
         // Nearest first, as a rule, so that fewer hidden pixels are shaded.
         let mut pass = self.begin(Pass::Opaque);
-        batches.draw(&mut pass, Look::Solid, pipelines, Painter::Solid);
-        batches.draw(&mut pass, Look::Hull, pipelines, Painter::Hull);
-        batches.draw(&mut pass, Look::TwoSided, pipelines, Painter::TwoSided);
+        for (look, whole, sliced) in [
+            (Look::Solid, Painter::Solid, Painter::Sliced),
+            (Look::Hull, Painter::Hull, Painter::SlicedHull),
+            (Look::TwoSided, Painter::TwoSided, Painter::Sliced),
+        ] {
+            batches.draw(&mut pass, look, pipelines, if is_sliced { sliced } else { whole });
+        }
         batches.draw(&mut pass, Look::Ball, pipelines, Painter::Ball);
         particles.inspect(|particles| particles.draw(&mut pass, pipelines, Painter::Particle));
-        batches.draw(&mut pass, Look::Plane, pipelines, Painter::Ground);
+        if !is_underground {
+            batches.draw(&mut pass, Look::Plane, pipelines, Painter::Ground);
+        }
         pass.set_pipeline(pipelines.get(Painter::Sky));
         pass.draw(0..3, 0..1);
         drop(pass);

@@ -24,12 +24,13 @@ pub struct Shot {
     look: Option<[DVec3; 2]>,
     sketch: Sketch,
     insight: Insight,
+    storey: Option<String>,
 }
 
 impl Shot {
     /// `size` pixels wide and high, from a camera that frames the world.
     pub fn new(size: [u32; 2]) -> Self {
-        Self { size, look: None, sketch: Sketch::new(), insight: Insight::default() }
+        Self { size, look: None, sketch: Sketch::new(), insight: Insight::default(), storey: None }
     }
 
     /// Puts the camera at `eye`, upright and facing `target`.
@@ -60,6 +61,12 @@ impl Shot {
         self
     }
 
+    /// Draws only the crowd's storey of this name, with its walls cut low.
+    #[must_use]
+    pub fn storey(self, name: &str) -> Self {
+        Self { storey: Some(name.into()), ..self }
+    }
+
     /// Draws the world as it stands.
     ///
     /// A world on the GPU backend is drawn by its own device, and one on the CPU backend by `gpu`.
@@ -69,6 +76,8 @@ impl Shot {
             Some([eye, target]) => Camera::looking(eye, target, world.origin())?,
             None => Framing::of(world)?.camera(studio.aspect()),
         };
-        studio.take(world, &Staging { sketches: &[&self.sketch], insight: self.insight, ..Staging::new(camera) })
+        let mut insight = self.insight;
+        insight.elevation = self.storey.as_ref().map(|name| world.elevation_of(name)).transpose()?;
+        studio.take(world, &Staging { sketches: &[&self.sketch], insight, ..Staging::new(camera) })
     }
 }

@@ -3,7 +3,7 @@
 use super::{check::Check, limits};
 use crate::Result;
 
-/// The `[events]` table of a scene. The default takes every event but impacts.
+/// The `[events]` table of a scene. The default takes every event but impacts and the contacts of people.
 ///
 /// ```
 /// use rockfall::{Backend, Body, EventFilter, EventKind, Scene, Shape, World};
@@ -24,6 +24,7 @@ pub struct EventFilter {
     pub(crate) impacts: Option<bool>,
     pub(crate) losses: bool,
     pub(crate) arrivals: bool,
+    pub(crate) people: bool,
     pub(crate) layers: u32,
     pub(crate) min_impulse: f32,
 }
@@ -36,6 +37,7 @@ impl Default for EventFilter {
             impacts: None,
             losses: true,
             arrivals: true,
+            people: false,
             layers: u32::MAX,
             min_impulse: 0.0,
         }
@@ -57,8 +59,11 @@ impl EventFilter {
         impacts: bool,
         /// Whether to report joints that break, and bodies that are removed for being out of bounds.
         losses: bool,
-        /// Whether to report agents that reach their goals.
+        /// Whether to report agents that reach their goals, and those that cross a [`FlowLine`](crate::FlowLine).
         arrivals: bool,
+        /// Whether [`contacts`](Self::contacts) include those of people with bodies and statics, apart from the fixed
+        /// ground under their feet. They are left out unless this asks for them.
+        people: bool,
         /// Takes only events with a body on one of these layers, a bit each.
         layers: u32,
         /// A contact begins, and a blow counts, only if it gives this impulse in one step, in N·s.

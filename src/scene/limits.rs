@@ -42,9 +42,9 @@ pub const PARTS: f64 = 4095.0;
 pub const JOINTS: u64 = (1 << 24) - 1;
 /// Degrees: the half-angle of a ball joint's cone. A narrower one is a hinge.
 pub const SWING: RangeInclusive<f64> = 0.5..=180.0;
-/// Points in one area of a floor plan, and cells in a flow field.
+/// Points in one area of a floor plan, and cells in a floor.
 pub const PLAN_POINTS: f64 = 1e5;
-pub const PLAN_CELLS: f64 = 6.4e7;
+pub const PLAN_CELLS: f64 = 2e7;
 /// Triangles in one mesh.
 pub const TRIANGLES: usize = 1 << 24;
 /// Vectors in one field.

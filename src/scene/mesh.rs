@@ -42,7 +42,7 @@ impl Mesh {
     }
 }
 
-fn has_area(&[a, b, c]: &[Vec3; 3]) -> bool {
+pub fn has_area(&[a, b, c]: &[Vec3; 3]) -> bool {
     let longest_squared = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
     (b - a).cross(c - a).length() > (THINNEST * longest_squared).max(1e-14)
 }

@@ -53,7 +53,7 @@ pub use body::{Body, Grid, Lock};
 pub use character::Character;
 pub(crate) use compound::Compound;
 pub use compound::Part;
-pub use crowd::{Area, Crowd, Group};
+pub use crowd::{Area, Crowd, FlowLine, Goal, Group, Stair, Storey};
 pub(crate) use emitter::Emitted;
 pub use emitter::Emitter;
 pub use event_filter::EventFilter;
@@ -222,6 +222,7 @@ impl Scene {
         self.all_bodies()
             .chain(self.emitters.iter().map(Emitter::body))
             .try_for_each(|body| body.validate_targets(&names))?;
+        self.crowd.iter().flat_map(|crowd| &crowd.goals).try_for_each(|goal| goal.validate_target(&names))?;
         self.rays.iter().try_for_each(|(name, query)| query.validate(Check::new("ray", name)))?;
         self.zones.iter().try_for_each(Zone::validate)?;
         self.validate_gauges().collect::<Result<()>>()?;

@@ -9,7 +9,7 @@ use crate::{BodyId, Result};
 ///
 /// One rule holds for all: a query that starts inside a body hits it at distance 0, with
 /// [`inside`](crate::Hit::inside) set and the shortest way out as its normal. Meshes are hollow, zones are never hit, and
-/// [`particles`](Self::particles) are only if it asks for them.
+/// [`particles`](Self::particles) and [`people`](Self::people) are only if it asks for them.
 #[derive(Debug, Clone)]
 pub struct Query {
     /// `None` is a point.
@@ -22,6 +22,7 @@ pub struct Query {
     pub(crate) ignore: Option<BodyId>,
     pub(crate) every: bool,
     pub(crate) particles: bool,
+    pub(crate) people: bool,
 }
 
 impl Query {
@@ -37,6 +38,7 @@ impl Query {
             ignore: None,
             every: false,
             particles: false,
+            people: false,
         }
     }
 
@@ -63,6 +65,8 @@ impl Query {
         every: bool,
         /// Whether it hits particles too. [`Scenery`](crate::Scenery) has none.
         particles: bool,
+        /// Whether it hits the people of a crowd too. `Scenery` has none of those either.
+        people: bool,
     }
 
     /// In metres, and finite.

@@ -21,6 +21,8 @@ mirror! {
         zones: bool, contacts: bool, losses: bool, arrivals: bool, layers: u32, min_impulse: f32,
         #[serde(default)]
         impacts: Option<bool>,
+        #[serde(default)]
+        people: bool,
     };
     Motor as MotorForm { speed: f32, strength: f32, target: Option<f32>, };
     Material as MaterialForm { density: f32, friction: f32, restitution: f32, rolling_friction: f32, };
@@ -57,11 +59,17 @@ mirror! {
         count_particles: bool,
         #[serde(default)]
         report_particles: bool,
+        #[serde(default)]
+        count_people: bool,
+        #[serde(default)]
+        report_people: bool,
     };
     Query as QueryForm {
         shape: Option<Shape>, origin: DVec3, direction: Vec3, mask: u32, ignore: Option<BodyId>, every: bool,
         #[serde(default)]
         particles: bool,
+        #[serde(default)]
+        people: bool,
     } unchecked { rotation: Quat, max_distance: f32, };
     Hit as HitForm { body: BodyId, distance: f32, point: DVec3, normal: Vec3, inside: bool, depth: f32, };
     Event as EventForm { step: u64, kind: EventKind, };
@@ -105,8 +113,9 @@ variants! {
         },
         Ray { name => name: Arc<str>, hit => hit: Option<Hit> },
         Arrive { agent => agent: BodyId, goal => goal: Arc<str> },
+        Cross { agent => agent: BodyId, line => line: Arc<str>, forward => forward: bool },
         Gauge { name => name: Arc<str>, force => force: DVec3, torque => torque: DVec3 },
-        ZoneCount { zone => zone: ZoneId, name => name: Arc<str>, particles => particles: u64 },
+        ZoneCount { zone => zone: ZoneId, name => name: Arc<str>, particles => particles: u64, people => #[serde(default)] people: u64 },
         OutOfBounds { body => body: BodyId },
         NonFinite { body => body: BodyId },
     }

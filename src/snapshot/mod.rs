@@ -34,6 +34,8 @@ const GROUPS: &str = "groups";
 const FREEDOMS: &str = "freedoms";
 /// The same for a world with gauges, or with zones that count particles.
 const MEASURES: &str = "measures";
+/// The same for a world with a crowd, whose floor a release that lacks it cannot read.
+const ROUTES: &str = "routes";
 const WARM: &str = "warm";
 #[cfg(feature = "cli")]
 const SCENE: &str = "scene";
@@ -76,6 +78,7 @@ impl World {
         sections.extend(groups.as_deref().map(|content| Section { name: GROUPS, required: true, content }));
         sections.extend(needs_freedoms.then_some(Section { name: FREEDOMS, required: true, content: &[] }));
         sections.extend(has_measures.then_some(Section { name: MEASURES, required: true, content: &[] }));
+        sections.extend(self.crowd.is_some().then_some(Section { name: ROUTES, required: true, content: &[] }));
         Ok(Snapshot::of(&sections))
     }
 }
@@ -88,7 +91,7 @@ impl Snapshot {
     }
 
     fn verified(bytes: Vec<u8>, subject: String) -> Result<Self> {
-        match container::verify(&bytes, &[LIBRARY, WORLD], &[GROUPS, FREEDOMS, MEASURES]) {
+        match container::verify(&bytes, &[LIBRARY, WORLD], &[GROUPS, FREEDOMS, MEASURES, ROUTES]) {
             Ok(()) => Ok(Self { bytes, subject }),
             Err(problem) => Err(Error::File(format!("{subject} {problem}"))),
         }

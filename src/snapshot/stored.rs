@@ -76,11 +76,11 @@ macro_rules! mirror {
 
 /// Declares the form of an enum. Each field is given as the engine has it, and then as it is stored.
 macro_rules! variants {
-    ($($type:ident as $form:ident { $($variant:ident { $($key:tt => $field:ident: $kind:ty),* },)* })*) => {$(
+    ($($type:ident as $form:ident { $($variant:ident { $($key:tt => $(#[$note:meta])* $field:ident: $kind:ty),* },)* })*) => {$(
         #[derive(serde::Serialize, serde::Deserialize)]
         #[serde(rename_all = "snake_case")]
         pub enum $form {
-            $($variant { $($field: <$kind as $crate::snapshot::stored::Stored>::Form),* },)*
+            $($variant { $($(#[$note])* $field: <$kind as $crate::snapshot::stored::Stored>::Form),* },)*
         }
 
         impl $crate::snapshot::stored::Stored for $type {
@@ -170,13 +170,13 @@ macro_rules! plain {
 }
 
 plain! {
-    bool, u8, u32, IVec2, IVec3, UVec3, String, [u32; 2], [u32; 3] => |_| true;
+    bool, u8, u32, IVec2, IVec3, UVec3, String, [u8; 2], [u32; 2], [u32; 3] => |_| true;
     u64 => |count| *count < 1 << 53;
     f32 => |value| value.abs() <= HUGE;
     f64 => |value| value.abs() <= HUGE.into();
     Vec2, DVec2, Vec3, DVec3, Quat => |vector| vector.to_array().iter().all(Plain::in_range);
     Mat3 => |matrix| matrix.to_cols_array().iter().all(Plain::in_range);
-    [f32; 3], [Vec3; 3], [DVec3; 2] => |parts| parts.iter().all(Plain::in_range);
+    [f32; 3], [Vec3; 3], [DVec3; 2], [DVec2; 2], [f32; 2] => |parts| parts.iter().all(Plain::in_range);
 }
 
 pub fn pack<T: Pod>(values: impl ExactSizeIterator<Item = T>) -> ByteBuf {
@@ -213,7 +213,7 @@ macro_rules! packed {
         }
     )*};
 }
-packed!(u8, u32, Vec3, [u32; 2], [u32; 3], [f32; 3], [Vec3; 3]);
+packed!(u8, u32, Vec3, [u8; 2], [f32; 2], [u32; 2], [u32; 3], [f32; 3], [Vec3; 3]);
 
 macro_rules! ids {
     ($($type:ident),*) => {$(

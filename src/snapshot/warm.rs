@@ -55,6 +55,8 @@ impl Warm {
             particles: _, tags: _, neighbours: _, body_contacts: _, external_forces: _, shares: _,
             // The world's own list of who is in which zone gives these again.
             memberships: _, old_memberships: _, rest: _,
+            // The crowd saves these.
+            has_agents: _, agents: _, old_agents: _,
         } = particles;
         let memory = |(particle, tag): (&Particle, &Tag)| [particle.state, tag.neighbours, tag.neighbour_count, tag.body_contacts];
         Self {

@@ -18,7 +18,8 @@ pub fn kind_of(command: &Command) -> (&'static str, f32) {
     match command {
         Command::Joints(joints) if joints.iter().any(|joint| joint.flags & JOINT_NEW != 0) => SPAWNS,
         Command::BodySpawns(_) | Command::ParticleSpawn(_) | Command::Placements(_) => SPAWNS,
-        Command::Edits(_) | Command::ParticleEdit(_) | Command::Joints(_) | Command::Rescale { .. } => EDITS,
+        Command::Edits(_) | Command::ParticleEdit(_) | Command::AgentEdits(_) => EDITS,
+        Command::Joints(_) | Command::Rescale { .. } => EDITS,
         Command::QueryBatch(_) => QUERIES,
     }
 }
@@ -54,6 +55,7 @@ pub fn changes(before: &State, state: &State) -> Digest {
         let first = tag.body_contacts as usize;
         let impulse = all.old_body_contacts.get(first).map_or(0.0, |own| own.normal_impulse / own.mass);
         if changed(&before.particles.old_particles, &all.old_particles, index)
+            || index < all.old_agents.len() && changed(&before.particles.old_agents, &all.old_agents, index)
             || pairs().any(|at| changed(&before.particles.old_neighbours, &all.old_neighbours, at))
             || impulse != 0.0 && changed(&before.particles.old_body_contacts, &all.old_body_contacts, first)
         {
@@ -63,7 +65,8 @@ pub fn changes(before: &State, state: &State) -> Digest {
                 Item::exact([particle.state, tag.body_contacts]).linear(position, 1.0 + 0.01 * position.length());
             let item =
                 item.with([particle.radius.ln()], 1.0).vector(particle.velocity, particles::speed_scale(particle));
-            let item = item.vector(memory.into(), 20.0).with([impulse], 1.0);
+            let agent = all.old_agents.get(index).copied().unwrap_or_default();
+            let item = item.vector(memory.into(), 20.0).with([impulse], 1.0).and([agent.delay, agent.own_field]);
             items.insert(Key::Particle(particle.family, tag.serial), item.vector(particle.spin, 1.0));
         }
     }

@@ -13,7 +13,8 @@ pub fn items<'a>(stage: Stage, state: &'a State, params: &'a Params) -> impl Ite
                 Item::exact([x, y, z, place, tag.was, particle.state])
             }
             Stage::ParticleSteer => {
-                Item::exact([particle.state & ARRIVED, particle.reached_goal()]).vector(particle.spin, 1.0)
+                let agent = all.agents.get(index).copied().unwrap_or_default();
+                Item::exact([particle.state]).record("Agent", &agent).vector(particle.spin, 1.0)
             }
             Stage::ParticleNeighbours => neighbours(Item::default(), state, index),
             Stage::ParticleBodyContacts => body_contacts(Item::default(), state, index, 1e-6),

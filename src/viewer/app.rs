@@ -98,6 +98,11 @@ impl<'a> App<'a> {
         });
         let (blend, session) = (playback.blend(), &mut playback.session);
         let sketches = &[&session.play.sketch, &playback.hand.sketch];
+        // Another scene may have no such storey.
+        panel
+            .insight
+            .elevation
+            .take_if(|shown| session.world.storeys().iter().all(|storey| storey.elevation != *shown));
         let staging = Staging { camera: session.camera_at(blend), blend, insight: panel.insight, sketches };
         renderer.draw(&mut session.world, &staging, &srgb)?;
         gui.paint(&playback.gpu, &layout, &plain)?;

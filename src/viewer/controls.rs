@@ -9,7 +9,7 @@ use super::key::Key;
 use crate::{Coloring, Overlay};
 
 /// The keys, as the panel and the command line list them.
-pub const CONTROLS: [(&str, &str); 15] = [
+pub const CONTROLS: [(&str, &str); 16] = [
     ("drag", "orbit"),
     ("right drag", "pan"),
     ("wheel, + -", "zoom"),
@@ -23,6 +23,7 @@ pub const CONTROLS: [(&str, &str); 15] = [
     ("R", "reset"),
     ("C", "next colouring"),
     ("1 to 7", "overlays"),
+    ("L", "next storey alone"),
     ("H", "hide or show the panel"),
     ("Esc", "quit"),
 ];
@@ -69,6 +70,7 @@ pub enum Command {
     Zoom(f32),
     Panel,
     NextColoring,
+    NextStorey,
     Toggle(Overlay),
     Shoot,
     Blast,
@@ -113,6 +115,7 @@ pub fn command(event: &KeyEvent) -> Option<Command> {
         (KeyCode::KeyF, _) => Command::Frame,
         (KeyCode::KeyH, _) => Command::Panel,
         (KeyCode::KeyC, _) => Command::NextColoring,
+        (KeyCode::KeyL, _) => Command::NextStorey,
         (KeyCode::KeyX, _) => Command::Blast,
         (KeyCode::KeyV, _) => Command::Drive,
         _ => Command::Toggle(OVERLAYS.get(DIGITS.iter().position(|&digit| digit == code)?)?.0),

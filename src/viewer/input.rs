@@ -114,6 +114,11 @@ impl App<'_> {
             Command::Zoom(notches) => camera.zoom(notches),
             Command::Panel => self.panel.shown ^= true,
             Command::NextColoring => insight.coloring = COLORINGS[(insight.coloring as usize + 1) % COLORINGS.len()].0,
+            Command::NextStorey => {
+                let mut elevations = playback.session.world.storeys().into_iter().map(|storey| storey.elevation);
+                insight.elevation =
+                    elevations.find(|&elevation| insight.elevation.is_none_or(|shown| elevation > shown));
+            }
             Command::Toggle(overlay) => *insight = insight.with(overlay, !insight.shows(overlay)),
             Command::Shoot => edited = hand::shoot(world, camera, place, typical),
             Command::Blast => edited = hand::blast(world, camera, place, typical),

@@ -1,6 +1,6 @@
 //! What the sections of the geometry buffer are baked from.
 
-use super::{bodies::Bodies, crowd::Routes, particles::families::Families};
+use super::{bodies::Bodies, crowd::CrowdState, particles::families::Families};
 use crate::{
     Zone,
     bake::{self, joint_trees::JointTrees},
@@ -13,7 +13,7 @@ pub struct Contents<'a> {
     pub joint_trees: &'a JointTrees,
     pub families: &'a Families,
     pub gauged: &'a [Gauged],
-    pub routes: Option<&'a Routes>,
+    pub crowd: Option<&'a CrowdState>,
 }
 
 impl bake::Contents for Contents<'_> {
@@ -45,7 +45,7 @@ impl bake::Contents for Contents<'_> {
         self.families.table()
     }
 
-    fn push_chart(&self, geometry: &mut Geometry) {
-        self.routes.iter().for_each(|routes| routes.push_chart(geometry));
+    fn push_chart(&self, origin: glam::DVec3, geometry: &mut Geometry) {
+        self.crowd.iter().for_each(|crowd| crowd.routes.push_tables(&crowd.definition, origin, geometry));
     }
 }

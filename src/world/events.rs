@@ -24,7 +24,7 @@ pub struct Event {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub enum EventKind {
-    /// A body's shape came to overlap a zone, or started inside it; or a particle's centre did, if the zone reports those.
+    /// A body's shape came to overlap a zone, or started inside it; or a particle or person did, if the zone reports those.
     #[non_exhaustive]
     ZoneEnter {
         /// The zone.
@@ -44,7 +44,7 @@ pub enum EventKind {
         /// The body.
         body: BodyId,
     },
-    /// Two bodies came to touch.
+    /// Two bodies came to touch; or a person and a body did, if the filter asks for [those](crate::EventFilter::people).
     #[non_exhaustive]
     ContactBegin {
         /// A dynamic body; of two, the smaller.
@@ -94,13 +94,23 @@ pub enum EventKind {
         /// Its second, unless that was the world.
         other: Option<BodyId>,
     },
-    /// An agent reached a goal, and left the world.
+    /// An agent reached a goal, and left the world unless people [stay](crate::Goal::stay) there.
     #[non_exhaustive]
     Arrive {
-        /// The agent, whose id is now stale.
+        /// The agent.
         agent: BodyId,
         /// The goal's name.
         goal: Arc<str>,
+    },
+    /// An agent's centre crossed a [`FlowLine`](crate::FlowLine).
+    #[non_exhaustive]
+    Cross {
+        /// The agent.
+        agent: BodyId,
+        /// The line's name.
+        line: Arc<str>,
+        /// Whether it went from left to right.
+        forward: bool,
     },
     /// What a sensor saw, when [`World::sense`](crate::World::sense) asked it.
     #[non_exhaustive]
@@ -120,7 +130,7 @@ pub enum EventKind {
         /// As in a [`GaugeReading`](crate::GaugeReading).
         torque: DVec3,
     },
-    /// How many particles a zone that counts them held, when [`World::sense`](crate::World::sense) asked it.
+    /// How many particles or people a zone that counts them held, when [`World::sense`](crate::World::sense) asked it.
     #[non_exhaustive]
     ZoneCount {
         /// The zone.
@@ -129,6 +139,8 @@ pub enum EventKind {
         name: Arc<str>,
         /// Those whose centres were inside.
         particles: u64,
+        /// The people who were, if it counts those.
+        people: u64,
     },
     /// A body had left the world's [`bounds`](crate::Settings::bounds), and has been removed.
     #[non_exhaustive]

@@ -29,7 +29,7 @@ use std::fmt;
 
 pub use bodies::BodyState;
 pub(crate) use bodies::registry::Occupant;
-pub use crowd::{AgentState, Evacuation};
+pub use crowd::{AgentState, DensityCell, DensityMap, Evacuation, LineFlow};
 pub use events::{Event, EventKind};
 #[cfg(feature = "render")]
 pub(crate) use facade::viewing;

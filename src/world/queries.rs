@@ -130,7 +130,7 @@ pub(super) fn probe(query: &Query, registry: &Registry, origin: DVec3) -> Result
         reach: query.reach(),
         ignore: query.ignore.map_or(Ok(NONE), |id| registry.body(id).map(|(slot, _)| slot))?,
         mode: if query.every { PROBE_EVERY } else { PROBE_FIRST },
-        particles: query.particles.into(),
+        particles: if query.particles { HITS_GRAINS } else { 0 } | if query.people { HITS_PEOPLE } else { 0 },
         ..Probe::default()
     })
 }

@@ -47,7 +47,8 @@ fn all_are_listed_and_load_without_warnings() {
             "ragdolls",
             "machines",
             "stadium",
-            "evacuation"
+            "evacuation",
+            "office"
         ]
     );
     for name in names {

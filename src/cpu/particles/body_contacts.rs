@@ -16,15 +16,23 @@ use crate::{
     layout::*,
 };
 
+const TASK: usize = 2 * MIN_TASK;
+
 pub fn run(state: &mut State, params: &Params) {
     let moving = (0..).zip(state.bodies.iter().zip(&state.aabbs)).filter(|(_, (body, _))| body.is(MOVING));
     let moving =
         tree::build(moving.map(|(item, (_, bounds))| Leaf { low: bounds.low, high: bounds.high, item }).collect());
     let mut tags = std::mem::take(&mut state.particles.tags);
     let stirs = fastest_nearby(&state.particles, &tags);
-    let all = tags.par_iter_mut().zip(stirs).enumerate().with_min_len(MIN_TASK);
-    let body_contacts: Vec<_> =
-        all.flat_map_iter(|(index, (tag, stir))| around(state, (index, tag, stir), &moving, params)).collect();
+    let task = |(task, (tags, stirs)): (usize, (&mut [Tag], &[f32]))| {
+        let mut found = Vec::new();
+        for (index, (tag, &stir)) in (task * TASK..).zip(tags.iter_mut().zip(stirs)) {
+            add_around(state, (index, tag, stir), &moving, params, &mut found);
+        }
+        found
+    };
+    let body_contacts =
+        tags.par_chunks_mut(TASK).zip(stirs.par_chunks(TASK)).enumerate().map(task).collect::<Vec<_>>().concat();
     state.particles.tags = tags;
 
     state.particles.shares.clear();
@@ -68,13 +76,14 @@ fn fastest_nearby(all: &ParticleBuffers, tags: &[Tag]) -> Vec<f32> {
     fastest
 }
 
-/// Also notes in the tag what the guard needs.
-fn around(
+/// Adds a particle's body contacts to a list, and notes in its tag what the guard needs.
+fn add_around(
     state: &State,
     (index, tag, stir): (usize, &mut Tag, f32),
     moving: &[Node],
     params: &Params,
-) -> Vec<BodyContact> {
+    body_contacts: &mut Vec<BodyContact>,
+) {
     let (particle, geometry) = (&state.particles.particles[index], &*state.geometry);
     let family = &families(geometry, params)[particle.family as usize];
     let own = particle.body(tag, family);
@@ -87,7 +96,7 @@ fn around(
 
     let mut near: Vec<_> = tree::search(moving, low, high).collect();
     near.sort_unstable();
-    let mut body_contacts = Vec::new();
+    let first = body_contacts.len();
     for slot in tree::search(geometry.tree(params.fixed_tree), low, high).chain(near) {
         let (body, motion) = (&state.bodies[slot as usize], &state.motions[slot as usize]);
         if !own.may_collide(body) || is_out_of_reach(&own, extent, body, geometry) {
@@ -115,8 +124,8 @@ fn around(
         }
     }
 
-    if body_contacts.is_empty() {
-        return body_contacts;
+    if body_contacts.len() == first {
+        return;
     }
 
     // An edge that lies on or under another body contact's face is a seam.
@@ -127,23 +136,20 @@ fn around(
             < SEAM * particle.radius + collide::rounding(&own, &state.bodies[edge.slot as usize])
     };
     let is_anchored = |body_contact: &BodyContact| !state.bodies[body_contact.slot as usize].is(DYNAMIC);
-    let faces: Vec<_> = body_contacts
-        .iter()
-        .filter(|body_contact| body_contact.flags & BODY_CONTACT_ON_FACE != 0 && is_anchored(body_contact))
-        .copied()
-        .collect();
-    body_contacts.retain(|body_contact| {
-        body_contact.flags & BODY_CONTACT_ON_FACE != 0
-            || !is_anchored(body_contact)
-            || !faces.iter().any(|face| under(body_contact, face))
-    });
+    let is_face = |body_contact: &BodyContact| body_contact.flags & BODY_CONTACT_ON_FACE != 0;
+    if !body_contacts[first..].iter().all(is_face) {
+        let found = body_contacts.split_off(first);
+        let faces = || found.iter().filter(|face| is_face(face) && is_anchored(face));
+        let is_seam = |edge: &BodyContact| !is_face(edge) && is_anchored(edge) && faces().any(|face| under(edge, face));
+        body_contacts.extend(found.iter().filter(|body_contact| !is_seam(body_contact)));
+    }
 
     let old = state
         .particles
         .old_body_contacts
         .get(state.particles.old_tags[tag.was as usize].body_contacts as usize..)
         .unwrap_or_default();
-    for body_contact in &mut body_contacts {
+    for body_contact in &mut body_contacts[first..] {
         let same = old
             .iter()
             .take_while(|old| old.particle == tag.was)
@@ -151,13 +157,13 @@ fn around(
         (body_contact.grip, body_contact.normal_impulse) =
             same.map_or((Vec3::ZERO, 0.0), |old| (old.grip, old.normal_impulse));
         (body_contact.mass, body_contact.radius) = (own.mass, particle.radius);
+        body_contact.rolling_arm *= f32::from(!family.walks());
         let gauged = geometry.gauged_index(body_contact.slot, params).map_or(0, |index| index as u32 + 1);
         body_contact.flags |= flag(family.walks(), BODY_CONTACT_WALKS)
             | flag(particle.level() == LOOSE, BODY_CONTACT_LOOSE)
             | flag(!particle.is_asleep(), BODY_CONTACT_AWAKE)
             | gauged << BODY_CONTACT_GAUGE_SHIFT;
     }
-    body_contacts
 }
 
 /// A box around a fixed body's core, or its plane, rules out most that the trees let through.
@@ -201,20 +207,26 @@ fn plane(
         particle.velocity * params.dt - motion::travel(body, motion, params),
     );
     let query = Query { limit, slop: SLOP * particle.radius + collide::rounding(own, body), seed: 0 };
-    let first = collide::find_gap(&a, &b, query);
-    if on_legs
-        && (first.separation >= limit || first.normal.y > GROUND)
-        && let Some(touch) = collide::under_foot(&b, collide::rounding(own, body))
-    {
+    let touch = on_legs.then(|| collide::under_foot(&b, collide::rounding(own, body))).flatten();
+    let footing = |touch: collide::Touch| {
         let (gap, arm) = ((touch.distance - own.outer) * touch.normal.y, touch.point - body.relative_to(own));
-        return (gap < limit).then_some(BodyContact {
+        (gap < limit).then_some(BodyContact {
             normal: touch.normal,
             arm,
             offset: -touch.point,
             flags: BODY_CONTACT_USED | BODY_CONTACT_ON_FACE,
             gap,
             ..body_contact
-        });
+        })
+    };
+    // No part of a convex piece lies above its face, so this one is clear of the trunk.
+    if let Some(touch) = touch.filter(|touch| touch.normal.y > GROUND && touch.distance > own.outer - STEP_HEIGHT / 2.0)
+    {
+        return footing(touch);
+    }
+    let first = collide::find_gap(&a, &b, query);
+    if let Some(touch) = touch.filter(|_| first.separation >= limit || first.normal.y > GROUND) {
+        return footing(touch);
     }
     if first.separation >= limit {
         return None;

@@ -4,7 +4,7 @@ use glam::{IVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::{
-    cell_size, midway,
+    cell_at, midway,
     sort::{cell_key, cell_of},
 };
 use crate::{backend::ParticleBuffers, cpu::MIN_TASK, layout::*};
@@ -86,21 +86,19 @@ impl CellGrid {
         params: &Params,
         mut visit: impl FnMut(usize),
     ) {
-        let centre = if level == AGENTS { centre.with_y(0.0) } else { centre };
         let reach = reach + 4.0 * ROUNDING * centre.abs().max_element();
-        let [low, high] = [centre - reach, centre + reach].map(|corner| {
-            let cell = (corner / cell_size(level, params)).floor().as_ivec3();
-            if level == AGENTS { cell.with_y(0) } else { cell }
-        });
+        let extent = Vec3::new(reach, if level == AGENTS { AGENT_REACH } else { reach }, reach);
+        let (low, high) = (cell_at(centre - extent, level, params), cell_at(centre + extent, level, params));
+        let centre = if level == AGENTS { centre.with_y(0.0) } else { centre };
         for z in low.z..=high.z {
-            let [from, to] = [low, high].map(|corner| cell_key(level, IVec3 { z, ..corner }));
+            let (from, to) = (cell_key(level, IVec3 { z, ..low }), cell_key(level, IVec3 { z, ..high }));
             let hint = &mut hints.rows[z as usize % 4];
             *hint = gallop(&self.rows, *hint, |row| row.key < from >> 20);
             for pair in self.rows[*hint..].windows(2).take_while(|pair| pair[0].key <= to >> 20) {
                 if pair[0].last_particle < least {
                     continue;
                 }
-                let [from, to] = [from, to].map(|key| pair[0].key << 20 | key & 0xf_ffff);
+                let (from, to) = (pair[0].key << 20 | from & 0xf_ffff, pair[0].key << 20 | to & 0xf_ffff);
                 let (row, hint) = (&self.entries[pair[0].first..pair[1].first], pair[0].key as usize % 4);
                 let hint = &mut hints.entries[z as usize % 4 * 4 + hint];
                 *hint = gallop(row, *hint, |entry| entry.key < from);

@@ -1,5 +1,6 @@
 //! Particles. They meet each other through soft springs, and meet bodies as hard planes.
 
+pub mod agent_events;
 pub mod body_contacts;
 mod cell_grid;
 pub mod external_forces;
@@ -7,7 +8,9 @@ pub mod load;
 pub mod neighbours;
 mod pair_force;
 pub mod probes;
+mod route;
 pub mod scatter;
+mod sight;
 mod sleep;
 mod solve_body_contacts;
 mod solve_pairs;
@@ -40,6 +43,17 @@ fn cell_size(level: u32, params: &Params) -> f32 {
 fn level_for(particle: &Particle, family: &Family, params: &Params) -> u32 {
     let too_fine = |level: &u32| cell_size(*level, params) < 1.999 * (1.0 + MOST_SKIN) * particle.radius;
     if family.walks() { AGENTS } else { (0..AGENTS - 1).filter(too_fine).count() as u32 }
+}
+
+/// The cell of a level that holds a point.
+fn cell_at(point: Vec3, level: u32, params: &Params) -> glam::IVec3 {
+    let point = if level == AGENTS { point.with_y(point.y / AGENT_CELL_HEIGHT + 0.5) } else { point };
+    (glam::Vec3A::from(point) / cell_size(level, params)).floor().as_ivec3()
+}
+
+/// Particles outside the fence go with the next sort.
+fn is_within_fence(centre: Vec3, params: &Params) -> bool {
+    centre.cmpge(params.fence_low).all() && centre.cmple(params.fence_high).all()
 }
 
 /// Where it will be half way through the step. Finding neighbours there doubles the speeds that are caught in time.

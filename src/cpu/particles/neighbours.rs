@@ -78,7 +78,12 @@ impl Search<'_> {
         let (a, b) = (&self.all.particles[index], &self.all.particles[other]);
         let apart = a.counted(a.relative_to(b) + (a.velocity - b.velocity) * (self.params.dt / 2.0)).length_squared();
         let (ours, theirs) = (&self.families[a.family as usize], &self.families[b.family as usize]);
-        apart < (own + skinned(b, self.params)).powi(2)
+        // Agents that have turned their shoulders meet only when closer. By then they overlap, which is let be.
+        let turn = if ours.walks() { a.still_beats().max(b.still_beats()) as f32 / TURN_STEPS } else { 0.0 };
+        let heading = |agent: &Particle| agent.wanted_velocity().normalize_or_zero();
+        let turn = if turn > 1.0 && heading(a).dot(heading(b)) > ALIGNED { 1.0 } else { turn };
+        let limit = (own + skinned(b, self.params)) * narrowed(turn);
+        apart < limit * limit
             && ours.layers & theirs.mask != 0
             && theirs.layers & ours.mask != 0
             && (!ours.walks() || a.relative_to(b).y.abs() < ours.stretch + theirs.stretch)

@@ -219,15 +219,16 @@ impl<S: Simd> Pairs<'_, S> {
         let is_rising = climb.simd_gt(2.0 * RISING * CALM_SPEED * (gravity * small).sqrt());
         let is_still = (a.state >> STILL_SHIFT & SETTLED).min(b.state >> STILL_SHIFT & SETTLED).simd_ge(STILL_BEATS);
         let share = (params.dt / PARTICLE_REST_TIME).min(0.1);
-        // The depth that parting may press the spring to. People have no pile to bear.
-        let ceiling = walks.select(zero + HUGE, is_deep.select(DEEP_PUSH * small, zero));
+        // The depth that parting may press the spring to. People part gently, or they would spring apart.
+        let gentle = 2.0 * AGENT_PARTING * params.h * params.h / PARTICLE_PUSH;
+        let ceiling = walks.select(zero + gentle, is_deep.select(DEEP_PUSH * small, zero));
         let light = 2.0 * (LIGHT_PUSH * gravity + LEAST_PUSH) * params.h * params.h / PARTICLE_PUSH;
         let parting = (-rest * share).min(ceiling.max(light) - depth);
         let hardened = (LEAST_REST * (depth - ELASTIC_OVERLAP * small)).min(MAX_PARTICLE_REST * small);
-        let hardens = walks | Flags::splat(rest.simd, params.has(WITH_SET_SUBSTEPS));
+        let hardens = !walks & Flags::splat(rest.simd, params.has(WITH_SET_SUBSTEPS));
         let hardening = hardens.select((hardened - rest) * share, zero);
         let next = rest + parting.max(hardening).max(0.0) + (MOST_REST * depth.max(0.0) - rest).min(0.0) * share;
-        (is_rising & !walks | is_still & !is_deep).select(rest, next)
+        (!walks & (is_rising | is_still & !is_deep)).select(rest, next)
     }
 }
 

@@ -13,16 +13,19 @@ pub fn run(state: &State, probes: &[Probe], params: &Params) -> Vec<RawHit> {
     let run = |(particles, tags): (&[Particle], &[Tag])| {
         let members = || particles.iter().zip(tags);
         let (low, high) = members().fold((Vec3::splat(HUGE), Vec3::splat(-HUGE)), |(low, high), (particle, tag)| {
-            let position = tag.anchor.as_vec3() + particle.offset(tag);
-            (low.min(position - particle.radius), high.max(position + particle.radius))
+            let extent = Vec3::Y * families[particle.family as usize].stretch + particle.radius;
+            (low.min(particle.centre(tag) - extent), high.max(particle.centre(tag) + extent))
         });
         let mut hits = Vec::new();
         for &(index, probe) in probes.iter().filter(|(_, probe)| meets_box(probe, low, high)) {
             let seen = members().filter(|(particle, tag)| {
                 let family = &families[particle.family as usize];
-                family.lives(particle, tag) && !family.walks() && family.layers & probe.mask != 0
+                let kind = if family.walks() { HITS_PEOPLE } else { HITS_GRAINS };
+                family.lives(particle, tag) && probe.particles & kind != 0 && family.layers & probe.mask != 0
             });
-            let found = seen.filter_map(|(particle, tag)| Some(RawHit { probe: index, ..cast(probe, particle, tag)? }));
+            let found = seen.filter_map(|(particle, tag)| {
+                Some(RawHit { probe: index, ..cast(probe, particle, tag, families[particle.family as usize].stretch)? })
+            });
             match probe.mode {
                 PROBE_FIRST => hits.extend(found.min_by(RawHit::order)),
                 _ => hits.extend(found),
@@ -50,12 +53,18 @@ fn meets_box(probe: &Probe, low: Vec3, high: Vec3) -> bool {
 }
 
 /// The gap between a probe and a particle is convex in the distance travelled, so Newton's steps never pass the first touch.
-fn cast(probe: &Probe, particle: &Particle, tag: &Tag) -> Option<RawHit> {
+fn cast(probe: &Probe, particle: &Particle, tag: &Tag, stretch: f32) -> Option<RawHit> {
     let position = (tag.anchor - probe.tile).as_vec3() + (particle.offset(tag) - probe.offset);
     let [centre, direction] = [position, probe.direction].map(|vector| probe.rotation.inverse() * vector);
     let (tolerance, mut distance) = (ROUNDING * (position.length() + particle.radius), 0.0);
+    // An agent is met at the sphere on its axis that is nearest, which steps toward the probe's core and back find.
+    let (axis, mut rise) = (probe.rotation.inverse() * Vec3::Y, 0.0);
     for _ in 0..CAST_STEPS {
-        let local = centre - direction * distance;
+        let middle = centre - direction * distance;
+        for _ in 0..if stretch > 0.0 { AXIS_STEPS } else { 0 } {
+            rise = ((middle + axis * rise).clamp(-probe.half, probe.half) - middle).dot(axis).clamp(-stretch, stretch);
+        }
+        let local = middle + axis * rise;
         let beyond = local.abs() - probe.half;
         // From the probe's core toward the particle's centre, which may lie inside it.
         let nearest_face = Vec3::AXES[beyond.max_position()];
@@ -64,7 +73,7 @@ fn cast(probe: &Probe, particle: &Particle, tag: &Tag) -> Option<RawHit> {
         if gap <= tolerance {
             let normal = -(probe.rotation * toward);
             return Some(RawHit {
-                point: position + normal * particle.radius,
+                point: position + Vec3::Y * rise + normal * particle.radius,
                 distance: if distance == 0.0 { gap.min(0.0) } else { distance },
                 normal,
                 position,

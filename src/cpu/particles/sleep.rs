@@ -71,7 +71,7 @@ pub fn may_rest(state: &State, params: &Params) -> bool {
     };
     let movers = tree::build((0..).zip(&state.bodies).filter(may_move).map(leaf).collect());
     let is_clear = |(particle, tag): (&Particle, &Tag)| {
-        let position = tag.anchor.as_vec3() + particle.offset(tag);
+        let position = particle.centre(tag);
         let reach = (1.0 + BODY_CONTACT_MARGIN) * particle.radius + ROUNDING * position.abs();
         tree::search(&movers, position - reach, position + reach).next().is_none()
     };

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::{finish, least_bounce};
 use crate::{
     backend::{ParticleBuffers, State},
-    cpu::gauges,
+    cpu::{MIN_TASK, gauges, solve::Disjoint},
     dynamics::{
         SolverBody,
         particle_pair::{settling_friction, sleep_speed},
@@ -47,9 +47,11 @@ pub fn solve_body_contacts(state: &mut State, substep: u32, params: &Params) {
     let ParticleBuffers { particles, old_particles, body_contacts, shares, .. } = &mut state.particles;
     // The body's last move is not known here, so the slip of that substep is left out.
     let goes_on = substep + 1 < params.substeps;
-    let solve = |body_contacts: &mut [BodyContact]| {
+    let particles = Disjoint::new(particles);
+    let solve = |body_contacts: &mut [BodyContact], recoils: &mut Vec<Recoil>| {
         let index = body_contacts[0].particle as usize;
-        let mut particle = particles[index];
+        // SAFETY: a particle's body contacts lie together, and one call has them all.
+        let particle = unsafe { particles.get_mut(index) };
         let used = body_contacts.iter().filter(|body_contact| body_contact.flags & BODY_CONTACT_USED != 0).count();
         let mut solver = Solver {
             walks: body_contacts.iter().any(|body_contact| body_contact.flags & BODY_CONTACT_WALKS != 0),
@@ -58,10 +60,10 @@ pub fn solve_body_contacts(state: &mut State, substep: u32, params: &Params) {
             creep: if used > 1 { sleep_speed(&particle) } else { 0.0 },
             settling_arm: settling_friction(&old_particles[index], params) * particle.radius,
             mass: body_contacts[0].mass,
-            particle: &mut particle,
+            particle,
             params,
         };
-        let (mut recoils, mut touches) = (Vec::new(), 0);
+        let mut touches = 0;
         let side_of = |body_contact: &BodyContact| {
             let slot = body_contact.slot as usize;
             Side::new(
@@ -87,11 +89,15 @@ pub fn solve_body_contacts(state: &mut State, substep: u32, params: &Params) {
                 recoils.extend((side.body.flags & DYNAMIC != 0 || recoil.gauged != 0).then_some(recoil));
             }
         }
+        let particle = solver.particle;
         particle.set_touches(particle.touches() + touches);
-        finish(&mut particle, &old_particles[index], params);
+        finish(particle, &old_particles[index], params);
         for body_contact in body_contacts {
             if body_contact.flags & BODY_CONTACT_BOUNCED != 0 {
                 (body_contact.flags, body_contact.normal_impulse) = (body_contact.flags & !BODY_CONTACT_BOUNCED, 0.0);
+            }
+            if body_contact.flags & BODY_CONTACT_WALKS != 0 {
+                body_contact.rolling_arm += body_contact.normal_impulse;
             }
             let moved = particle.relative_to(&old_particles[index]);
             body_contact.gap += body_contact.normal.dot(moved);
@@ -100,29 +106,33 @@ pub fn solve_body_contacts(state: &mut State, substep: u32, params: &Params) {
                 body_contact.grip += moved + body_contact.normal.cross(particle.spin) * (particle.radius * params.h);
             }
         }
-        (index, particle, recoils)
     };
-    let by_particle = body_contacts
-        .par_chunk_by_mut(|a, b| a.particle == b.particle)
-        .filter(|body_contacts| body_contacts[0].particle != NONE);
-    let solved: Vec<_> = by_particle.map(solve).collect();
+    let (mut tasks, mut rest) = (Vec::new(), &mut body_contacts[..]);
+    while let Some(last) = rest.get((2 * MIN_TASK).min(rest.len()).wrapping_sub(1)).map(|contact| contact.particle) {
+        let least = (2 * MIN_TASK).min(rest.len());
+        let length = least + rest[least..].iter().take_while(|contact| contact.particle == last).count();
+        tasks.extend(rest.split_off_mut(..length));
+    }
+    let task = |body_contacts: &mut [BodyContact]| {
+        let (by_particle, mut recoils) = (body_contacts.chunk_by_mut(|a, b| a.particle == b.particle), Vec::new());
+        by_particle.filter(|own| own[0].particle != NONE).for_each(|own| solve(own, &mut recoils));
+        recoils
+    };
+    let recoils: Vec<_> = tasks.into_par_iter().map(task).collect();
     shares.fill(0);
-    for (index, particle, recoils) in solved {
-        particles[index] = particle;
-        for Recoil { slot, gauged, linear, angular, near } in recoils {
-            if let Some(gauged) = gauged.checked_sub(1) {
-                gauges::add(&mut state.gauge_sums[(2 * gauged + FROM_PARTICLES) as usize], linear, angular);
-            }
-            let body = &mut state.solver_bodies[slot];
-            if body.flags & DYNAMIC == 0 {
-                continue;
-            }
-            let linear = free_axes(body.flags) * body.inverse_mass * linear;
-            let angular = symmetric(body.inverse_diagonal, body.inverse_products) * angular;
-            (body.linear, body.free_linear) = (body.linear + linear, body.free_linear + linear);
-            (body.angular, body.free_angular) = (body.angular + angular, body.free_angular + angular);
-            shares[slot] += u32::from(near);
+    for Recoil { slot, gauged, linear, angular, near } in recoils.into_iter().flatten() {
+        if let Some(gauged) = gauged.checked_sub(1) {
+            gauges::add(&mut state.gauge_sums[(2 * gauged + FROM_PARTICLES) as usize], linear, angular);
         }
+        let body = &mut state.solver_bodies[slot];
+        if body.flags & DYNAMIC == 0 {
+            continue;
+        }
+        let linear = free_axes(body.flags) * body.inverse_mass * linear;
+        let angular = symmetric(body.inverse_diagonal, body.inverse_products) * angular;
+        (body.linear, body.free_linear) = (body.linear + linear, body.free_linear + linear);
+        (body.angular, body.free_angular) = (body.angular + angular, body.free_angular + angular);
+        shares[slot] += u32::from(near);
     }
 }
 
@@ -173,6 +183,9 @@ impl<'a> Side<'a> {
 
     /// The speed of its share at the contact, per unit of impulse along `direction`.
     fn mobility(&self, direction: Vec3) -> f32 {
+        if self.body.flags & DYNAMIC == 0 {
+            return 0.0;
+        }
         let lever = self.arm.cross(direction);
         self.shares * (direction.dot(self.inverse_mass * direction) + lever.dot(self.inverse_inertia * lever))
     }

@@ -3,7 +3,7 @@
 use glam::IVec3;
 use rayon::prelude::*;
 
-use super::{cell_size, families, level_for, midway, sleep};
+use super::{cell_at, cell_size, families, is_within_fence, level_for, midway, sleep};
 use crate::{
     backend::{ParticleBuffers, State},
     cpu::MIN_TASK,
@@ -12,13 +12,12 @@ use crate::{
 
 /// Orders cells by level, then z, y and x.
 pub(super) fn cell_key(level: u32, cell: IVec3) -> u64 {
-    let [x, y, z] = cell.to_array().map(|along| (along + (1 << 19)).clamp(0, (1 << 20) - 1) as u64);
-    u64::from(level) << 60 | z << 40 | y << 20 | x
+    let cell = (cell.clamp(IVec3::splat(-1 << 19), IVec3::splat((1 << 19) - 1)) + (1 << 19)).as_u64vec3();
+    u64::from(level) << 60 | cell.z << 40 | cell.y << 20 | cell.x
 }
 
 pub(super) fn cell_of(particle: &Particle, tag: &Tag, level: u32, params: &Params) -> IVec3 {
-    let cell = (midway(particle, tag, params) / cell_size(level, params)).floor().as_ivec3();
-    if level == AGENTS { cell.with_y(0) } else { cell }
+    cell_at(midway(particle, tag, params), level, params)
 }
 
 pub fn run(state: &mut State, params: &Params) {
@@ -29,10 +28,8 @@ pub fn run(state: &mut State, params: &Params) {
     let families = families(&state.geometry, params);
     let ParticleBuffers { particles, tags, old_particles, old_tags, .. } = &mut state.particles;
     let cell_entry = |(was, (particle, tag)): (usize, (&Particle, &Tag))| {
-        let (family, position) = (&families[particle.family as usize], tag.anchor.as_vec3() + particle.offset(tag));
-        let lives = family.lives(particle, tag)
-            && position.cmpge(params.fence_low).all()
-            && position.cmple(params.fence_high).all();
+        let family = &families[particle.family as usize];
+        let lives = family.lives(particle, tag) && is_within_fence(particle.centre(tag), params);
         let near = midway(particle, tag, params).abs().max_element()
             < FARTHEST_CELL * if family.walks() { AGENT_CELL } else { params.particle_cell };
         let level = level_for(particle, family, params);
@@ -50,7 +47,8 @@ pub fn run(state: &mut State, params: &Params) {
     // From here on an entry's key is the bits that its cell gives its state.
     cell_grid.par_chunk_by_mut(|a, b| a.0 == b.0).for_each(|cell| {
         let level = (cell[0].0 >> 60) as u32;
-        let volume = || cell.iter().map(|cell_entry| 4.19 * old_particles[cell_entry.3 as usize].radius.powi(3)).sum();
+        let volume =
+            || cell.iter().map(|cell_entry| 4.19 * old_particles[cell_entry.3 as usize].radius.powi(3)).sum::<f32>();
         let crowded = || CROWDED * cell_size(level, params).powi(3) < volume() || cell.len() > OVERFULL as usize;
         let place = match level {
             LOOSE.. => LOOSE,

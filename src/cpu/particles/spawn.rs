@@ -37,13 +37,37 @@ fn spawned_particle(particle_spawn: &ParticleSpawn, index: u32) -> (Particle, Ta
 }
 
 pub fn place(state: &mut State, placements: &[Placement]) {
-    for &Placement { anchor, serial, offset, radius, spin, family, velocity, .. } in placements {
+    for &Placement { anchor, serial, offset, radius, spin, family, velocity, delay } in placements {
+        if state.particles.has_agents {
+            state.particles.old_agents.resize(state.particles.old_particles.len(), Agent::default());
+            state.particles.old_agents.push(Agent { delay, ..Agent::default() });
+        }
         let mut particle = Particle { position: anchor << 24, radius, velocity, spin, family, state: 0 };
         particle.spin = PackedParticle::new(&particle).spin();
         particle.shift(offset);
         state.particles.old_particles.push(particle);
         state.particles.old_tags.push(Tag { anchor, serial, body_contacts: NONE, ..Tag::default() });
     }
+}
+
+pub fn edit_agents(state: &mut State, edits: &[AgentEdit]) {
+    let all = &mut state.particles;
+    let each = all.old_particles.par_iter_mut().zip(&mut all.old_tags).zip(&mut all.old_agents);
+    each.with_min_len(8 * MIN_TASK).for_each(|((particle, tag), agent)| {
+        let found = edits.binary_search_by_key(&(particle.family, tag.serial), |edit| (edit.family, edit.serial));
+        let Ok(edit) = found.map(|index| &edits[index]) else { return };
+        if edit.sets & SETS_FIELD != 0 {
+            agent.own_field = edit.own_field;
+        }
+        if edit.sets & SETS_SPEED != 0 {
+            particle.spin = Particle::agent_spin(particle.spin, edit.speed);
+            particle.spin = PackedParticle::new(particle).spin();
+        }
+        if edit.sets & SETS_POSITION != 0 {
+            (tag.anchor, particle.position) = (edit.anchor, edit.anchor << 24);
+            particle.shift(edit.offset);
+        }
+    });
 }
 
 /// An impulse's `speed` and `radius` are the family's `mass` and `mass_per_cube`.

@@ -1,31 +1,27 @@
 //! Finds what a crowd should walk round: settled bodies, and its own jams.
 
+use rayon::prelude::*;
+
 use super::families;
-use crate::{backend::State, geometry::math::hash, layout::*};
+use crate::{backend::State, cpu::MIN_TASK, geometry::math::hash, layout::*};
 
 pub fn query_batch(state: &State, probe: &Probe, params: &Params) -> Vec<RawHit> {
+    let (all, families) = (&state.particles, families(&state.geometry, params));
     let settled = |(slot, (body, motion)): (u32, (&Body, &BodyMotion))| {
         let weighs = body.is(KINEMATIC) || body.is(DYNAMIC) && body.mass > RUBBLE_MASS;
         let hit = RawHit { slot, position: body.position(), rotation: body.rotation, ..RawHit::default() };
         (weighs && motion.linear.length() < RUBBLE_SPEED).then_some(hit)
     };
-    let jammed = |(agent, tag): (&Particle, &Tag)| {
-        let family = &families(&state.geometry, params)[agent.family as usize];
-        let distance = 1.0 - agent.velocity.length() / (JAMMED * agent.free_speed()).max(1e-6);
-        let position = tag.anchor.as_vec3() + agent.offset(tag);
-        let counts = family.walks()
-            && family.lives(agent, tag)
-            && distance > 0.0
-            && hash(tag.serial).is_multiple_of(probe.ignore);
-        counts.then(|| RawHit {
-            slot: NONE,
-            probe: agent.family,
-            part: tag.serial,
-            position,
-            distance,
-            ..RawHit::default()
-        })
+    let jammed = |((particle, tag), agent): ((&Particle, &Tag), &Agent)| {
+        let family = &families[particle.family as usize];
+        let distance = 1.0 - particle.velocity.length() / (JAMMED * particle.free_speed() * agent.pace).max(1e-6);
+        let is_held_up = distance > 0.0 && agent.way != glam::Vec3::ZERO && agent.stays_by == 0;
+        let counts = family.walks() && family.lives(particle, tag) && hash(tag.serial).is_multiple_of(probe.ignore);
+        let (probe, part, position) = (particle.family, tag.serial, particle.centre(tag));
+        (counts && is_held_up).then(|| RawHit { slot: NONE, probe, part, position, distance, ..RawHit::default() })
     };
-    let rubble = (0..).zip(state.bodies.iter().zip(&state.motions)).filter_map(settled);
-    rubble.chain(state.particles.old_particles.iter().zip(&state.particles.old_tags).filter_map(jammed)).collect()
+    let mut hits: Vec<_> = (0..).zip(state.bodies.iter().zip(&state.motions)).filter_map(settled).collect();
+    let agents = all.old_particles.par_iter().zip(&all.old_tags).zip(&all.old_agents);
+    hits.par_extend(agents.with_min_len(8 * MIN_TASK).filter_map(jammed));
+    hits
 }

@@ -1,9 +1,10 @@
-//! Reports the particles whose zones have changed, of the zones that count them. A particle is in a zone while its centre is.
+//! Reports the particles whose zones have changed, of the zones that count them. A particle is in a zone while its centre is;
+//! a person is while its axis, from feet to head, is there at the height of the zone's centre or as near as it comes.
 
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::families;
+use super::{families, is_within_fence};
 use crate::{
     backend::State,
     cpu::MIN_TASK,
@@ -18,14 +19,15 @@ pub fn changes(state: &mut State, params: &Params) -> Vec<RawEvent> {
     let zones_of = |particle: &Particle, tag: &Tag| {
         let family = &families[particle.family as usize];
         let own = particle.body(tag, family);
-        let (centre, pad) = (own.position(), ROUNDING * own.position().abs());
-        // One that is past the fence goes with the next sort.
-        let counts = !family.walks() && centre.cmpge(params.fence_low).all() && centre.cmple(params.fence_high).all();
-        tree::search(zones, centre - pad, centre + pad).filter(move |&slot| {
-            let zone = &bodies[slot as usize];
-            let beyond = ((zone.rotation.inverse() * own.relative_to(zone)).abs() - zone.half).max(Vec3::ZERO);
-            let is_inside = zone.kind == EVERYWHERE || beyond.length() <= zone.radius;
-            counts && zone.is(COUNTS_PARTICLES) && zone.mask & own.layers != 0 && is_inside
+        let (centre, reach) = (own.position(), Vec3::Y * if family.walks() { own.outer } else { 0.0 });
+        let (extent, kind) =
+            (reach + ROUNDING * centre.abs(), if family.walks() { COUNTS_PEOPLE } else { COUNTS_PARTICLES });
+        let counts = is_within_fence(centre, params) && particle.state & ARRIVED == 0;
+        tree::search(zones, centre - extent, centre + extent).filter(move |&slot| {
+            let (zone, from_zone) = (&bodies[slot as usize], own.relative_to(&bodies[slot as usize]));
+            let beyond = (zone.rotation.inverse() * (from_zone - from_zone.clamp(-reach, reach))).abs() - zone.half;
+            let is_inside = zone.kind == EVERYWHERE || beyond.max(Vec3::ZERO).length() <= zone.radius;
+            counts && zone.is(kind) && zone.mask & own.layers != 0 && is_inside
         })
     };
     let membership = |(particle, tag): (&Particle, &Tag)| {
@@ -39,6 +41,7 @@ pub fn changes(state: &mut State, params: &Params) -> Vec<RawEvent> {
         a: member.serial,
         b,
         part: member.family,
+        own: families[member.family as usize].walks().into(),
         ..RawEvent::default()
     };
     let mut events = Vec::new();

@@ -35,9 +35,18 @@ pub fn under_foot(b: &Piece, tolerance: f32) -> Option<Touch> {
         }
         TRIANGLE => ray_and_triangle(b, Vec3::NEG_Y, tolerance),
         CYLINDER => ray_and_faces(Cylinder::of(b).facets_on(Vec3::ZERO, Vec3::NEG_Y), Vec3::NEG_Y, tolerance),
-        _ => ray_and_faces(b.facets(), Vec3::NEG_Y, tolerance),
+        _ => level_top(b).or_else(|| ray_and_faces(b.facets(), Vec3::NEG_Y, tolerance)),
     };
     touch.filter(|touch| touch.distance > 0.0)
+}
+
+/// A short cut for the commonest floor: an upright box whose top is right under the origin.
+#[inline]
+fn level_top(b: &Piece) -> Option<Touch> {
+    let is_over = |axis: Vec3| axis.y == 0.0 && axis.dot(b.position).abs() < axis.length_squared();
+    let distance = -b.position.y - b.map.y_axis.y.abs();
+    let is_hit = b.kind == BOX && is_over(b.map.x_axis) && is_over(b.map.z_axis) && distance > 0.0;
+    is_hit.then_some(Touch { distance, normal: Vec3::Y, point: Vec3::NEG_Y * distance })
 }
 
 fn ray_and_triangle(b: &Piece, direction: Vec3, tolerance: f32) -> Option<Touch> {

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::wkt::{self, Polygon};
+use super::{
+    region::{HAIRLINE, Region},
+    wkt::{self, Polygon},
+};
 use crate::{
     Result,
     scene::{check::Check, limits},
@@ -14,21 +17,24 @@ use crate::{
 #[derive(Debug, Clone)]
 pub struct Area(pub(crate) Arc<[Polygon]>);
 
+/// m²: a ring may cross itself in a loop of up to this, as a slip of the pen does.
+const SMALL_LOOP: f64 = 0.01;
+
 pub type Segment = [DVec2; 2];
 
-fn segments(polygon: &Polygon) -> impl Iterator<Item = Segment> + Clone {
+pub fn segments(polygon: &Polygon) -> impl Iterator<Item = Segment> + Clone {
     polygon.iter().flat_map(|ring| ring.windows(2).map(|ends| [ends[0], ends[1]])).filter(|[from, to]| from != to)
 }
 
 /// The shares of two segments at which their lines cross.
-fn crossing([p, p_end]: Segment, [q, q_end]: Segment) -> Option<(f64, f64)> {
+pub fn crossing([p, p_end]: Segment, [q, q_end]: Segment) -> Option<(f64, f64)> {
     let (d, e) = (p_end - p, q_end - q);
     let skew = d.perp_dot(e);
     (skew.abs() > 1e-12 * d.length() * e.length()).then(|| ((q - p).perp_dot(e) / skew, (q - p).perp_dot(d) / skew))
 }
 
-/// Visits each two segments whose spans of u overlap.
-fn for_neighbours(segments: &[Segment], mut visit: impl FnMut(usize, usize)) {
+/// Visits each two segments whose spans of u come within `margin` of each other.
+pub fn for_neighbours(segments: &[Segment], margin: f64, mut visit: impl FnMut(usize, usize)) {
     let span =
         |index: usize| (segments[index][0].x.min(segments[index][1].x), segments[index][0].x.max(segments[index][1].x));
     let mut order: Vec<_> = (0..segments.len()).collect();
@@ -36,7 +42,7 @@ fn for_neighbours(segments: &[Segment], mut visit: impl FnMut(usize, usize)) {
     for (place, &first) in order.iter().enumerate() {
         order[place + 1..]
             .iter()
-            .take_while(|&&other| span(other).0 <= span(first).1)
+            .take_while(|&&other| span(other).0 <= span(first).1 + margin)
             .for_each(|&other| visit(first, other));
     }
 }
@@ -68,29 +74,22 @@ impl Area {
                 Check::new("area", "")
                     .fault("wkt", format!("must have a polygon, and at most {} points", limits::PLAN_POINTS))
             })?;
-        for polygon in &polygons {
-            for ring in polygon {
-                if let Some(&far) = ring.iter().find(|point| !point.abs().cmple(DVec2::splat(limits::COORDINATE)).all())
-                {
-                    return Err(fault("a point is out of range", far));
-                }
-                if ring.first() != ring.last() {
-                    return Err(fault("a ring does not end where it starts,", ring[0]));
-                }
+        for ring in polygons.iter_mut().flatten() {
+            if let Some(&far) = ring.iter().find(|point| !point.abs().cmple(DVec2::splat(limits::COORDINATE)).all()) {
+                return Err(fault("a point is out of range", far));
             }
-            let (sides, mut crossed) = (segments(polygon).collect::<Vec<_>>(), None);
-            let is_within = |share: f64| (1e-6..1.0 - 1e-6).contains(&share);
-            for_neighbours(&sides, |a, b| {
-                let share = crossing(sides[a], sides[b]).filter(|&(along, other)| is_within(along) && is_within(other));
-                crossed = crossed.or(share.map(|(along, _)| sides[a][0].lerp(sides[a][1], along)));
-            });
-            crossed.map_or(Ok(()), |at| Err(fault("an outline crosses itself", at)))?;
-            let twice_area = |ring: &[DVec2]| {
-                ring.windows(2).map(|ends| (ends[0] - ring[0]).perp_dot(ends[1] - ring[0])).sum::<f64>()
-            };
-            if twice_area(&polygon[0]).abs() < 1e-9 {
-                return Err(fault("a polygon has no area", polygon[0][0]));
+            let last = ring.len() - 1;
+            if ring[0].distance(ring[last]) > HAIRLINE {
+                return Err(fault("a ring does not end where it starts,", ring[0]));
             }
+            ring[last] = ring[0];
+            ring.dedup();
+            large_loop(ring).map_or(Ok(()), |at| Err(fault("an outline crosses itself", at)))?;
+        }
+        let first = polygons[0][0][0];
+        polygons.retain(|polygon| swept(&polygon[0]).last().is_some_and(|area| area.abs() > 1e-9));
+        if polygons.is_empty() {
+            return Err(fault("a polygon has no area", first));
         }
         Ok(Self(polygons.into()))
     }
@@ -100,46 +99,33 @@ impl Area {
         self.0.iter().flatten().flatten().fold([DVec2::MAX, DVec2::MIN], |[low, high], &at| [low.min(at), high.max(at)])
     }
 
-    /// The stretches of u that lie inside, along the line at `v`. They may overlap.
-    pub(crate) fn spans(&self, v: f64) -> Vec<[f64; 2]> {
-        let spans = self.0.iter().flat_map(|polygon| {
-            let crossed = segments(polygon).filter(|[from, to]| (from.y > v) != (to.y > v));
-            let mut ends: Vec<_> =
-                crossed.map(|[from, to]| from.x + (v - from.y) * (to.x - from.x) / (to.y - from.y)).collect();
-            ends.sort_by(f64::total_cmp);
-            ends.as_chunks().0.to_vec()
-        });
-        spans.collect()
-    }
-
+    /// For many points, a `Region` is quicker.
     pub(crate) fn contains(&self, point: DVec2) -> bool {
-        self.spans(point.y).iter().any(|&[from, to]| (from..to).contains(&point.x))
+        Region::new(self).contains(point)
     }
+}
 
-    /// The border between inside and outside. Where polygons meet or overlap there is none.
-    pub(crate) fn outline(&self) -> Vec<Segment> {
-        let sides: Vec<_> = self.0.iter().flat_map(segments).collect();
-        if self.0.len() == 1 {
-            return sides;
-        }
-        let mut cuts = vec![vec![0.0, 1.0]; sides.len()];
-        for_neighbours(&sides, |a, b| {
-            let meets = |share: f64| (-1e-9..1.0 + 1e-9).contains(&share);
-            if let Some((along, other)) =
-                crossing(sides[a], sides[b]).filter(|&(along, other)| meets(along) && meets(other))
-            {
-                cuts[a].push(along);
-                cuts[b].push(other);
-            }
-        });
-        let pieces = sides.iter().zip(&mut cuts).flat_map(|([from, to], cuts)| {
-            cuts.sort_by(f64::total_cmp);
-            cuts.windows(2).map(|shares| [from.lerp(*to, shares[0]), from.lerp(*to, shares[1])])
-        });
-        let is_border = |[from, to]: &Segment| {
-            let (middle, aside) = (from.midpoint(*to), (to - from).normalize_or_zero().perp() * 1e-4);
-            from.distance(*to) > 1e-6 && self.contains(middle + aside) != self.contains(middle - aside)
-        };
-        pieces.filter(is_border).collect()
+/// The signed area that the line from a ring's first point has swept on reaching each point.
+fn swept(ring: &[DVec2]) -> Vec<f64> {
+    let mut areas = vec![0.0];
+    for ends in ring.windows(2) {
+        areas.push(areas[areas.len() - 1] + (ends[0] - ring[0]).perp_dot(ends[1] - ring[0]) / 2.0);
     }
+    areas
+}
+
+/// A point at which a ring crosses itself with a real area on each side, so that its inside is in doubt.
+fn large_loop(ring: &[DVec2]) -> Option<DVec2> {
+    let (sides, areas): (Vec<_>, _) = (ring.windows(2).map(|ends| [ends[0], ends[1]]).collect(), swept(ring));
+    let (is_within, mut found) = (|share: f64| (1e-6..1.0 - 1e-6).contains(&share), None);
+    for_neighbours(&sides, 0.0, |a, b| {
+        let (a, b) = (a.min(b), a.max(b));
+        if let Some((share, _)) = crossing(sides[a], sides[b]).filter(|&(a, b)| is_within(a) && is_within(b)) {
+            let at = sides[a][0].lerp(sides[a][1], share);
+            let fan = |from: DVec2, to: DVec2| (from - ring[0]).perp_dot(to - ring[0]) / 2.0;
+            let inner = fan(at, ring[a + 1]) + (areas[b] - areas[a + 1]) + fan(ring[b], at);
+            found = found.or((inner.abs().min((areas[sides.len()] - inner).abs()) > SMALL_LOOP).then_some(at));
+        }
+    });
+    found
 }

@@ -11,6 +11,9 @@ use crate::{
     scene::{check::Check, limits},
 };
 
+/// Seconds. At the highest rate, its steps still fit in 31 bits.
+const MOST_DELAY: f64 = 2e4;
+
 /// A `[[crowd.group]]` of a scene: people who share a name and their goals.
 #[derive(Debug, Clone)]
 pub struct Group {
@@ -27,6 +30,9 @@ pub struct Group {
     pub(crate) mask: u32,
     /// People a second, and the seconds at which they start and stop coming.
     pub(crate) flow: Option<(f64, f64, Option<f64>)>,
+    pub(crate) storey: Option<Arc<str>>,
+    /// The least and most seconds.
+    pub(crate) delay: (f64, f64),
 }
 
 #[derive(Debug, Clone)]
@@ -51,6 +57,8 @@ impl Group {
             layers: 1,
             mask: u32::MAX,
             flow: None,
+            storey: None,
+            delay: (0.0, 0.0),
         }
     }
 
@@ -77,7 +85,15 @@ impl Group {
         Self { flow: Some((per_second, start, stop)), ..self }
     }
 
+    /// Has each person stand for a time before setting out, drawn evenly between these seconds.
+    #[must_use]
+    pub fn delay(self, least: f64, most: f64) -> Self {
+        Self { delay: (least, most), ..self }
+    }
+
     setters! {
+        /// The name of the storey that they start on. The default is `ground`.
+        storey: &str as Arc<str>,
         /// The name in outputs and for actions.
         name: &str,
         /// The mean of their free speeds, in m/s. The default is 1.34.
@@ -145,6 +161,8 @@ impl Group {
             check.that(self.flow.is_none(), "per_second", "needs an `area` for people to come from")?;
             positions.iter().try_for_each(|at| check.vector("positions", at.extend(0.0), limits::COORDINATE))?;
         }
+        check.within("delay", self.delay.0, 0.0..=MOST_DELAY)?;
+        check.within("delay", self.delay.1, self.delay.0..=MOST_DELAY)?;
         let (per_second, start, stop) = self.flow.unwrap_or_default();
         check.within("per_second", per_second, 0.0..=1e6)?;
         check.within("start", start, limits::TIME)?;

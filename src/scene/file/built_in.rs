@@ -26,6 +26,9 @@ const FILES: &[(&str, &str)] = embed![
     "machines.toml",
     "stadium.toml",
     "evacuation.toml",
+    "office.toml",
+    "office-floor.wkt",
+    "office-ground.wkt",
 ];
 
 /// Each scene's name, and the comment on its first line.

@@ -1,31 +1,46 @@
-//! `[crowd]`, with its goals and groups.
+//! `[crowd]`, with its storeys, stairs, goals, lines and groups.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use glam::DVec2;
 
 use super::{
     assets::Assets,
     fault::Result,
-    item::{Either, Item},
+    item::{Either, Item, Table},
     values,
 };
-use crate::{Area, Crowd, Error, Group};
+use crate::{Area, Crowd, Error, FlowLine, Goal, Group, Stair, Storey};
 
-pub fn crowd(item: &Item, assets: &Assets) -> Result<Crowd> {
+/// `names` are those of the scene's bodies and characters.
+pub fn crowd(item: &Item, assets: &Assets, names: &BTreeSet<&str>) -> Result<Crowd> {
     let mut crowd = Crowd::new();
-    let groups = item.table(|table| {
+    let [storeys, stairs, goals, lines, groups] = item.table(|table| {
         crowd.walkable = table.optional("walkable").map(|item| area(&item, assets)).transpose()?;
         table.fill("wall_height", &mut crowd.wall_height)?;
         table.fill("cell", &mut crowd.cell)?;
         table.fill("level", &mut crowd.level)?;
-        for goal in table.tables("goal")? {
-            crowd.goals.push(
-                goal.table(|table| Ok((table.required("name")?.read()?, area(&table.required("area")?, assets)?)))?,
-            );
-        }
-        table.tables("group")
+        let mut list = |key| table.tables(key);
+        Ok([list("storey")?, list("stair")?, list("goal")?, list("line")?, list("group")?])
     })?;
+    for (index, item) in storeys.iter().enumerate() {
+        crowd.storeys.push(storey(item, assets)?);
+        crowd.validate_storey(index).map_err(|error| item.blame(error))?;
+    }
+    for item in stairs {
+        let stair = stair(&item)?;
+        crowd.validate_stair(&stair).map_err(|error| item.blame(error))?;
+        crowd.stairs.push(stair);
+    }
+    for item in goals {
+        let goal = goal(&item, assets)?;
+        crowd.validate_goal(&goal).and_then(|()| goal.validate_target(names)).map_err(|error| item.blame(error))?;
+        crowd.goals.push(goal);
+    }
+    for (index, item) in lines.iter().enumerate() {
+        crowd.lines.push(line(item)?);
+        crowd.validate_line(index).map_err(|error| item.blame(error))?;
+    }
     crowd.validate().map_err(|error| item.blame(error))?;
     for item in groups {
         let group = group(&item, assets)?;
@@ -33,6 +48,50 @@ pub fn crowd(item: &Item, assets: &Assets) -> Result<Crowd> {
         crowd.groups.push(group);
     }
     Ok(crowd)
+}
+
+fn text(table: &mut Table, key: &'static str) -> Result<Arc<str>> {
+    table.required(key)?.read()
+}
+
+fn storey(item: &Item, assets: &Assets) -> Result<Storey> {
+    item.table(|table| {
+        let walkable = table.optional("walkable").map(|item| area(&item, assets)).transpose()?;
+        Ok(Storey { walkable, ..Storey::new(&text(table, "name")?, table.required("elevation")?.read()?) })
+    })
+}
+
+fn stair(item: &Item) -> Result<Stair> {
+    item.table(|table| {
+        let (foot, head) = (table.required("foot")?.read::<[[f64; 2]; 2]>()?, table.required("head")?.read()?);
+        let mut stair = Stair::new(&text(table, "from")?, foot, &text(table, "to")?, head);
+        table.fill("name", &mut stair.name)?;
+        table.fill("speed_up", &mut stair.speed_up)?;
+        table.fill("speed_down", &mut stair.speed_down)?;
+        Ok(stair)
+    })
+}
+
+fn goal(item: &Item, assets: &Assets) -> Result<Goal> {
+    item.table(|table| {
+        let name = text(table, "name")?;
+        let mut goal = match table.either("area", "follow")? {
+            Either::First(item) => Goal::area(&name, area(&item, assets)?),
+            Either::Second(item) => Goal::follow(&name, &item.read::<Arc<str>>()?, table.required("radius")?.read()?),
+        };
+        table.fill("storey", &mut goal.storey)?;
+        table.fill("stay", &mut goal.stay)?;
+        Ok(goal)
+    })
+}
+
+fn line(item: &Item) -> Result<FlowLine> {
+    item.table(|table| {
+        let (from, to) = (table.required("from")?.read::<[f64; 2]>()?, table.required("to")?.read::<[f64; 2]>()?);
+        let mut line = FlowLine::new(&text(table, "name")?, from, to);
+        table.fill("storey", &mut line.storey)?;
+        Ok(line)
+    })
 }
 
 fn area(item: &Item, assets: &Assets) -> Result<Area> {
@@ -68,6 +127,10 @@ fn group(item: &Item, assets: &Assets) -> Result<Group> {
         };
         group.goals = names(&table.required("goal")?)?;
         table.fill("name", &mut group.name)?;
+        table.fill("storey", &mut group.storey)?;
+        if let Some(item) = table.optional("delay") {
+            group.delay = if item.list().is_some() { item.read()? } else { [item.read::<f64>()?; 2] }.into();
+        }
         table.fill("speed", &mut group.speed)?;
         table.fill("speed_sd", &mut group.speed_sd)?;
         table.fill("radius", &mut group.radius)?;

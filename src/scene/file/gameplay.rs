@@ -24,6 +24,7 @@ pub fn ray(item: &Item, assets: &mut Assets) -> Result<(Arc<str>, Query)> {
         table.fill("rotation", &mut query.rotation)?;
         query.mask = table.optional("mask").as_ref().map_or(Ok(query.mask), values::layers)?;
         table.fill("particles", &mut query.particles)?;
+        table.fill("people", &mut query.people)?;
         Ok(query)
     })?;
     query.validate(Check::new("ray", &name)).map_err(|error| item.blame(error))?;

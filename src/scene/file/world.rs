@@ -61,8 +61,8 @@ pub fn scene(root: &Item, assets: &mut Assets) -> Result<Scene> {
         particles.widen(sizes).map_err(|error| item.blame(error))
     };
     scene.all_particles().zip(with_radius).try_fold(Sizes::default(), widen)?;
-    scene.crowd = crowd.map(|item| super::crowd::crowd(&item, assets)).transpose()?;
     scene.characters = lists["character"].iter().map(character::character).collect::<Result<_>>()?;
+    scene.crowd = crowd.map(|item| super::crowd::crowd(&item, assets, &scene.body_names())).transpose()?;
     scene.rays = lists["ray"].iter().map(|item| gameplay::ray(item, assets)).collect::<Result<_>>()?;
 
     // What refers to other things by name comes last.
@@ -130,6 +130,7 @@ impl Read for EventFilter {
             table.fill("impacts", &mut filter.impacts)?;
             table.fill("losses", &mut filter.losses)?;
             table.fill("arrivals", &mut filter.arrivals)?;
+            table.fill("people", &mut filter.people)?;
             filter.layers = table.optional("layers").as_ref().map_or(Ok(filter.layers), values::layers)?;
             table.fill("min_impulse", &mut filter.min_impulse)
         })?;

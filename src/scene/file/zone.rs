@@ -27,6 +27,8 @@ pub fn zone(item: &Item, assets: &mut Assets) -> Result<Zone> {
         }
         zone.wind = table.optional("wind").map(|item| wind(&item, assets)).transpose()?;
         zone.water = table.optional("water").map(|item| water(&item, assets)).transpose()?;
+        table.fill("count_people", &mut zone.count_people)?;
+        table.fill("report_people", &mut zone.report_people)?;
         table.fill("count_particles", &mut zone.count_particles)?;
         table.fill("report_particles", &mut zone.report_particles)
     })?;

@@ -40,6 +40,8 @@ pub struct Zone {
     pub(crate) water: Option<Water>,
     pub(crate) count_particles: bool,
     pub(crate) report_particles: bool,
+    pub(crate) count_people: bool,
+    pub(crate) report_people: bool,
 }
 
 impl Zone {
@@ -65,6 +67,8 @@ impl Zone {
             water: None,
             count_particles: false,
             report_particles: false,
+            count_people: false,
+            report_people: false,
         }
     }
 
@@ -94,6 +98,11 @@ impl Zone {
         count_particles: bool,
         /// Whether it counts them, and gives an event for each that enters or leaves, whatever the world listens for.
         report_particles: bool,
+        /// As [`count_particles`](Self::count_particles), for the people of a crowd and
+        /// [`World::people_in`](crate::World::people_in). A person is inside from the feet to the head.
+        count_people: bool,
+        /// As [`report_particles`](Self::report_particles), for people.
+        report_people: bool,
     }
 
     /// Accelerates bodies toward a point of the world, in m/s². A negative acceleration repels.
@@ -129,6 +138,10 @@ impl Zone {
 
     pub(crate) fn notices_particles(&self) -> bool {
         self.count_particles || self.report_particles
+    }
+
+    pub(crate) fn notices_people(&self) -> bool {
+        self.count_people || self.report_people
     }
 
     /// Whether what it does to a thing at rest changes with time.

@@ -44,6 +44,8 @@ mirror! {
     };
     ZoneMembers as MembersForm {
         inside: BTreeMap<(BodyId, ZoneId), bool>, counts: BTreeMap<ZoneId, (Arc<str>, u64)>, in_use: bool,
+        #[serde(default)]
+        people: BTreeMap<ZoneId, u64>,
     };
     // The two that are left out here are fields of the saved world itself.
     Timeline as TimelineForm {

@@ -5,6 +5,7 @@ mod crowd;
 mod forms;
 mod joints;
 mod log;
+mod routes;
 mod slots;
 mod sources;
 
@@ -131,7 +132,7 @@ impl Saved {
             emitters: sources.clone(),
             emitters_added: *added,
             characters: Cast::new(characters, registry),
-            crowd: crowd.as_ref().and_then(|crowd| People::new(crowd, registry.static_changes)),
+            crowd: crowd.as_ref().map(|crowd| People::new(crowd, &state.particles.old_agents, registry.static_changes)),
             out_of_bounds: Asked(out_of_bounds.0.clone()),
             sensors: queries.sensors.clone(),
             timeline: Timeline { actions: timeline.actions.clone(), deaths: timeline.deaths.clone(), ..*timeline },
@@ -181,7 +182,8 @@ impl Saved {
         let mut bodies = Bodies { edited, out_of_bounds, ..slots.restore(groups, &mut baker, &context, &mut state)? };
         let joints = joints.restore(shelves, &mut state)?;
         (state.particles.old_particles, state.particles.old_tags) = sources::particles(&particles, &families)?;
-        let crowd = crowd.map(|people| people.restore(&mut bodies.registry, &families, steps)).transpose()?;
+        let crowd = crowd.map(|people| people.restore(&mut bodies.registry, &families, &context, &mut state.particles));
+        let crowd = crowd.transpose()?;
         crowd::validate_walkers(&families, crowd.as_ref())?;
         let characters = characters.restore(&bodies.registry, &mut baker, steps)?;
         let mut events = log.restore(filter, refiltered);
@@ -206,6 +208,10 @@ impl Saved {
             timeline: Timeline { prepared, owed, ..timeline },
             baker, context, bodies, joints, crowd, characters, events,
         };
+        if world.crowd.as_ref().is_some_and(|crowd| crowd.routes.floors.is_empty()) {
+            world.send_all()?;
+            world.crowd_editor()?.find_routes()?;
+        }
         world.send_all().map(|()| world)
     }
 

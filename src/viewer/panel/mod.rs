@@ -12,7 +12,7 @@ use super::{
     source::Source,
 };
 use crate::{
-    Coloring, Result, SceneFile,
+    Coloring, Result, SceneFile, World,
     render::{Insight, Typical},
 };
 
@@ -70,6 +70,7 @@ impl Panel {
         commands.extend(transport(ui, playback));
         section(ui, "Look", true, |ui| {
             self.look(ui, typical);
+            self.storey_picker(ui, &playback.session.world);
             Ok(())
         })?;
         section(ui, "Counts", true, |ui| self.figures.counts(ui, playback))?;
@@ -84,6 +85,21 @@ impl Panel {
             keys(ui, playback.is_game());
             Ok(())
         })
+    }
+
+    fn storey_picker(&mut self, ui: &mut Ui, world: &World) {
+        let (storeys, shown) = (world.storeys(), &mut self.insight.elevation);
+        if storeys.len() < 2 {
+            return;
+        }
+        let name = storeys.iter().find(|storey| Some(storey.elevation) == *shown).map_or("all", |storey| &storey.name);
+        ComboBox::from_label("storey").selected_text(name).show_ui(ui, |ui| {
+            ui.selectable_value(shown, None, "all");
+            storeys
+                .iter()
+                .rev()
+                .for_each(|storey| _ = ui.selectable_value(shown, Some(storey.elevation), &*storey.name));
+        });
     }
 
     fn look(&mut self, ui: &mut Ui, typical: Typical) {

@@ -29,7 +29,7 @@ impl FeatureCounts {
             }
             Occupant::Zone(zone) => {
                 let unsteady = if zone.is_unsteady() { HAS_UNSTEADY_ZONES } else { 0 };
-                let counting = if zone.notices_particles() { HAS_PARTICLE_ZONES } else { 0 };
+                let counting = if zone.notices_particles() || zone.notices_people() { HAS_PARTICLE_ZONES } else { 0 };
                 HAS_ZONES | zone.shape.as_ref().map_or(0, of_shape) | unsteady | counting
             }
         };

@@ -1,20 +1,33 @@
 //! A crowd at work: its groups, their arrivals, and the agents as they stand.
 
+mod density;
 mod editor;
+mod events;
+mod rerouting;
 mod routes;
 
-pub use editor::CrowdEditor;
-use glam::{DVec3, Vec3};
-pub use routes::{Routes, TrafficTask};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Event, EventKind, ParticleState, particles::families::Families, queries::Asked};
-use crate::{BodyId, Crowd, Group, layout::RawEvent};
+pub use density::{DensityCell, DensityMap};
+pub use editor::CrowdEditor;
+pub use events::{Crossings, LineFlow};
+use glam::{DVec3, Vec3};
+pub use rerouting::Rerouting;
+pub use routes::{Field, Routes};
+
+use super::{ParticleState, particles::families::Families, queries::Asked};
+use crate::{
+    BodyId, Crowd, Group, Result,
+    backend::Engine,
+    layout::{AgentEdit, Command},
+};
 
 /// A person at one instant.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct AgentState {
-    /// Which person. [`World::name`](crate::World::name) takes it; edits are for bodies alone.
+    /// Which person. [`World::name`](crate::World::name) takes it, and so do
+    /// [`World::set_agent_goal`](crate::World::set_agent_goal) and its like.
     pub id: BodyId,
     /// The capsule's centre.
     pub position: DVec3,
@@ -55,10 +68,18 @@ pub struct CrowdState {
     pub members: Vec<(u32, u64)>,
     pub arrived: u64,
     pub last_arrival: u64,
-    /// The last query batch of rubble and jams.
+    /// One for each line.
+    pub crossings: Vec<Crossings>,
+    /// Each person and body whose contact has begun and not ended.
+    pub touching: BTreeSet<(BodyId, BodyId)>,
+    /// The last query batch of rubble and jams, and that of the goals that move.
     pub query_batch: Asked,
-    /// `None` only until they are first found.
-    pub routes: Option<Routes>,
+    pub target_batch: Asked,
+    pub routes: Routes,
+    /// For the first groups or all of them, the places at which a source's people appear.
+    pub source_sites: Vec<Vec<Vec3>>,
+    /// By family and serial: those that the backend has yet to get.
+    pub edits: BTreeMap<(u32, u32), AgentEdit>,
 }
 
 impl CrowdState {
@@ -71,7 +92,12 @@ impl CrowdState {
             arrived: 0,
             last_arrival: 0,
             query_batch: Asked::default(),
-            routes: None,
+            crossings: vec![Crossings::default(); crowd.lines.len()],
+            touching: BTreeSet::new(),
+            target_batch: Asked::default(),
+            routes: Routes::default(),
+            source_sites: Vec::new(),
+            edits: BTreeMap::new(),
         }
     }
 
@@ -92,15 +118,12 @@ impl CrowdState {
         }
     }
 
-    /// Counts the arrivals that a step reported, and gives their events in a repeatable order.
-    pub fn arrive(&mut self, step: u64, mut raw: Vec<RawEvent>, families: &Families) -> impl Iterator<Item = Event> {
-        if !raw.is_empty() {
-            (self.arrived, self.last_arrival) = (self.arrived + raw.len() as u64, step);
-        }
-        raw.sort_by_key(|event| (event.b, event.a));
-        raw.into_iter().filter_map(move |raw| {
-            let (agent, goal) = (families.get(raw.b)?.id(raw.a), self.definition.goals[raw.part as usize].0.clone());
-            Some(Event { step, kind: EventKind::Arrive { agent, goal } })
-        })
+    pub fn queue(&mut self, edit: AgentEdit) {
+        self.edits.insert((edit.family, edit.serial), edit);
+    }
+
+    pub fn send(&mut self, engine: &mut Engine) -> Result<()> {
+        let edits: Vec<_> = std::mem::take(&mut self.edits).into_values().collect();
+        if edits.is_empty() { Ok(()) } else { engine.run_command(Command::AgentEdits(edits)) }
     }
 }

@@ -1,140 +1,131 @@
-//! Keeps a crowd's flow fields true to its goals, the statics, the rubble and its own jams.
+//! A crowd's floors and flow fields, and their tables in the geometry buffer.
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 
-use super::{CrowdEditor, CrowdState};
+use super::rerouting::Rerouting;
 use crate::{
-    Result, Settings,
-    bake::{self, Section},
-    layout::{Body, Chart, Geometry, NONE, PROBE_TRAFFIC, Probe},
+    Crowd, Result,
+    layout::*,
+    memory,
     navigation::{
-        field::Field,
-        floor::{Build, Floor, Ground},
+        STOREY_REACH,
+        floor::Floor,
+        from_plan,
+        march::{March, Scratch},
         traffic::Traffic,
     },
-    world::particles::families::Families,
 };
 
-/// Seconds from one query batch of the traffic to the next, on a floor of up to this many cells; more take longer.
-const QUERY_PERIOD: f64 = 1.5;
-const PROMPT_CELLS: f64 = 4e5;
-/// About the most agents that a query batch looks at.
-const SAMPLE: u64 = 10_000;
+#[derive(Clone)]
+pub struct Field {
+    /// The index of its floor, and those of its goals.
+    pub floor: u32,
+    pub goals: Vec<u8>,
+    /// One for each cell; none while nobody follows it.
+    pub words: Vec<u32>,
+    /// Where each of its goals that move was when it was last begun.
+    pub targets: Vec<(u8, Vec3)>,
+    /// One person has been sent along it, so it is kept.
+    pub is_personal: bool,
+    /// The traffic has changed since it was last begun.
+    pub is_outdated: bool,
+}
 
+impl Field {
+    /// How many words one has on a floor: a whole number of rows, and never none.
+    pub fn length(floor: &Floor) -> usize {
+        floor.cells.len().max(1).next_multiple_of(4)
+    }
+}
+
+/// Floors and fields are only ever added, since agents know them by index.
+#[derive(Default)]
 pub struct Routes {
-    pub floor: Floor,
-    /// The count of changes to the statics when the floor was found.
+    /// One for each size of person.
+    pub floors: Vec<Floor>,
+    pub traffic: Vec<Traffic>,
+    /// The count of changes to the statics when the floors were found.
     pub statics: u64,
-    pub traffic: Traffic,
-    /// One for each set of goals that a group has.
     pub fields: Vec<Field>,
+    pub goals: Vec<GoalEntry>,
+    /// Where each goal that moves was last seen.
+    pub targets: Vec<(u8, Vec3)>,
+    pub rerouting: Rerouting,
 }
 
 impl Routes {
-    pub fn index_of(&self, goals: &[u8]) -> usize {
-        self.fields.iter().position(|field| field.goals == goals).expect("each group's goals have a field")
-    }
-
-    pub fn push_chart(&self, geometry: &mut Geometry) {
-        let (lattice, [columns, rows]) = (&self.floor.lattice, self.floor.lattice.size.as_uvec2().to_array());
-        let (corner, stride) = (Vec3::new(lattice.corner.x, 0.0, lattice.corner.y), (columns * rows).div_ceil(4));
-        geometry.push(&[Chart { corner, cell: lattice.cell, columns, rows, stride, pad: 0 }]);
-        self.fields.iter().for_each(|field| _ = geometry.push(&field.words));
-    }
-}
-
-/// What a crowd does about its traffic before a step.
-pub enum TrafficTask {
-    /// Asks the backend where the rubble and the jams are.
-    QueryBatch(Probe),
-    /// Acts on the answer, in which one agent stands for this many.
-    Reroute { one_in: u32 },
-}
-
-impl CrowdState {
-    /// Traffic is asked for now and then, and acted on a fixed number of steps later, which keeps the run repeatable.
-    pub fn traffic_task(&self, families: &Families, steps: u64, settings: &Settings) -> Option<TrafficTask> {
-        let cells = self.routes.as_ref()?.floor.lattice.len();
-        let (late, seconds) = (settings.lag() + 1, QUERY_PERIOD * (cells as f64 / PROMPT_CELLS).max(1.0));
-        let period = settings.step_at(seconds).max(2 * late);
-        let one_in = self.people(families).div_ceil(SAMPLE).clamp(1, 1 << 20) as u32;
-        // The first comes half a period in, when people have got going.
-        match (steps + period / 2) % period {
-            0 => Some(TrafficTask::QueryBatch(Probe { mode: PROBE_TRAFFIC, ignore: one_in, ..Probe::default() })),
-            since => (since == late).then_some(TrafficTask::Reroute { one_in }),
+    /// The index of a field, which may be new and have no words yet.
+    pub fn field_for(&mut self, floor: u32, goals: Vec<u8>) -> u32 {
+        let known = self.fields.iter().position(|field| field.floor == floor && field.goals == goals);
+        if known.is_none() {
+            let (words, targets) = (Vec::new(), Vec::new());
+            self.fields.push(Field { floor, goals, words, targets, is_personal: false, is_outdated: false });
         }
-    }
-}
-
-impl CrowdEditor<'_> {
-    /// Makes whatever of the floor and the fields is missing or out of date, and points each family at its field.
-    pub(super) fn find_routes(&mut self) -> Result<()> {
-        let (crowd, registry) = (&self.crowd.definition, self.registry);
-        let least = Build { radius: 0.0, height: 0.0, mask: 0 };
-        let largest =
-            crowd.groups.iter().map(|group| Build { radius: group.radius, height: group.height, mask: group.mask });
-        let build = largest.fold(least, |a, b| Build {
-            radius: a.radius.max(b.radius),
-            height: a.height.max(b.height),
-            mask: a.mask | b.mask,
-        });
-        if self
-            .crowd
-            .routes
-            .as_ref()
-            .is_none_or(|routes| routes.floor.build != build || routes.statics != registry.static_changes)
-        {
-            let (geometry, record) = (&*self.baker.geometry, |slot: u32| registry.record(slot));
-            let floor = Floor::new(
-                crowd,
-                &Ground { geometry, tree: geometry.tree(self.context.sections.fixed_tree), record: &record, build },
-                self.context.origin,
-            )?;
-            let routes =
-                Routes { floor, statics: registry.static_changes, traffic: Traffic::default(), fields: Vec::new() };
-            self.crowd.routes = Some(routes);
-        }
-        let wanted = crowd
-            .groups
-            .iter()
-            .map(|group| crowd.goals_named(&group.goals, group.check()))
-            .collect::<Result<Vec<_>>>()?;
-        let routes = self.crowd.routes.as_mut().expect("they have just been made");
-        routes.fields.retain(|field| wanted.contains(&field.goals));
-        let mut missing: Vec<_> =
-            wanted.iter().filter(|goals| routes.fields.iter().all(|field| field.goals != **goals)).cloned().collect();
-        missing.sort();
-        missing.dedup();
-        routes.fields.extend(Field::for_goals(&routes.floor, &routes.traffic, missing)?);
-        for (goals, &(family, _)) in wanted.iter().zip(&self.crowd.members) {
-            self.families.get_mut(family).into_iter().for_each(|lineage| lineage.field = routes.index_of(goals) as u32);
-        }
-        self.baker.invalidate(Section::Chart);
-        Ok(())
+        known.unwrap_or(self.fields.len() - 1) as u32
     }
 
-    /// Takes in the last query batch of the traffic, and makes the flow fields again if it has changed.
-    pub fn reroute(&mut self, one_in: u32) -> Result<()> {
-        let query_batch = std::mem::take(&mut self.crowd.query_batch);
-        let (mut rubble, mut jams) = (Vec::new(), Vec::new());
-        for (id, hit) in query_batch.answer().unwrap_or_default() {
-            if hit.slot == NONE {
-                jams.push((hit.position.xz(), hit.distance * one_in as f32));
-            } else if let Ok((_, body)) = self.registry.body(*id) {
-                let (tile, offset) = bake::split(hit.position.as_dvec3());
-                rubble.push(Body { tile, offset, rotation: hit.rotation, ..self.baker.template(body) });
+    pub fn targets_of(targets: &[(u8, Vec3)], field: &Field) -> Vec<(u8, Vec3)> {
+        targets.iter().filter(|(goal, _)| field.goals.contains(goal)).copied().collect()
+    }
+
+    /// Makes at once the words that these fields and the personal ones lack, and drops those of the others. Returns
+    /// whether anything changed.
+    pub fn keep_fields(&mut self, used: &[u32]) -> Result<bool> {
+        let (Self { floors, traffic, fields, targets, rerouting, .. }, mut missing) = (self, Vec::new());
+        let mut has_dropped = false;
+        for (index, field) in (0..).zip(fields) {
+            let is_used = field.is_personal || used.contains(&index);
+            if is_used && field.words.is_empty() {
+                missing.push(field);
+            } else if !is_used && !field.words.is_empty() {
+                (field.words, field.is_outdated, has_dropped) = (Vec::new(), false, true);
+                rerouting.march.take_if(|(marched, _)| *marched == index);
             }
         }
-        if self.crowd.routes.as_ref().is_some_and(|routes| routes.statics != self.registry.static_changes) {
-            self.find_routes()?;
-        }
-        let Some(routes) = &mut self.crowd.routes else { return Ok(()) };
-        rubble.retain(|body| body.layers & routes.floor.build.mask != 0);
-        let traffic = routes.traffic.next(&routes.floor, &self.baker.geometry, &rubble, &jams);
-        if traffic == routes.traffic {
-            return Ok(());
-        }
-        (routes.traffic, routes.fields) = (traffic, Vec::new());
-        self.find_routes()
+        let cells: usize = missing.iter().map(|field| floors[field.floor as usize].cells.len()).sum();
+        // The host's own words, and those in a geometry buffer that grows by doubling.
+        memory::ensure("the crowd's flow fields", 12 * cells as u64)?;
+        missing.par_iter_mut().for_each_init(Scratch::default, |scratch, field| {
+            let (floor, traffic) = (&floors[field.floor as usize], &traffic[field.floor as usize]);
+            (field.words, field.targets) = (vec![0; Field::length(floor)], Self::targets_of(targets, field));
+            let mut march = March::new(&field.goals, field.targets.clone(), floor, scratch);
+            march.advance(u64::MAX, (floor, traffic), scratch, &mut field.words);
+        });
+        floors.iter().for_each(|floor| rerouting.scratch.fit(floor));
+        Ok(has_dropped || !missing.is_empty())
+    }
+
+    /// Writes the `CrowdTables` of a valid crowd, and all that they lead to.
+    pub fn push_tables(&self, crowd: &Crowd, origin: DVec3, geometry: &mut Geometry) {
+        let row = geometry.push(&[CrowdTables::default()]);
+        let charts: Vec<_> = self.floors.iter().map(|floor| floor.push_chart(geometry)).collect();
+        let flow_field = |field: &Field| FlowField {
+            chart: charts[field.floor as usize],
+            words: geometry.push_words(&field.words),
+            ..FlowField::default()
+        };
+        let fields: Vec<_> = self.fields.iter().map(flow_field).collect();
+        let stair = |stair: &crate::Stair| {
+            let [foot, head] = [stair.foot, stair.head].map(|[a, b]| from_plan(a.midpoint(b), origin));
+            let (pace_up, pace_down) = (stair.speed_up / STAIR_SPEED, stair.speed_down / STAIR_SPEED);
+            StairEntry { uphill: (head - foot).normalize_or_zero(), pace_up, pace_down }
+        };
+        let line = |line: &crate::FlowLine| {
+            let ([start, end], storey) =
+                (line.ends.map(|end| from_plan(end, origin)), crowd.storey_of(&line.storey, line.check()));
+            let height = storey.ok().flatten().map(|storey| (storey.elevation - origin.y) as f32);
+            let [low, high] = height.map_or([-HUGE, HUGE], |height| [height - STOREY_REACH, height + STOREY_REACH]);
+            LineEntry { start, end, low, high, ..LineEntry::default() }
+        };
+        let tables = CrowdTables {
+            fields: geometry.push(&fields),
+            goals: geometry.push(&self.goals),
+            stairs: geometry.push(&crowd.stairs.iter().map(stair).collect::<Vec<_>>()),
+            lines: geometry.push(&crowd.lines.iter().map(line).collect::<Vec<_>>()),
+            line_count: crowd.lines.len() as u32,
+            ..CrowdTables::default()
+        };
+        geometry.set(row, &[tables]);
     }
 }

@@ -4,7 +4,7 @@ use crate::{
     BodyId, Event, Result, World, ZoneId,
     layout::{PROBE_LOAD, Probe},
     scene::ActionKind,
-    world::{Occupant, crowd::TrafficTask, emitters::Emission},
+    world::{Occupant, emitters::Emission},
 };
 
 impl World {
@@ -12,13 +12,11 @@ impl World {
     pub(crate) fn prepare_step(&mut self) -> Result<()> {
         if self.timeline.prepared.replace(self.context.steps) != Some(self.context.steps) {
             self.emit()?;
-            if self.crowd.is_some() {
-                self.crowd_editor()?.admit()?;
-            }
+            self.admit_people()?;
             self.act()?;
             self.remove_out_of_bounds()?;
             self.watch_load()?;
-            self.reroute()?;
+            self.direct_crowd()?;
             self.move_characters()?;
         }
         self.send_all()
@@ -128,22 +126,6 @@ impl World {
             (self.context.scale.loaded, self.load) = Default::default();
         } else {
             self.load.asked = self.query_batch(vec![Probe { mode: PROBE_LOAD, ..Probe::default() }])?;
-        }
-        Ok(())
-    }
-
-    /// Lets the crowd query batch its traffic, or act on the answer.
-    fn reroute(&mut self) -> Result<()> {
-        let Some(crowd) = &self.crowd else { return Ok(()) };
-        match crowd.traffic_task(&self.particles, self.context.steps, &self.context.settings) {
-            Some(TrafficTask::QueryBatch(probe)) => {
-                self.crowd_editor()?.crowd.query_batch = self.query_batch(vec![probe])?
-            }
-            Some(TrafficTask::Reroute { one_in }) => {
-                self.send_geometry()?;
-                self.crowd_editor()?.reroute(one_in)?;
-            }
-            None => {}
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use crate::{
     Event, EventKind, Hits, Query, Result, Scenery, Ticket, World, ZoneId,
-    layout::{COUNTS_PARTICLES, Probe},
+    layout::{COUNTS_PARTICLES, COUNTS_PEOPLE, Probe},
     world::queries::{self, Asked},
 };
 
@@ -46,9 +46,11 @@ impl World {
         self.wait()?;
         self.events.unread.extend(self.gauges.read(step, self.context.settings.rate));
         let registry = &self.bodies.registry;
-        for (&slot, _) in registry.scenery.iter().filter(|(_, (record, _))| record.is(COUNTS_PARTICLES)) {
+        for (&slot, _) in registry.scenery.iter().filter(|(_, (record, _))| record.is(COUNTS_PARTICLES | COUNTS_PEOPLE))
+        {
             let (zone, name) = (ZoneId(registry.id(slot)), registry.occupant(slot).name().clone());
-            let kind = EventKind::ZoneCount { zone, name, particles: self.events.members.count(zone) };
+            let [particles, people] = self.events.members.count(zone);
+            let kind = EventKind::ZoneCount { zone, name, particles, people };
             self.events.unread.push(Event { step, kind });
         }
         Ok(())

@@ -11,10 +11,11 @@ use crate::{
 };
 
 impl World {
-    /// Hands the backend the new bodies, their edits, the new joints and their edits, in that order.
+    /// Hands the backend the new bodies, their edits, the new joints, their edits, and those of people.
     pub(super) fn send(&mut self) -> Result<()> {
         self.bodies.send(&mut self.engine)?;
-        self.joints.send(&mut self.engine)
+        self.joints.send(&mut self.engine)?;
+        self.crowd.iter_mut().try_for_each(|crowd| crowd.send(&mut self.engine))
     }
 
     /// Hands the backend all that has changed.
@@ -32,6 +33,9 @@ impl World {
         }
         if self.gauges.refresh(&self.bodies.registry, &self.joints) {
             self.baker.invalidate(Section::Gauges);
+        }
+        if self.crowd.is_some() {
+            self.crowd_editor()?.find_targets();
         }
         self.events.members.in_use |= self.bodies.registry.features.in_use() & HAS_PARTICLE_ZONES != 0;
         self.send_substep()?;
@@ -58,9 +62,9 @@ impl World {
         if self.baker.is_stale() {
             self.engine.release_geometry();
         }
-        let routes = self.crowd.as_ref().and_then(|crowd| crowd.routes.as_ref());
+        let crowd = self.crowd.as_ref();
         let (bodies, joint_trees, gauged) = (&self.bodies, &self.joints.trees, &self.gauges.table);
-        let contents = Contents { bodies, joint_trees, families: &self.particles, gauged, routes };
+        let contents = Contents { bodies, joint_trees, families: &self.particles, gauged, crowd };
         let context = &mut self.context;
         let changed = self.baker.refresh(&contents, &context.settings, context.origin, &mut context.sections);
         self.engine.set_geometry(&self.baker.geometry, &changed)
@@ -75,11 +79,12 @@ impl World {
         let fence =
             settings.bounds.map_or(everywhere, |corners| corners.map(|at| (at - self.context.origin).as_vec3()));
         let (registry, has_particles) = (&self.bodies.registry, !self.particles.is_empty());
+        let has_grains = self.particles.has_any(false);
         let is_calm = !self.bodies.edited && registry.features.in_use() & HAS_UNSTEADY_ZONES == 0;
         let flags = [
             // The pairs of a body that has gone take two steps to leave both halves of their double buffer.
             (registry.moving > 0 || !registry.vacated.is_empty(), WITH_BODIES),
-            (has_particles && settings.sleep && is_calm, WITH_REST),
+            (has_grains && settings.sleep && is_calm, WITH_REST),
             (has_particles && self.events.members.in_use, WITH_PARTICLE_ZONES | WITH_EVENTS),
             (!self.gauges.all.is_empty(), WITH_EVENTS),
             (self.bodies.edited, WITH_EDITS),
@@ -94,6 +99,8 @@ impl World {
             (filter.losses, WITH_LOSS_EVENTS | WITH_EVENTS),
             (true, self.bodies.guides.stages),
             (has_particles, WITH_PARTICLES),
+            (has_grains, WITH_GRAINS),
+            (filter.contacts && filter.people, WITH_TOUCH_EVENTS),
             (self.crowd.as_ref().is_some_and(|crowd| !crowd.members.is_empty()), WITH_AGENTS | WITH_EVENTS),
         ];
         let features = [
@@ -135,19 +142,20 @@ impl World {
                 Reply::Events([step, round], mut raw) => {
                     let step = self.context.steps - u64::from((self.context.steps as u32).wrapping_sub(step));
                     self.joints.note_breaks(step, &raw);
-                    let mut take = |kind: u32| raw.extract_if(.., |event| event.kind == kind).collect::<Vec<_>>();
-                    let [arrivals, sums, changes] = [EVENT_ARRIVE, EVENT_GAUGE, EVENT_PARTICLE_ZONE].map(&mut take);
+                    let take =
+                        |kinds: &[u32]| raw.extract_if(.., |event| kinds.contains(&event.kind)).collect::<Vec<_>>();
+                    let [of_people, sums, changes] =
+                        [&[EVENT_ARRIVE, EVENT_CROSS, EVENT_TOUCH][..], &[EVENT_GAUGE], &[EVENT_PARTICLE_ZONE]]
+                            .map(take);
                     let registry = &self.bodies.registry;
                     self.gauges.add_round((step, round), &sums, registry, &self.joints);
                     self.events.add_step(step, round, raw, (registry, &self.joints), self.context.origin);
-                    let changes =
-                        changes.iter().map(|own| (self.particles.id_at(step, own.part, own.a), own.b)).collect();
+                    let change = |own: &RawEvent| (self.particles.id_at(step, own.part, own.a), own.b, own.own != 0);
+                    let changes = changes.iter().map(change).collect();
                     self.events.unread.extend(self.events.members.add_round(step + 1, changes, registry));
                     if let Some(crowd) = &mut self.crowd {
-                        let events = crowd.arrive(step + 1, arrivals, &self.particles);
-                        if self.events.filter.arrivals {
-                            self.events.unread.extend(events);
-                        }
+                        let names = (&self.particles, registry);
+                        crowd.add_round(step + 1, of_people, names, self.context.origin, &mut self.events);
                     }
                 }
                 Reply::Hits(ticket, raw) => self.queries.answer(ticket, raw, &self.bodies.registry, &self.particles),

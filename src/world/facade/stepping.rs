@@ -97,6 +97,7 @@ impl World {
     }
 
     pub(super) fn pace(&self) -> Pace {
-        self.context.scale.pace(self.particles.sizes, &self.context.settings)
+        let is_crowd_alone = self.crowd.is_some() && self.bodies.registry.moving == 0 && !self.particles.has_any(false);
+        self.context.scale.pace(self.particles.sizes, is_crowd_alone, &self.context.settings)
     }
 }

@@ -4,11 +4,10 @@ use glam::{DVec3, Quat, Vec3};
 
 pub use crate::backend::viewing::{ContactList, List, ParticleList};
 use crate::{
-    BodyId, Query, Result, Settings, World, Zone, ZoneId,
+    BodyId, Query, Result, Settings, Storey, World, Zone, ZoneId,
     layout::{Aabb, Joint, RenderPose, ZONE},
-    navigation::{field::Field, floor::Floor},
-    scene::Motion,
-    world::Occupant,
+    scene::{Motion, check::Check},
+    world::{Occupant, crowd::Routes},
 };
 
 /// A joint where it is now, in the world's coordinates. Each pair of values is of `a` and of `b`.
@@ -93,9 +92,24 @@ impl World {
         self.engine.dispatch()
     }
 
-    /// The crowd's floor, and a field for each set of goals.
-    pub(crate) fn flow_fields(&self) -> Option<(&Floor, &[Field])> {
-        self.crowd.as_ref()?.routes.as_ref().map(|routes| (&routes.floor, &routes.fields[..]))
+    /// The crowd's floors and flow fields.
+    pub(crate) fn routes(&self) -> Option<&Routes> {
+        self.crowd.as_ref().map(|crowd| &crowd.routes)
+    }
+
+    /// Each storey of the crowd, from the lowest up.
+    pub(crate) fn storeys(&self) -> Vec<Storey> {
+        let mut storeys: Vec<_> = self.crowd.iter().flat_map(|crowd| crowd.definition.all_storeys()).collect();
+        storeys.sort_by(|a, b| a.elevation.total_cmp(&b.elevation));
+        storeys
+    }
+
+    pub(crate) fn elevation_of(&self, name: &str) -> Result<f64> {
+        let storeys = self.storeys();
+        let found = storeys.iter().find(|storey| &*storey.name == name).map(|storey| storey.elevation);
+        found.ok_or_else(|| {
+            Check::new("picture", "").unknown("storey", name, storeys.iter().map(|storey| &*storey.name))
+        })
     }
 
     /// The queries of the scene's sensors.

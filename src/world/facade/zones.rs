@@ -63,7 +63,15 @@ impl World {
             "must be on, to count them",
         )?;
         self.wait()?;
-        Ok(self.events.members.count(id))
+        Ok(self.events.members.count(id)[0])
+    }
+
+    /// The same for the people in a zone that [counts them](Zone::count_people).
+    pub fn people_in(&mut self, id: ZoneId) -> Result<u64> {
+        let (_, zone) = self.bodies.registry.zone(id)?;
+        Check::new("zone", &zone.name).that(zone.notices_people(), "count_people", "must be on, to count them")?;
+        self.wait()?;
+        Ok(self.events.members.count(id)[1])
     }
 
     /// The bodies that the events so far have in a zone: entered, and not yet left. It needs

@@ -77,14 +77,21 @@ impl Families {
         self.lineages.is_empty()
     }
 
-    /// The family of a particle that has not died of age or been removed.
-    pub fn of(&self, BodyId(id): BodyId) -> Option<&Lineage> {
-        self.iter().map(|(_, lineage)| lineage).find(|lineage| {
+    /// The family and the serial's low bits, of a particle that has not died of age or been removed.
+    pub fn member(&self, BodyId(id): BodyId) -> Option<(u32, u32)> {
+        self.iter().find_map(|(index, lineage)| {
             let within = |(block, first): (&u64, &u64)| {
                 id.checked_sub(*first).filter(|&rest| rest < ID_BLOCK).map(|rest| block * ID_BLOCK + rest)
             };
-            lineage.ids.iter().filter_map(within).any(|serial| (lineage.first_alive..lineage.born).contains(&serial))
+            let mut serials = lineage.ids.iter().filter_map(within);
+            serials
+                .find(|serial| (lineage.first_alive..lineage.born).contains(serial))
+                .map(|serial| (index, serial as u32))
         })
+    }
+
+    pub fn of(&self, id: BodyId) -> Option<&Lineage> {
+        self.get(self.member(id)?.0)
     }
 
     /// Ends the lives that are due.

@@ -65,6 +65,7 @@ impl Families {
 
     /// Adds the family of a crowd's group, and sets its first people's ids aside.
     pub fn add_group(&mut self, group: &Group, context: &mut Context, engine: &mut Engine) -> Result<u32> {
+        engine.expect_agents()?;
         let family = self.add(Arc::new(group.particles()), group.flow.is_some(), context, engine)?;
         if let Some(lineage) = self.get_mut(family) {
             lineage.bear(group.count(), &mut context.next_id);
