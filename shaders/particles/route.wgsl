@@ -80,15 +80,13 @@ fn bearing_at(field: FlowField, feet: vec3f) -> Bearing {
     );
 }
 
-// Also counts down the agent's delay, sets its pace, and notes its arrival. `legs` is from its feet to its centre.
+// Also sets the agent's pace, and notes its arrival. `legs` is from its feet to its centre.
 fn find_route(agent: ptr<function, Agent>, family_field: u32, centre: vec3f, legs: f32) -> Route {
     let tables = load_crowdtables(params.chart);
     let field = select((*agent).own_field - 1u, family_field, (*agent).own_field == 0u);
     let bearing = bearing_at(load_flowfield(tables.fields + field), centre - vec3f(0.0, legs, 0.0));
     var route = Route(bearing.way, bearing.to_wall, bearing.wall_distance, false, false);
-    let is_waiting = (*agent).delay > 0u;
-    (*agent).delay -= u32(is_waiting) * u32(params.round == 0u);
-    (*agent).reached = 0u;
+    let is_waiting = (*agent).delay > 1u;
     (*agent).stays_by = flag((*agent).stays_by == field + 1u, field + 1u);
 
     if bearing.goal != 0u && !is_waiting {

@@ -81,6 +81,7 @@ fn edit_agents(index: u32) {
     if any(vec2u(edit.family, edit.serial) != name) {
         return;
     }
+    old_agents[index].pace = 0.0;
     if has(edit.sets, SETS_FIELD) {
         old_agents[index].own_field = edit.own_field;
     }

@@ -37,14 +37,32 @@ fn right_of(way: vec2f) -> vec2f {
 
 fn steer_agents(index: u32) {
     walker = load_particle(index);
-    let family = family_of(walker);
-    if !walks(family) {
+    if !walks(family_of(walker)) {
         agents[index] = Agent();
         return;
     }
-    let identity = identity_of(index);
     mind = old_agents[old_index(index)];
-    route = find_route(&mind, family.field, centre_of(walker, identity), family.stretch + walker.radius);
+    mind.reached = 0u;
+    // It decides at once when it is new, has been edited or ends its delay.
+    let beat = identity_of(index).serial + params.step * params.rounds + params.round;
+    if mind.pace == 0.0 || mind.delay == 1u || beat % decision_period() == 0u {
+        steer(index);
+    }
+    mind.delay -= min(mind.delay, u32(params.round == 0u));
+    agents[index] = mind;
+}
+
+// In rounds.
+fn decision_period() -> u32 {
+    return u32(max(REACTION_TIME / params.dt + 0.5, 1.0));
+}
+
+fn steer(index: u32) {
+    let family = family_of(walker);
+    let identity = identity_of(index);
+    var agent = mind;
+    route = find_route(&agent, family.field, centre_of(walker, identity), family.stretch + walker.radius);
+    mind = agent;
     sighting = Sighting(0.0, HUGE, 0.0, 0.0, 0.0, vec2f(HUGE), false, false);
     let heading = unit_or_zero(route.way + right_of(route.way) * mind.veer);
     let expected = min(max(dot(walker.velocity.xz, route.way), 0.0) + EDGING, free_speed(walker) * mind.pace);
@@ -58,14 +76,13 @@ fn steer_agents(index: u32) {
             heed(other, apart.xz, heading, expected);
         }
     }
-    let wanted = decide();
+    let wanted = decide(f32(decision_period()) * params.dt);
     walker.spin = agent_spin(vec3f(wanted.x, 0.0, wanted.y), free_speed(walker));
     walker.state = insertBits(walker.state, u32(mind.turn * TURN_STEPS + 0.5), STILL_SHIFT, 3u) | flag(route.leaves, ARRIVED);
     let packed = pack_particle(walker);
     particles[index].low = packed.low;
     particles[index].high = packed.high;
     tags[block_of(index)].traits[lane_of(index)].kind = kind_of(walker);
-    agents[index] = mind;
 }
 
 // It reads none of the words that the other's own thread is writing.
@@ -128,9 +145,9 @@ fn heed(other: u32, to: vec2f, heading: vec2f, expected: f32) {
 }
 
 // Brings what the agent keeps in mind up to date, and returns the velocity that it wants.
-fn decide() -> vec2f {
+fn decide(dt: f32) -> vec2f {
     let way = route.way;
-    mind.urge = max(max(mind.urge, sighting.urge) - params.dt, 0.0);
+    mind.urge = max(max(mind.urge, sighting.urge) - dt, 0.0);
     if all(way == vec2f()) || (route.is_at_goal && mind.urge == 0.0) {
         mind.way = ZERO;
         mind.veer = 0.0;
@@ -138,12 +155,12 @@ fn decide() -> vec2f {
         return unit_or_zero(walker.spin.xz) * (STANDING / 2.0);
     }
     if !sighting.is_squeezing {
-        mind.turn = max(mind.turn - params.dt / SHOULDER_TIME, 0.0);
+        mind.turn = max(mind.turn - dt / SHOULDER_TIME, 0.0);
     } else if mind.turn < 1.0 {
-        mind.turn = min(mind.turn + params.dt / SHOULDER_TIME, 1.0);
+        mind.turn = min(mind.turn + dt / SHOULDER_TIME, 1.0);
     } else {
         let is_stuck = dot(walker.velocity.xz, way) < EDGING / 2.0;
-        mind.turn = clamp(mind.turn + select(-1.0, f32(is_stuck), sighting.is_barred) * params.dt / PATIENCE, 1.0, 2.0);
+        mind.turn = clamp(mind.turn + select(-1.0, f32(is_stuck), sighting.is_barred) * dt / PATIENCE, 1.0, 2.0);
     }
     mind.way = vec3f(way.x, 0.0, way.y);
     // It does not veer into a wall, and goes straight on once it has lost patience.
@@ -151,7 +168,7 @@ fn decide() -> vec2f {
     let patience = min(2.0 - mind.turn, 1.0);
     let toward_wall = saturate(dot(right_of(way), route.to_wall) * sign(sighting.dodge));
     let most_veer = MOST_VEER * patience * (1.0 - toward_wall * max(1.0 - wall_room / (2.0 * BERTH), 0.0));
-    mind.veer += (clamp(sighting.dodge, -most_veer, most_veer) - mind.veer) * min(params.dt / TURNING_TIME, 1.0);
+    mind.veer += (clamp(sighting.dodge, -most_veer, most_veer) - mind.veer) * min(dt / TURNING_TIME, 1.0);
 
     let density = DENSITY_GAIN * max(sighting.crowd, 0.01) / (PI / 4.0 * DENSITY_REACH * DENSITY_REACH);
     let share = max(1.0 - exp(max(-WEIDMANN_GAMMA * (1.0 / density - 1.0 / JAM_DENSITY), -30.0)), 0.0);

@@ -7,8 +7,8 @@ import package::particles::packed::{TagBlock, unpacked};
 @group(0) @binding(16) var<storage, read_write> old_particles: array<PackedParticle>;
 @group(0) @binding(17) var<storage, read_write> old_tags: array<TagBlock>;
 // These two are as long as the others only in a world with a crowd.
-@group(0) @binding(30) var<storage, read_write> agents: array<Agent>;
-@group(0) @binding(31) var<storage, read_write> old_agents: array<Agent>;
+@group(0) @binding(37) var<storage, read_write> agents: array<Agent>;
+@group(0) @binding(38) var<storage, read_write> old_agents: array<Agent>;
 
 fn block_of(index: u32) -> u32 {
     return index / PARTICLE_BLOCK;

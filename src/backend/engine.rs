@@ -9,6 +9,9 @@ use std::{
 use super::State;
 use crate::{Error, Gpu, Result, gpu::Simulation, layout::*, scene::limits};
 
+/// With more slots and particles than this, the CPU takes a whole step on a thread of rayon's pool.
+const POOLED: usize = 256;
+
 /// A backend. The CPU does work at once, and keeps its replies until they are taken; the GPU queues work.
 pub enum Engine {
     Cpu(Box<State>, Vec<Reply>),
@@ -124,7 +127,9 @@ impl Engine {
     pub fn time_stages(&mut self, params: Params) -> Result<Vec<(Stage, Duration, u32)>> {
         match self {
             Self::Cpu(state, replies) => {
-                let run = |stage| {
+                // A stage that is split from outside rayon's pool waits for a thread to wake, each time.
+                let is_large = state.bodies.len() + state.particles.old_particles.len() > POOLED;
+                let mut run = |stage| {
                     if stage == Stage::Manifolds {
                         state.check_room_for_contacts()?;
                     }
@@ -132,7 +137,8 @@ impl Engine {
                     state.run(stage, &params);
                     Ok((stage, start.elapsed(), 0))
                 };
-                let timed = Stage::of(&params).map(run).collect::<Result<_>>()?;
+                let mut run_all = || Stage::of(&params).map(&mut run).collect::<Result<_>>();
+                let timed = if is_large { rayon::scope(|_| run_all()) } else { run_all() }?;
                 replies.extend(
                     params
                         .has(WITH_EVENTS)

@@ -22,6 +22,8 @@ constants! {
     /// In each step that it touches a body, or all but does. Its `part` is the body's slot, and its `own` the body's part.
     EVENT_TOUCH: u32 = 11;
 
+    /// Seconds from one of an agent's decisions to the next, as near as whole steps come. Agents decide in different steps.
+    REACTION_TIME: f32 = 0.049;
     /// An agent heeds the others within this many metres of a point this far ahead, and within this many in height.
     SIGHT: f32 = 1.6;
     SIGHT_LEAD: f32 = 0.6;
@@ -114,9 +116,9 @@ records! {
         urge: f32,
         /// One more than the field by which it came to stay, or zero.
         stays_by: u32,
-        /// Its share of its free speed here, which a stair lowers.
+        /// Its share of its free speed here, which a stair lowers; zero until it next decides, if it is new or edited.
         pace: f32,
-        /// Steps for which it has yet to stand.
+        /// It sets out in the step in which this is 1, or at once if it is 0.
         delay: u32,
         /// One more than its own field, or zero if it follows its family's.
         own_field: u32,

@@ -94,6 +94,11 @@ records! {
         /// The row of the first `Gauged`, and how many there are.
         gauge_table: u32,
         gauged: u32,
+        /// How many rounds a step has.
+        rounds: u32,
+        pad0: u32,
+        pad1: u32,
+        pad2: u32,
     }
 
     /// What the host has made room for on the GPU. A step that needs more fails, and is done again.

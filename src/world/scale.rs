@@ -15,7 +15,7 @@ const REFERENCE_RADIUS: f64 = 0.1;
 const PARTICLE_SUBSTEP_RATE: f64 = 480.0;
 const REFERENCE_PARTICLE: f64 = 0.05;
 /// The same for people with nothing else that moves. They bear no pile.
-const CROWD_SUBSTEP_RATE: f64 = 120.0;
+const CROWD_SUBSTEP_RATE: f64 = 60.0;
 /// Particles find their neighbours about this often, in substeps.
 pub const ROUND: u32 = 8;
 /// Grid levels finer than that of the commonest bodies.
@@ -100,9 +100,7 @@ impl Scale {
     /// A body falls its own size in a time that goes as √(size / gravity), and a substep must stay short beside that.
     pub fn pace(&self, Sizes(particles): Sizes, is_crowd_alone: bool, settings: &Settings) -> Pace {
         if is_crowd_alone && settings.substeps.is_none() {
-            // An even number leaves the GPU's particles in the right half of their double buffer.
-            let pairs = (CROWD_SUBSTEP_RATE / 2.0 / settings.rate - 0.05).ceil().max(1.0);
-            return Pace { rounds: 1, substeps: 2 * pairs as u32 };
+            return Pace { rounds: 1, substeps: (CROWD_SUBSTEP_RATE / settings.rate - 0.05).ceil().max(1.0) as u32 };
         }
         let gravity = f64::from(settings.gravity.length()) / 9.81;
         let haste = (gravity * REFERENCE_RADIUS / f64::from(self.least_inner)).sqrt().clamp(1.0, 4.0);

@@ -227,6 +227,16 @@ fn in_the_evacuation_people_turn_from_the_blocked_exit_and_all_get_out() {
 }
 
 #[test]
+fn the_office_empties_through_its_front_door() {
+    let fewer = |file: SceneFile, name| file.set(&format!("crowd.group.{name}.count"), "8");
+    let storeys = ["ground", "first", "second", "third"];
+    let mut run = Run::new(storeys.into_iter().fold(SceneFile::built_in("office").unwrap(), fewer).read());
+    assert_eq!(run.share("third", |worker| worker.position.y > 9.8), 1.0);
+    run.until(100.0);
+    assert_eq!((run.0.evacuation().unwrap().arrived, run.0.line_flow("front door").unwrap().forward), (32, 32));
+}
+
+#[test]
 fn in_the_silo_the_walls_bear_much_of_the_grain_until_it_runs_out() {
     let file = SceneFile::built_in("silo").unwrap().set("particles.grain.radius", "[0.07, 0.08]");
     let mut run = Run::new(file.read());

@@ -1,5 +1,11 @@
 //! Crowds.
 
+mod behaviour;
+mod buildings;
+mod games;
+#[cfg(feature = "cli")]
+mod results;
+
 use rockfall::{
     Action, AgentState, Area, Body, Crowd, EventFilter, EventKind, Grid, Group, Scene, Shape, Water, Wind, World, Zone,
     glam::Quat,

@@ -133,7 +133,7 @@ fn names_follow_spawns_removals_renamings_and_snapshots() {
 #[test]
 fn too_little_host_memory_is_an_error_that_gives_the_bytes() {
     let grid = "grid = { count = [200, 200, 200], spacing = 1 }";
-    let crowd = "[crowd]\ncell = 0.1\nwalkable = 'POLYGON ((0 0, 700 0, 700 700, 0 700, 0 0))'\n\
+    let crowd = "[crowd]\ncell = 0.02\nwalkable = 'POLYGON ((0 0, 4000 0, 4000 9, 0 9, 0 0))'\n\
         [[crowd.goal]]\nname = 'exit'\narea = 'POLYGON ((0 0, 2 0, 2 2, 0 2, 0 0))'\n\
         [[crowd.group]]\ncount = 1\ngoal = 'exit'\narea = 'POLYGON ((5 5, 9 5, 9 9, 5 9, 5 5))'";
     let lab = crate::cli::Lab::new();

@@ -196,17 +196,10 @@ fn plane(
     geometry: &Geometry,
     params: &Params,
 ) -> Option<BodyContact> {
-    let (mut a, b) = Piece::both(geometry, own, body, body_contact.part);
+    let b = Piece::new(geometry, body, body_contact.part, body.relative_to(own));
     // To scenery, an agent is a capsule from the knees up, on a leg that feels for the ground.
     let on_legs = family.walks() && !body.is(DYNAMIC) && !b.is_round();
-    if on_legs {
-        (a.position.y, a.map.y_axis.y) = (STEP_HEIGHT / 2.0, family.stretch - STEP_HEIGHT / 2.0);
-    }
-    let (limit, travel) = (
-        body_contact.gap + motion::max_displacement(body, motion, params),
-        particle.velocity * params.dt - motion::travel(body, motion, params),
-    );
-    let query = Query { limit, slop: SLOP * particle.radius + collide::rounding(own, body), seed: 0 };
+    let limit = body_contact.gap + motion::max_displacement(body, motion, params);
     let touch = on_legs.then(|| collide::under_foot(&b, collide::rounding(own, body))).flatten();
     let footing = |touch: collide::Touch| {
         let (gap, arm) = ((touch.distance - own.outer) * touch.normal.y, touch.point - body.relative_to(own));
@@ -224,6 +217,12 @@ fn plane(
     {
         return footing(touch);
     }
+    let mut a = Piece::new(geometry, own, 0, Vec3::ZERO);
+    if on_legs {
+        (a.position.y, a.map.y_axis.y) = (STEP_HEIGHT / 2.0, family.stretch - STEP_HEIGHT / 2.0);
+    }
+    let travel = particle.velocity * params.dt - motion::travel(body, motion, params);
+    let query = Query { limit, slop: SLOP * particle.radius + collide::rounding(own, body), seed: 0 };
     let first = collide::find_gap(&a, &b, query);
     if let Some(touch) = touch.filter(|_| first.separation >= limit || first.normal.y > GROUND) {
         return footing(touch);

@@ -15,7 +15,7 @@ pub struct Route {
     pub wall_distance: f32,
 }
 
-/// Also counts down the agent's delay, sets its pace, and notes its arrival.
+/// Also sets the agent's pace, and notes its arrival.
 pub fn route(state: &State, (particle, tag): (&mut Particle, &Tag), agent: &mut Agent, params: &Params) -> Route {
     let (geometry, centre) = (&*state.geometry, particle.centre(tag));
     let (tables, family) =
@@ -24,9 +24,8 @@ pub fn route(state: &State, (particle, tag): (&mut Particle, &Tag), agent: &mut 
     let feet = centre - Vec3::Y * (family.stretch + particle.radius);
     let Bearing { mut way, detour, goal, to_wall, wall_distance, stair, is_beyond } =
         Chart::bearing(geometry, geometry.get(tables.fields + field), feet);
-    let is_waiting = agent.delay > 0;
-    agent.delay -= u32::from(is_waiting && params.round == 0);
-    (agent.reached, agent.stays_by) = (0, if agent.stays_by == field + 1 { agent.stays_by } else { 0 });
+    let is_waiting = agent.delay > 1;
+    agent.stays_by = if agent.stays_by == field + 1 { agent.stays_by } else { 0 };
 
     let mut is_at_goal = false;
     if let Some(goal) = goal.filter(|_| !is_waiting) {

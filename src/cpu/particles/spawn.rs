@@ -56,6 +56,7 @@ pub fn edit_agents(state: &mut State, edits: &[AgentEdit]) {
     each.with_min_len(8 * MIN_TASK).for_each(|((particle, tag), agent)| {
         let found = edits.binary_search_by_key(&(particle.family, tag.serial), |edit| (edit.family, edit.serial));
         let Ok(edit) = found.map(|index| &edits[index]) else { return };
+        agent.pace = 0.0;
         if edit.sets & SETS_FIELD != 0 {
             agent.own_field = edit.own_field;
         }

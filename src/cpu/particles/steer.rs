@@ -29,20 +29,33 @@ pub fn run(state: &mut State, params: &Params) {
         .unzip_into_vecs(&mut agents, &mut seen);
     let mut particles = std::mem::take(&mut state.particles.particles);
     let families = families(&state.geometry, params);
+    let (period, beat) = (
+        (REACTION_TIME / params.dt + 0.5).max(1.0) as u32,
+        params.step.wrapping_mul(params.rounds).wrapping_add(params.round),
+    );
     let task = |((particles, agents), tags): ((&mut [Particle], &mut [Agent]), &[Tag])| {
         let (mut hints, mut others) = (Hints::default(), Vec::new());
-        for ((particle, agent), tag) in particles.iter_mut().zip(agents).zip(tags) {
-            if !families[particle.family as usize].walks() {
-                continue;
-            }
+        let mut steer = |particle: &mut Particle, tag: &Tag, agent: &mut Agent| {
             let route = route(state, (particle, tag), agent, params);
             let focus = midway(particle, tag, params) + Vec3::new(route.way.x, 0.0, route.way.y) * SIGHT_LEAD;
             others.clear();
             cell_grid.near((AGENTS, 0), (focus, 1.05 * SIGHT), &mut hints, params, |other| others.push(other));
             let sighting = in_lanes!(simd => Walker::new(particle, agent, &route).look(simd, &others, &seen));
-            let wanted = decide(particle, agent, &route, &sighting, params.dt);
+            let wanted = decide(particle, agent, &route, &sighting, period as f32 * params.dt);
             particle.spin = Particle::agent_spin(Vec3::new(wanted.x, 0.0, wanted.y), particle.free_speed());
             particle.set_still_beats((agent.turn * TURN_STEPS + 0.5) as u32);
+        };
+        for ((particle, agent), tag) in particles.iter_mut().zip(agents).zip(tags) {
+            if !families[particle.family as usize].walks() {
+                continue;
+            }
+            // It decides at once when it is new, has been edited or ends its delay.
+            let is_due = agent.pace == 0.0 || agent.delay == 1 || tag.serial.wrapping_add(beat).is_multiple_of(period);
+            agent.reached = 0;
+            if is_due {
+                steer(particle, tag, agent);
+            }
+            agent.delay = agent.delay.saturating_sub(u32::from(params.round == 0));
         }
     };
     let tasks = particles.par_chunks_mut(2 * MIN_TASK).zip(agents.par_chunks_mut(2 * MIN_TASK));

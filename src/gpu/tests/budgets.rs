@@ -1,7 +1,7 @@
 //! What a step costs on the GPU, by count.
 
 use super::simulation;
-use crate::{Body, Grid, Particles, Scene, Settings, Shape, World, testing::gpu};
+use crate::{Area, Body, Crowd, Grid, Group, Particles, Scene, Settings, Shape, World, testing::gpu};
 
 #[test]
 fn the_pile_keeps_to_its_dispatches_and_bytes() {
@@ -46,4 +46,15 @@ fn a_bed_of_particles_keeps_to_its_dispatches_and_bytes() {
         stats.dispatches <= 32 && stats.bytes - fixed <= 260 * 8192 && solve.bytes <= 180 * 8 * 8192,
         "{stats:?} {solve:?}"
     );
+}
+
+#[test]
+fn a_crowd_keeps_to_its_dispatches_and_bytes() {
+    let strip = |from: f64, to: f64| Area::rectangle([from, 0.0], [to, 50.0]).unwrap();
+    let crowd = Crowd::new().walkable(strip(0.0, 60.0)).goal("east", strip(59.0, 60.0));
+    let scene = Scene::new().crowd(crowd.group(Group::within(strip(0.0, 50.0), 2500).goal("east")));
+    let mut world = World::with_gpu(&scene, gpu()).unwrap();
+    (0..5).for_each(|_| world.step().unwrap());
+    let stats = world.stats().unwrap();
+    assert!(stats.dispatches <= 21 && stats.bytes <= 1500 * 2500, "{stats:?}");
 }

@@ -166,7 +166,7 @@ impl CrowdEditor<'_> {
                 serial: serial as u32,
                 spin: Particle::agent_spin(Vec3::ZERO, speed.max(0.1 * group.speed)),
                 family,
-                delay: self.context.settings.step_at(delay) as u32,
+                delay: self.context.settings.step_at(delay) as u32 + 1,
                 ..bake::particles::placement(centre, group.radius, Vec3::ZERO)
             }
         };

@@ -120,6 +120,7 @@ impl World {
             dt: dt as f32,
             h: (dt / f64::from(substeps)) as f32,
             substeps,
+            rounds,
             step: self.context.steps as u32,
             slots: self.bodies.registry.slot_count(),
             flags: gather(0, &flags),
