@@ -170,7 +170,7 @@ fn decide(dt: f32) -> vec2f {
     let most_veer = MOST_VEER * patience * (1.0 - toward_wall * max(1.0 - wall_room / (2.0 * BERTH), 0.0));
     mind.veer += (clamp(sighting.dodge, -most_veer, most_veer) - mind.veer) * min(dt / TURNING_TIME, 1.0);
 
-    let density = DENSITY_GAIN * max(sighting.crowd, 0.01) / (PI / 4.0 * DENSITY_REACH * DENSITY_REACH);
+    let density = max(sighting.crowd, 0.01) / (PI / 4.0 * DENSITY_REACH * DENSITY_REACH);
     let share = max(1.0 - exp(max(-WEIDMANN_GAMMA * (1.0 / density - 1.0 / JAM_DENSITY), -30.0)), 0.0);
     let least = max(f32(sighting.is_squeezing) * EDGING * min(mind.turn, 1.0), SHUFFLE);
     let most = free_speed(walker) * mind.pace * select(1.0, URGE_PACE, route.is_at_goal);

@@ -34,8 +34,7 @@ constants! {
     /// The density is of those ahead within this many metres, each weighed by its area over that of this radius.
     DENSITY_REACH: f32 = 1.5;
     USUAL_RADIUS: f32 = 0.18;
-    /// Calibrated: the factor on that density, and the weight in it of one who comes the other way.
-    DENSITY_GAIN: f32 = 1.0;
+    /// Calibrated: the weight in that density of one who comes the other way.
     OPPOSED_WEIGHT: f32 = 0.5;
     /// Calibrated: seconds of walking that it keeps to the one ahead.
     TIME_GAP: f32 = 0.55;
@@ -49,7 +48,7 @@ constants! {
     OPPOSED_DODGE: f32 = 1.5;
     MOST_VEER: f32 = 1.5;
     /// Each who comes the other way makes it veer to the right by this share too, so that lanes form.
-    KEEP_RIGHT: f32 = 0.1;
+    KEEP_RIGHT: f32 = 0.2;
     /// Those whose ways have a cosine under this are met head on, and those over this are followed.
     OPPOSED: f32 = -0.3;
     ALIGNED: f32 = 0.5;
@@ -70,7 +69,7 @@ constants! {
     /// One who stays at a goal moves in for this many seconds when another needs room, within this many metres, at this
     /// share of its speed. Each passes the need on, less this many seconds.
     URGE: f32 = 1.5;
-    URGE_REACH: f32 = 0.9;
+    URGE_REACH: f32 = 1.0;
     URGE_PACE: f32 = 0.5;
     URGE_LOSS: f32 = 0.1;
     /// Metres beyond its radius within which a goal that moves is made straight for, if nothing is between.

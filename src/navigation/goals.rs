@@ -28,6 +28,8 @@ pub struct Level {
     /// How far from that height a floor may be.
     reach: f32,
     plan: Option<Region>,
+    /// The lowest is taken even if it lies under a surface that faces up, as a road does under a bridge.
+    pub takes_buried: bool,
 }
 
 impl Level {
@@ -35,7 +37,7 @@ impl Level {
         let height = storey.as_ref().map(|storey| storey.elevation).or(crowd.level).map(|y| (y - origin.y) as f32);
         let reach = if storey.is_some() { STOREY_REACH } else { f32::INFINITY };
         let plan = storey.map_or_else(|| crowd.walkable.clone(), |storey| storey.walkable);
-        Self { height, reach, plan: plan.as_ref().map(Region::new) }
+        Self { height, reach, plan: plan.as_ref().map(Region::new), takes_buried: false }
     }
 
     /// Of some cells of a column, from the lowest up.
@@ -44,7 +46,9 @@ impl Level {
             Some(height) => {
                 floor.nearest_to(height, cells).filter(|&at| (floor.cells[at].height - height).abs() < self.reach)
             }
-            None => cells.clone().find(|&cell| !floor.survey.spots[cell].is_buried).or(cells.last()),
+            None => {
+                cells.clone().find(|&cell| self.takes_buried || !floor.survey.spots[cell].is_buried).or(cells.last())
+            }
         };
         picked.filter(|_| self.plan.as_ref().is_none_or(|plan| plan.contains(in_plan(point, floor.origin))))
     }

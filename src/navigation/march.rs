@@ -20,8 +20,9 @@ const WORD_WORK: u64 = 2;
 /// The best way to a cell along one axis.
 #[derive(Clone, Copy, Default)]
 struct Offer {
-    /// At the neighbour: the time of travel, in metres of open floor, and the metres of the way.
-    time: f32,
+    /// At the neighbour: the time of travel, in metres of open floor, and the metres of the way. In an `f32`, a long
+    /// row of small cells would gain on one of large cells by rounding, and draw people toward it.
+    time: f64,
     length: f32,
     /// From the cell to the neighbour, along the axis; zero if there is none yet.
     step: f32,
@@ -36,7 +37,7 @@ struct Visit {
     /// It lies in its goal's area.
     is_inside: bool,
     goal: u8,
-    time: f32,
+    time: f64,
     length: f32,
     /// Toward the goal's outline.
     way: Vec2,
@@ -60,13 +61,13 @@ impl Scratch {
     fn visit(&mut self, cell: usize) -> &mut Visit {
         let visit = &mut self.visits[cell];
         if visit.stamp != self.stamp {
-            *visit = Visit { stamp: self.stamp, time: f32::INFINITY, ..Visit::default() };
+            *visit = Visit { stamp: self.stamp, time: f64::INFINITY, ..Visit::default() };
         }
         visit
     }
 
-    fn enqueue(&mut self, cell: usize, time: f32) {
-        self.front.push(Reverse(u64::from(time.to_bits()) << 32 | cell as u64));
+    fn enqueue(&mut self, cell: usize, time: f64) {
+        self.front.push(Reverse(u64::from((time as f32).to_bits()) << 32 | cell as u64));
     }
 }
 
@@ -93,8 +94,8 @@ impl March {
         for &(goal, at) in &targets {
             let Some(cell) = cell_under(floor, at) else { continue };
             let (time, visit) = (floor.cells[cell].centre.distance(at.xz()), scratch.visit(cell));
-            *visit = Visit { goal, time, length: time, ..*visit };
-            scratch.enqueue(cell, time);
+            *visit = Visit { goal, time: time.into(), length: time, ..*visit };
+            scratch.enqueue(cell, time.into());
             coarseness = coarseness.max(floor.cells[cell].size);
         }
         Self { goals: goals.to_vec(), targets, spent: 0, seeded: (0, 0), written: 0, coarseness }
@@ -196,13 +197,15 @@ fn spread(index: usize, floor: &Floor, traffic: &Traffic, scratch: &mut Scratch)
         let across =
             if other.size == cell.size { 0.0 } else { done.way[1 - axis] * (cell.centre - other.centre)[1 - axis] };
         let offer = Offer {
-            time: done.time + across * cost.min(own_cost),
+            time: done.time + f64::from(across * cost.min(own_cost)),
             length: done.length + across,
             step: -SIDES[side][axis] * (cell.size + other.size) / 2.0,
             goal: done.goal,
         };
-        let straight =
-            |offer: &Offer| if offer.step == 0.0 { f32::INFINITY } else { offer.time + cost * offer.step.abs() };
+        let cost = f64::from(cost);
+        let straight = |offer: &Offer| {
+            if offer.step == 0.0 { f64::INFINITY } else { offer.time + cost * f64::from(offer.step.abs()) }
+        };
         if straight(&offer) >= straight(&visit.offers[axis]) {
             continue;
         }
@@ -211,13 +214,14 @@ fn spread(index: usize, floor: &Floor, traffic: &Traffic, scratch: &mut Scratch)
         let mut time = straight(&x).min(straight(&z));
         if x.step != 0.0 && z.step != 0.0 && time > x.time.max(z.time) {
             // The root of ((t - x.time) / x.step)² + ((t - z.time) / z.step)² = cost².
-            let (xx, zz, lead) = (x.step * x.step, z.step * z.step, z.time - x.time);
-            time =
-                x.time + (lead * xx + (xx * zz * ((xx + zz) * cost * cost - lead * lead)).max(0.0).sqrt()) / (xx + zz);
+            let (xx, zz, lead) = (f64::from(x.step).powi(2), f64::from(z.step).powi(2), z.time - x.time);
+            let root = (xx * zz * ((xx + zz) * cost * cost - lead * lead)).max(0.0).sqrt();
+            time = x.time + (lead * xx + root) / (xx + zz);
         }
         if time < visit.time {
             let per_step = Vec2::from([x, z].map(|offer| if offer.step == 0.0 { 0.0 } else { 1.0 / offer.step }));
-            let way = ((time - Vec2::new(x.time, z.time)).max(Vec2::ZERO) * per_step).normalize_or(-SIDES[side]);
+            let fall = Vec2::new((time - x.time) as f32, (time - z.time) as f32);
+            let way = (fall.max(Vec2::ZERO) * per_step).normalize_or(-SIDES[side]);
             // The length grows by one for each metre along the way.
             let weights = way * per_step;
             visit.length = (weights.dot(Vec2::new(x.length, z.length)) + 1.0) / weights.element_sum();

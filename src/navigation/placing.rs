@@ -55,7 +55,9 @@ impl<'a, 'g> Placer<'a, 'g> {
         let moves = goals.iter().any(|&goal| crowd.goals[usize::from(goal)].target().is_some());
         let cells = goals.iter().flat_map(|&goal| &floor.goals[usize::from(goal)]);
         let components = (!moves).then(|| cells.map(|own| floor.cells[own.cell as usize].component).collect());
-        let level = Level::new(crowd.storey_of(&group.storey, group.check())?, crowd, floor.origin);
+        let mut level = Level::new(crowd.storey_of(&group.storey, group.check())?, crowd, floor.origin);
+        // What leads to a goal is not underground.
+        level.takes_buried = !moves;
         Ok(Self { floor, ground, group, level, components })
     }
 

@@ -86,8 +86,7 @@ fn decide(particle: &Particle, agent: &mut Agent, route: &Route, sighting: &Sigh
     agent.veer += (sighting.dodge.min(most_veer).max(-most_veer) - agent.veer) * (dt / TURNING_TIME).min(1.0);
 
     // The weights of half a disc add up to its area over two.
-    let density =
-        DENSITY_GAIN * sighting.crowd.max(0.01) / (std::f32::consts::FRAC_PI_4 * DENSITY_REACH * DENSITY_REACH);
+    let density = sighting.crowd.max(0.01) / (std::f32::consts::FRAC_PI_4 * DENSITY_REACH * DENSITY_REACH);
     let share = (1.0 - (-WEIDMANN_GAMMA * (1.0 / density - 1.0 / JAM_DENSITY)).exp()).max(0.0);
     let least = if sighting.is_squeezing { (EDGING * agent.turn.min(1.0)).max(SHUFFLE) } else { SHUFFLE };
     let most = free_speed * agent.pace * if route.is_at_goal { URGE_PACE } else { 1.0 };

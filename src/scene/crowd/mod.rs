@@ -187,11 +187,10 @@ impl Crowd {
         listed.or_else(|| (name == GROUND).then(|| self.ground())).ok_or_else(|| check.unknown(key, name, names()))
     }
 
-    /// The storey of a goal, group or line. It has none if it names none and no ground is laid out, and may then lie at
+    /// The storey of a goal, group or line. It has none if it names none and the crowd lists none, and may then lie at
     /// any height.
     pub(crate) fn storey_of(&self, name: &Option<Arc<str>>, check: Check) -> Result<Option<Storey>> {
-        let has_ground = self.storeys.iter().any(|storey| self.walkable.is_some() || &*storey.name == GROUND);
-        let name = name.as_deref().or(has_ground.then_some(GROUND));
+        let name = name.as_deref().or((!self.storeys.is_empty()).then_some(GROUND));
         name.map(|name| self.storey_named("storey", name, check)).transpose()
     }
 

@@ -96,7 +96,7 @@ impl CrowdEditor<'_> {
             routes.traffic = vec![Default::default(); floors.len()];
             (routes.floors, routes.statics, routes.rerouting) =
                 (floors, self.registry.static_changes, Default::default());
-            routes.fields.iter_mut().for_each(|field| field.words.clear());
+            routes.fields.iter_mut().for_each(|field| (field.words, field.is_outdated) = (Vec::new(), false));
             self.crowd.source_sites.clear();
         }
         let groups = self.crowd.definition.groups.clone();

@@ -38,9 +38,9 @@ fn a_queue_passes_a_half_metre_door_at_the_measured_rate_and_nobody_is_crushed()
 #[test]
 fn speed_follows_weidmanns_curve() {
     for density in [1.0, 2.0, 3.5] {
-        let group = Group::within(area(0.0, 0.0, 40.0, 3.0), (120.0 * density) as u32).goal("east");
-        let agents = on_cpu(&Scene::new().crowd(corridor(60.0, 3.0).group(group))).run_to(6.0).agents().unwrap();
-        let middle: Vec<_> = agents.iter().filter(|agent| (12.0..30.0).contains(&agent.position.x)).collect();
+        let group = Group::within(area(0.0, 0.0, 50.0, 3.0), (150.0 * density) as u32).goal("east");
+        let agents = on_cpu(&Scene::new().crowd(corridor(70.0, 3.0).group(group))).run_to(12.0).agents().unwrap();
+        let middle: Vec<_> = agents.iter().filter(|agent| (18.0..40.0).contains(&agent.position.x)).collect();
         let speed = middle.iter().map(|agent| agent.velocity.x).sum::<f32>() / middle.len() as f32;
         near(speed, 1.34 * (1.0 - (-1.913_f64 * (1.0 / density - 1.0 / 5.4)).exp()), 0.1);
     }

@@ -16,7 +16,7 @@ fn a_chaser_goes_round_a_wall_to_a_character_and_is_not_caught_through_it() {
     let hero = Character::default().name("hero").position([1.0, 0.9, -2.6]).drive([0.1, 0.0, 0.0]);
     on_both(&Scene::new().crowd(crowd).character(hero), |world| {
         assert!(first(world, 2.0).position.x > 3.0);
-        near(evacuated(world, 4.5), 3.6, 0.5);
+        near(evacuated(world, 5.0), 4.5, 0.3);
     });
 }
 
