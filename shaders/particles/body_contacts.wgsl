@@ -57,7 +57,9 @@ fn find_planes(place: u32) {
             body_contact.arm = touch.point - centre;
             body_contact.offset = -touch.point;
             body_contact.gap = (touch.distance - own.outer) * touch.normal.y;
-            body_contact.flags |= flag(body_contact.gap < limit, BODY_CONTACT_USED | BODY_CONTACT_ON_FACE);
+            // A steep face is felt only once it is reached: one that lies under a floor must not bar the floor's edge.
+            let is_felt = body_contact.gap < select(0.0, limit, touch.normal.y > GROUND);
+            body_contact.flags |= flag(is_felt, BODY_CONTACT_USED | BODY_CONTACT_ON_FACE);
             body_contacts[place] = body_contact;
             return;
         }

@@ -161,8 +161,12 @@ impl Floor {
         let each = |visit: &mut dyn FnMut(u32, u32)| {
             for (cell, sides) in (0..).zip(&found) {
                 for (side, &other) in (0..).zip(sides).filter(|(_, other)| **other != NONE) {
-                    visit(cell, 4 * other + side);
-                    if self.cells[other as usize].size > self.cells[cell as usize].size {
+                    let is_larger = self.cells[other as usize].size > self.cells[cell as usize].size;
+                    // Where two floors merge, only one of them is reached from the other side.
+                    if is_larger || found[other as usize][side as usize ^ 1] == cell {
+                        visit(cell, 4 * other + side);
+                    }
+                    if is_larger {
                         visit(other, 4 * cell + (side ^ 1));
                     }
                 }

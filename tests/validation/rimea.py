@@ -54,7 +54,7 @@ def delays() -> Row:
         min(step for step, at in frames.items() if i in at and math.dist(at[i], frames[0][i]) > 0.01) for i in frames[0]
     ]
     late = [start / 60 - wait for start, wait in zip(starts, waits, strict=True)]
-    result = f"each has moved 1 cm after {min(late):.2f} to {max(late):.2f} s"
+    result = f"each has moved 1 cm within {max(late):.2f} s of its time"
     return ["5: ten people with delays of 10 to 100 s", "each sets out on time", result]
 
 

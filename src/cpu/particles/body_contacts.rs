@@ -203,7 +203,8 @@ fn plane(
     let touch = on_legs.then(|| collide::under_foot(&b, collide::rounding(own, body))).flatten();
     let footing = |touch: collide::Touch| {
         let (gap, arm) = ((touch.distance - own.outer) * touch.normal.y, touch.point - body.relative_to(own));
-        (gap < limit).then_some(BodyContact {
+        // A steep face is felt only once it is reached: one that lies under a floor must not bar the floor's edge.
+        (gap < if touch.normal.y > GROUND { limit } else { 0.0 }).then_some(BodyContact {
             normal: touch.normal,
             arm,
             offset: -touch.point,

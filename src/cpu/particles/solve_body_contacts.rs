@@ -57,7 +57,7 @@ pub fn solve_body_contacts(state: &mut State, substep: u32, params: &Params) {
             walks: body_contacts.iter().any(|body_contact| body_contact.flags & BODY_CONTACT_WALKS != 0),
             has_strode: false,
             goes_on,
-            creep: if used > 1 { sleep_speed(&particle) } else { 0.0 },
+            creep: if used > 1 { sleep_speed(particle) } else { 0.0 },
             settling_arm: settling_friction(&old_particles[index], params) * particle.radius,
             mass: body_contacts[0].mass,
             particle,

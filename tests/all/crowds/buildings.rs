@@ -64,6 +64,16 @@ fn a_level_mesh_may_have_a_ramp_a_bridge_and_a_road_under_it() {
 }
 
 #[test]
+fn an_edge_that_is_undercut_is_stepped_off() {
+    // A deck 0.15 m over the ground, whose end slopes back beneath it.
+    let corners = [[-3.0, 0.15], [0.0, 0.15], [-0.5, -0.85]].map(|[x, y]| [-2.0, 2.0].map(|z| DVec3::new(x, y, z)));
+    let deck = Shape::mesh(corners.as_flattened().to_vec(), &[[0, 1, 3], [0, 3, 2], [2, 3, 5], [2, 5, 4]]).unwrap();
+    let crowd = Crowd::new().goal("east", area(2.0, -1.0, 3.0, 1.0)).group(one(-2.0, 0.0));
+    let scene = Scene::new().body(Body::fixed(Shape::plane())).body(Body::fixed(deck)).crowd(crowd);
+    on_both(&scene, |world| assert!(evacuated(world, 4.0) > 2.5));
+}
+
+#[test]
 fn each_person_stands_for_its_delay() {
     let row = Group::at((0..30).map(|row| [1.0, 1.0 + f64::from(row)])).speed_sd(0.0).delay(1.0, 3.0).goal("east");
     on_both(&Scene::new().crowd(corridor(9.0, 31.0).group(row)), |world| {
