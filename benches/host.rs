@@ -19,6 +19,38 @@ fn boxes(side: u32) -> Body {
     Body::dynamic(Shape::cuboid([0.5; 3])).random_rotation().grid(Grid::new([side, 10, side], [0.65; 3]))
 }
 
+/// 49,928 triangles.
+fn chunk(index: u32) -> Result<Body> {
+    let point = |i: u32| [f64::from(i / 159), f64::from(i + index).sin() / 4.0, f64::from(i % 159)];
+    let corners = (0..158 * 158).map(|square| square / 158 * 159 + square % 158);
+    let triangles: Vec<_> = corners.flat_map(|k| [[k, k + 1, k + 160], [k, k + 160, k + 159]]).collect();
+    let place = [f64::from(index % 8) * 158.0, 0.0, f64::from(index / 8) * 158.0];
+    Body::fixed(Shape::mesh((0..159 * 159).map(point), &triangles)?).position(place).prepare()
+}
+
+fn streaming(gpu: &Gpu) -> Result<()> {
+    let mut world = World::with_gpu(&Scene::new().body(boxes(3).position([9.0; 3])), gpu)?;
+    let mut present =
+        std::collections::VecDeque::from(world.spawn_all((0..40).map(chunk).collect::<Result<Vec<_>>>()?)?);
+    let mut times = Vec::new();
+    for index in 40..70 {
+        let chunk = chunk(index)?;
+        world.step()?;
+        world.wait()?;
+        let mut encoder = gpu.device().create_command_encoder(&Default::default());
+        times.push(milliseconds(|| {
+            present.push_back(world.spawn(chunk)?);
+            world.record_edits(&mut encoder)
+        })?);
+        gpu.queue().submit([encoder.finish()]);
+        world.remove_all(present.pop_front())?;
+    }
+    times.sort_by(f64::total_cmp);
+    let (median, most) = (times[times.len() / 2], times[times.len() - 1]);
+    println!("{median:8.2} ms (at most {most:.2}) to add a prepared chunk of 50,000 triangles to a level of 2 million");
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let (gpu, scene) = (Gpu::new()?, Scene::new().settings(Settings::default().sleep(false).substeps(4)));
     println!("on {}", gpu.name());
@@ -33,6 +65,8 @@ fn main() -> Result<()> {
         milliseconds(|| world.spawn_all([boxes(100)]).and_then(|_| world.record_edits(&mut encoder)))
     })?;
     println!("{spawning:8.2} ms to spawn 100,000 bodies and record their upload");
+
+    streaming(&gpu)?;
 
     for side in [10, 100] {
         let mut world = World::with_gpu(&scene.clone().body(boxes(side)), &gpu)?;

@@ -1,7 +1,7 @@
 // A box around everything that each body may touch in this step, and a counting sort of the boxes into the grid.
 
 import package::core::buffers::{bodies, counters, motions};
-import package::core::grid::{ENTRY_ASLEEP, bucket_of, cell_at, cells_per_metre, key_of, level_for};
+import package::core::grid::{ENTRY_ASLEEP, MISPLACED, bucket_of, cell_at, cells_per_metre, key_of, level_for};
 import package::core::math::{ZERO, axes_of, most3, turned_box};
 import package::core::motion::{position_of, slack_of, travel_of};
 import package::core::tree::parts_of;
@@ -90,4 +90,38 @@ fn fill_grid(slot: u32) {
         index = place + 1u;
     }
     solver_indices[slot] = index;
+}
+
+// Readies the last step's grid for probes: an entry takes the box of its body as it stands. One that has gone too far from
+// its cell, or is new, joins a list that every probe goes through.
+fn refit_grid(slot: u32) {
+    let body = bodies[slot];
+    if !has(body.flags, MOVING) {
+        return;
+    }
+    let core = core_box(body);
+    let pad = body.radius + ROUNDING * (abs(position_of(body)) + body.outer);
+    let low = position_of(body) + core[0] - pad;
+    let high = position_of(body) + core[1] + pad;
+    let was = aabbs[slot];
+    let beyond = most3(max(was.low - low, high - was.high)) * cells_per_metre(was.key >> 27u);
+    var place = solver_indices[slot] - 1u;
+    let is_listed = place < plan.moving && (grid[flag(place < plan.moving, place)].index & ~ENTRY_ASLEEP) == slot;
+    if !is_listed {
+        place = plan.moving + atomicAdd(&counters.added_entries, 1u);
+        grid[place].index = slot;
+    }
+    grid[place].low = low;
+    grid[place].high = high;
+    grid[place].key = was.key;
+    if !is_listed || beyond > GRID_PLAY {
+        grid[place].key = MISPLACED | atomicExchange(&counters.misplaced, place + 1u);
+    }
+    let ends = mat2x3f(-low, high);
+    for (var i = 0u; i < 6u; i++) {
+        let word = u32(i32(clamp(ceil(ends[i / 3u][i % 3u]), -1e9, 1e9)) + SPAN_BIAS);
+        if word > atomicLoad(&counters.span[i]) {
+            atomicMax(&counters.span[i], word);
+        }
+    }
 }

@@ -6,6 +6,7 @@ import package::core::freedom::is_driven;
 import package::core::grid::{ENTRY_ASLEEP, bucket_of, cell_at, cells_per_metre, key_of};
 import package::core::math::{UP, ZERO, rotate};
 import package::core::motion::{effects_index, may_collide, position_of, relative_to, slack_of, travel_of};
+import package::core::tables::is_ignored;
 import package::core::tree::{boxes_overlap, next_item, search_mesh, search_tree};
 
 @group(0) @binding(4) var<storage, read> aabbs: array<Aabb>;
@@ -41,7 +42,7 @@ fn reach_of_part(slot: u32, own: u32) -> Aabb {
 // Adds a pair for each triangle or part of one body that is in reach of the other.
 fn add(a: u32, whole: Aabb, b: u32) {
     let other = bodies[b];
-    if !may_collide(bodies[a], other) {
+    if !may_collide(bodies[a], other) || is_ignored(a, b) {
         return;
     }
     let flags = flag(!has(other.flags, DYNAMIC), PAIR_ANCHORED);
@@ -71,8 +72,12 @@ fn add(a: u32, whole: Aabb, b: u32) {
 
 fn pair_joints(index: u32) {
     let joint = joints[index];
-    if (joint.flags & (JOINT_ALIVE | JOINT_BROKEN)) != JOINT_ALIVE {
+    if (joint.flags & (JOINT_ALIVE | JOINT_BROKEN)) != JOINT_ALIVE || !has(bodies[joint.a].flags, DYNAMIC) {
         return;
+    }
+    if has(joint.flags, JOINT_SEVERED) {
+        atomicMax(&marks[joint.a].wake, flag(has(bodies[joint.a].flags, ASLEEP), WAKE_DEPTH));
+        atomicMax(&marks[joint.b].wake, flag(has(bodies[joint.b].flags, ASLEEP), WAKE_DEPTH));
     }
     let anchored = joint.a == joint.b || !has(bodies[joint.b].flags, DYNAMIC);
     append(joint.a, joint.b, JOINT_PART | flag(!has(joint.flags, JOINT_COLLIDES), JOINT_APART) | index, flag(anchored, PAIR_ANCHORED));

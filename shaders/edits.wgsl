@@ -1,12 +1,14 @@
 // Changes that are made to bodies between steps.
 
-import package::core::math::{UP, free_axes, is_finite, rotate, unit_or};
-import package::core::motion::{inverse_inertia_of, placed_pose};
+import package::collide::piece::{facing_area, piece_of};
+import package::core::math::{UP, ZERO, compose, free_axes, is_finite, rotate, undone, unit_or};
+import package::core::motion::{blast_reaches, inverse_inertia_of, placed_pose};
 
 @group(0) @binding(4) var<storage, read> edits: array<Edit>;
 @group(0) @binding(5) var<storage, read_write> bodies: array<Body>;
 @group(0) @binding(6) var<storage, read_write> motions: array<BodyMotion>;
 @group(0) @binding(7) var<storage, read_write> poses: array<RenderPose>;
+@group(0) @binding(8) var<storage, read> templates: array<Body>;
 
 // Edits are sorted by slot, and the first of each slot does them all.
 fn edit_some(first: u32) {
@@ -21,8 +23,40 @@ fn edit_some(first: u32) {
 
 fn edit_all(slot: u32) {
     for (var i = 0u; i < flag(has(bodies[slot].flags, DYNAMIC), capacities.items); i++) {
-        apply_edit(edits[i], slot);
+        var edit = edits[i];
+        if edit.kind == EDIT_BLAST_BY_AREA {
+            let body = bodies[slot];
+            let away = vec3f(body.tile - edit.tile) + (body.offset - edit.value);
+            edit.kind = EDIT_BLAST;
+            edit.speed *= facing_area(piece_of(body, 0u, ZERO), unit_or(away, UP)) / body.mass;
+        }
+        apply_edit(edit, slot);
     }
+}
+
+// It keeps its state, and all that has an edit of its own.
+fn redefined(old: Body, edit: Edit) -> Body {
+    var body = templates[edit.steering];
+    body.flags = (body.flags & ~KEPT_FLAGS) | (old.flags & KEPT_FLAGS);
+    body.tile = old.tile;
+    body.offset = old.offset + rotate(old.rotation, edit.centre);
+    body.rotation = old.rotation;
+    body.effects_or_group = old.effects_or_group;
+    body.max_speed = old.max_speed;
+    body.force = old.force;
+    body.drive = old.drive;
+    body.torque = old.torque;
+    body.steering = old.steering;
+    return body;
+}
+
+// The axis times the angle of a rotation, by the shorter way round.
+fn shortest_turn(turn: vec4f) -> vec3f {
+    let sine = turn.xyz * select(1.0, -1.0, turn.w < 0.0);
+    let square = dot(sine, sine);
+    // A series keeps the digits of a small angle, which `atan2` need not.
+    let per_sine = select(atan2(length(sine), abs(turn.w)) / max(length(sine), 0.1), 1.0 + square * (1.0 / 6.0 + 0.075 * square), square < 0.01);
+    return sine * (2.0 * per_sine);
 }
 
 fn apply_edit(edit: Edit, slot: u32) {
@@ -67,9 +101,32 @@ fn apply_edit(edit: Edit, slot: u32) {
             body.flags |= DRIVEN;
         }
         case EDIT_RELEASE_DRIVE { body.flags &= ~DRIVEN; }
+        case EDIT_MOVE_TO {
+            let way = vec3f(edit.tile - body.tile) + (edit.value + rotate(edit.rotation, edit.centre) - body.offset);
+            let turn = select(shortest_turn(compose(edit.rotation, undone(body.rotation))), ZERO, all(edit.rotation == body.rotation));
+            motion.linear = way * edit.speed * free;
+            motion.angular = turn * edit.speed * free_axes(body.flags >> 3u);
+        }
+        case EDIT_REDEFINE {
+            let arm = rotate(body.rotation, edit.centre);
+            body = redefined(body, edit);
+            motion.linear = (motion.linear + cross(motion.angular, arm)) * free_axes(body.flags);
+            motion.angular *= free_axes(body.flags >> 3u);
+            var pose = placed_pose(body, motion);
+            pose.previous_position = poses[slot].previous_position + arm;
+            pose.previous_rotation = poses[slot].previous_rotation;
+            poses[slot] = pose;
+        }
+        case EDIT_SLEEP {
+            body.flags |= ASLEEP;
+            bodies[slot].flags = body.flags;
+            motions[slot] = BodyMotion();
+            poses[slot] = placed_pose(body, BodyMotion());
+            return;
+        }
         case EDIT_BLAST {
             let away = vec3f(body.tile - edit.tile) + (body.offset - edit.value);
-            if length(away) >= edit.radius {
+            if length(away) >= edit.radius || !blast_reaches(edit, body.layers) {
                 return;
             }
             motion.linear += unit_or(away, UP) * edit.speed * (1.0 - length(away) / edit.radius) * free;

@@ -1,8 +1,10 @@
 // Compares this step's pairs with the last step's, and reports what began, what ended and what struck.
 // It may be run again on the same step if the events did not fit.
 
-import package::core::buffers::{bodies, counters};
+import package::core::buffers::{bodies, counters, motions};
+import package::core::math::{free_axes, rotate, shortened};
 import package::core::motion::{pair_size, position_of, sleep_speed};
+import package::generated::geometry::load_extras;
 import package::generated::manifolds::load_manifold;
 
 @group(0) @binding(4) var<storage, read> axes: array<Axis>;
@@ -11,6 +13,7 @@ import package::generated::manifolds::load_manifold;
 @group(0) @binding(7) var<storage, read_write> pairs: array<Pair>;
 @group(0) @binding(8) var<storage, read_write> events: array<RawEvent>;
 @group(0) @binding(9) var<storage, read> joints: array<Joint>;
+@group(0) @binding(10) var<storage, read> loads: array<Load>;
 
 fn report(event: RawEvent) {
     let index = atomicAdd(&counters.events, 1u);
@@ -85,7 +88,10 @@ fn report_pairs(index: u32) {
         let watched = has(params.flags, WITH_LOSS_EVENTS) && has(bodies[pair.a].layers | bodies[pair.b].layers, params.event_layers);
         // Only a joint that held at the start of the step has a pair.
         if has(joints[pair.part & JOINT_INDEX].flags, JOINT_BROKEN) {
-            report(event_of(pair, select(EVENT_UNWATCHED_BREAK, EVENT_BREAK, watched)));
+            var event = event_of(pair, select(EVENT_UNWATCHED_BREAK, EVENT_BREAK, watched));
+            event.point = position_of(bodies[pair.a]) + rotate(bodies[pair.a].rotation, joints[pair.part & JOINT_INDEX].anchor_a);
+            event.impulse = joints[pair.part & JOINT_INDEX].last_load / params.h;
+            report(event);
         }
         return;
     }
@@ -122,5 +128,23 @@ fn report_lost(index: u32) {
     }
     if lost {
         report(ending(old));
+    }
+}
+
+// What a body's load does not explain of its new velocity is the work of contacts and joints.
+fn report_shatters(slot: u32) {
+    let least = load_extras(params.extras_table + slot).shatter_speed;
+    if least < HUGE && has(motions[slot].flags, DYNAMIC) {
+        var unhindered = loads[slot].start;
+        for (var substep = 0u; substep < params.substeps; substep++) {
+            unhindered = unhindered * loads[slot].decay + loads[slot].kick * free_axes(bodies[slot].flags);
+        }
+        var event = RawEvent();
+        event.kind = EVENT_SHATTER;
+        event.a = slot;
+        event.speed = distance(motions[slot].linear, shortened(unhindered, bodies[slot].max_speed));
+        if event.speed > least {
+            report(event);
+        }
     }
 }

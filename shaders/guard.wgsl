@@ -7,6 +7,7 @@ import package::core::grid_search::{next_entry, search_grid};
 import package::core::math::{ZERO, chord, closest_points};
 import package::core::motion::{may_collide, relative_to, rotation_of, slack_of};
 import package::core::paths::{Path, box_around, share_before_ball, stop_path};
+import package::core::tables::is_ignored;
 import package::core::tree::parts_of;
 import package::generated::geometry::load_node;
 
@@ -71,7 +72,7 @@ fn hold_strikers(slot: u32, shift: vec3f) {
         let told = atomicLoad(&marks[near].flags) & ((1u << MARK_HELD_SHIFT) - 1u);
         let start = relative_to(other, body);
         let share = share_before_ball(shift, body.inner, Path(start, start + motions[near].shift, other.inner));
-        let is_loose = may_be_held(other.flags, told) && may_collide(body, other);
+        let is_loose = may_be_held(other.flags, told) && may_collide(body, other) && !is_ignored(slot, near);
         if near != slot && is_loose && other.outer < 2.0 * body.outer && share < 1.0 {
             atomicMax(&marks[near].flags, (u32((1.0 - share) * MARK_HELD_WHOLE) << MARK_HELD_SHIFT) | told);
         }

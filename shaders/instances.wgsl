@@ -22,3 +22,18 @@ struct ParticleInstance {
     // caps lie (255 - alpha) / 16 radii above and below its centre.
     color: u32,
 }
+
+struct PersonInstance {
+    // These four are as in a ParticleInstance.
+    position: vec3f,
+    radius: f32,
+    velocity: vec3f,
+    color: u32,
+    // The x and z of the level unit vector that it faces along.
+    facing: vec2f,
+    // The low and the high half of its id's bits.
+    id: vec2u,
+    // Groups are numbered from 0, in the order that they were added.
+    group: u32,
+    height: f32,
+}

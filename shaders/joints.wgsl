@@ -1,13 +1,14 @@
 // Fixes new joints to their bodies, and turns each to the world's axes before a solve.
 
 import package::core::buffers::bodies;
-import package::core::freedom::prepared;
-import package::core::joint::{directions_of, joint_arms, joint_load, joint_total};
+import package::core::freedom::{let_go, prepared};
+import package::core::joint::{broken, directions_of, joint_arms, joint_load, joint_total};
 import package::core::math::{ZERO, compose, rotate, rotation_by, shortened, undone, unrotate};
 import package::core::motion::relative_to;
 
 @group(0) @binding(4) var<storage, read> joint_edits: array<Joint>;
 @group(0) @binding(5) var<storage, read_write> joints: array<Joint>;
+@group(0) @binding(6) var<storage, read> edits: array<Edit>;
 
 fn edit_joints(item: u32) {
     let edit = joint_edits[item];
@@ -19,8 +20,42 @@ fn edit_joints(item: u32) {
         joints[edit.index].travel = changed(old.travel, edit.travel);
         joints[edit.index].steer = setting(old.steer, edit.steer);
         joints[edit.index].friction = setting(old.friction, edit.friction);
+    } else if has(edit.flags, JOINT_REFIT) {
+        joints[edit.index] = refitted(joints[edit.index], edit);
     } else {
         joints[edit.index] = fastened(edit);
+    }
+}
+
+fn refitted(old: Joint, edit: Joint) -> Joint {
+    var joint = old;
+    joint.anchor_a -= edit.anchor_a;
+    joint.anchor_b -= edit.anchor_b;
+    joint.impulse = ZERO;
+    joint.moment = ZERO;
+    joint.turn = let_go(old.turn);
+    joint.travel = let_go(old.travel);
+    if has(edit.flags, JOINT_REVERSE) {
+        joint.a = old.b;
+        joint.b = old.a;
+        joint.flags ^= flag(old.kind == JOINT_WHEEL, JOINT_RAIL_A);
+        joint.anchor_a = old.anchor_b - edit.anchor_b;
+        joint.anchor_b = old.anchor_a - edit.anchor_a;
+        joint.frame_a = compose(old.frame_b, vec4f(1.0, 0.0, 0.0, 0.0));
+        joint.frame_b = compose(old.frame_a, vec4f(1.0, 0.0, 0.0, 0.0));
+        joint.rail.x = 0.0 - old.rail.x;
+        joint.steer = 0.0 - old.steer;
+    }
+    return joint;
+}
+
+// Marks the bonds within the edit's radius of its point.
+fn sever_bonds(index: u32) {
+    let bond = joints[index];
+    if (bond.flags & (JOINT_ALIVE | JOINT_BROKEN)) == JOINT_ALIVE && bond.kind == JOINT_BOND {
+        let a = bodies[bond.a];
+        let away = vec3f(a.tile - edits[0].tile) + (a.offset + rotate(a.rotation, bond.anchor_a) - edits[0].value);
+        joints[index].flags |= flag(length(away) < edits[0].radius && has(a.flags, DYNAMIC), JOINT_SEVERED);
     }
 }
 
@@ -48,8 +83,8 @@ fn fastened(loose: Joint) -> Joint {
     let b = bodies[loose.b];
     let centre_a = vec3f(a.tile - loose.tile) + a.offset;
     let centre_b = vec3f(b.tile - loose.tile) + b.offset;
-    var end_a = select(loose.anchor_a, centre_a, has(loose.flags, JOINT_CENTRE_A));
-    var end_b = select(loose.anchor_b, centre_b, has(loose.flags, JOINT_CENTRE_B));
+    var end_a = select(loose.anchor_a, centre_a + rotate(a.rotation, loose.anchor_a), has(loose.flags, JOINT_CENTRE_A));
+    var end_b = select(loose.anchor_b, centre_b + rotate(b.rotation, loose.anchor_b), has(loose.flags, JOINT_CENTRE_B));
     var joint = loose;
     if loose.kind == JOINT_DISTANCE {
         let span = distance(end_a, end_b);
@@ -57,8 +92,8 @@ fn fastened(loose: Joint) -> Joint {
         joint.travel.high = select(loose.travel.high, span, loose.travel.high < 0.0);
         joint.travel.rest = select(loose.travel.rest, span, loose.travel.rest < 0.0);
         joint.travel.measure = span;
-    } else {
-        // Only a distance joint has two ends. Any other is where one of them is.
+    } else if !has(loose.flags, JOINT_TWO_ENDS) {
+        // Any but a distance joint is where one of its ends is, unless it is given both.
         end_a = select(end_a, end_b, has(loose.flags, JOINT_CENTRE_B));
         end_b = end_a;
     }
@@ -66,8 +101,10 @@ fn fastened(loose: Joint) -> Joint {
     joint.flags &= JOINT_ALIVE | JOINT_COLLIDES | JOINT_RAIL_A;
     joint.anchor_a = unrotate(a.rotation, end_a - centre_a);
     joint.anchor_b = select(unrotate(b.rotation, end_b - centre_b), end_b, to_world);
-    joint.frame_a = compose(undone(a.rotation), loose.frame_a);
-    joint.frame_b = select(compose(undone(b.rotation), loose.frame_a), loose.frame_a, to_world);
+    let own_axes = select(b.rotation, a.rotation, has(loose.flags, JOINT_AXES_A));
+    let frame = select(loose.frame_a, compose(own_axes, loose.frame_a), has(loose.flags, JOINT_AXES_A | JOINT_AXES_B));
+    joint.frame_a = compose(undone(a.rotation), frame);
+    joint.frame_b = select(compose(undone(b.rotation), frame), frame, to_world);
     return joint;
 }
 
@@ -80,6 +117,9 @@ fn prepare_joints(index: u32) {
     }
     let a = bodies[joint.a];
     let b = bodies[joint.b];
+    if has(joint.flags, JOINT_SEVERED) && has(a.flags, DYNAMIC) {
+        joint = broken(joint);
+    }
     let to_world = joint.a == joint.b;
     joint.between = select(relative_to(a, b), vec3f(a.tile - joint.tile) + (a.offset - joint.anchor_b), to_world);
     joint.world_anchor_a = rotate(a.rotation, joint.anchor_a);

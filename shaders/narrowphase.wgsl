@@ -8,7 +8,7 @@ import package::core::context::{
     PairContext, close_flag, context_of, followed, piece_a, piece_b, reach_of, tolerance_of,
 };
 import package::core::math::{ZERO, least4};
-import package::core::motion::relative_to;
+import package::core::motion::{bears, relative_to};
 import package::generated::old_manifolds::load_old_manifold;
 
 @group(0) @binding(4) var<storage, read_write> pairs: array<Pair>;
@@ -92,6 +92,10 @@ fn look_afresh(context: PairContext, disturbed: bool) -> Finding {
     let gap = swept.gap;
     let time = swept.time;
     let axis = Axis(gap.normal, gap.separation - time * dot(path, gap.normal), gap.point, time);
+    // What a one-way body already bears may sink in as far as its load takes it.
+    if !bears(context.b, gap.normal, select(0.0, -axis.separation / context.size, pair.previous == NONE)) {
+        return none;
+    }
     // A path that misses needs no contact, unless turning could still close the gap.
     if axis.separation >= select(reach_of(context, context.own, gap.normal), context.own.swing, swept.missed) {
         if has(pair.flags, PAIR_TRACKED) && axis.separation < reach_of(context, context.step, gap.normal) {

@@ -1,8 +1,8 @@
 // Rays, casts and overlap tests.
 
 import package::collide::casts::{Cast, NEW_CAST, advance_cast};
-import package::collide::piece::piece_of;
-import package::core::buffers::{bodies, counters, grid, motions};
+import package::collide::piece::{part_number, piece_of};
+import package::core::buffers::{bodies, counters, motions};
 import package::core::math::{IDENTITY, ZERO, axes_of, most3, precedes};
 import package::core::motion::{position_of, relative_to};
 import package::core::tree::{TreeSearch, parts_of, search_tree};
@@ -10,16 +10,6 @@ import package::probes::march::{begin_march, next_moving, next_on_path, path_of,
 
 @group(0) @binding(4) var<storage, read> probes: array<Probe>;
 @group(0) @binding(10) var<storage, read_write> hits: array<RawHit>;
-
-fn find_span(place: u32) {
-    let ends = mat2x3f(-grid[place].low, grid[place].high);
-    for (var i = 0u; i < 6u; i++) {
-        let word = u32(i32(clamp(ceil(ends[i / 3u][i % 3u]), -1e9, 1e9)) + SPAN_BIAS);
-        if word > atomicLoad(&counters.span[i]) {
-            atomicMax(&counters.span[i], word);
-        }
-    }
-}
 
 fn report_hit(hit: RawHit) {
     let index = atomicAdd(&counters.hits, 1u);
@@ -82,7 +72,7 @@ fn find_hits(index: u32) {
                 if slot == NONE {
                     break;
                 }
-                if slot != probe.ignore && has(bodies[slot].layers, probe.mask) {
+                if slot != probe.ignore && has(bodies[slot].flags, MOVING | FIXED) && has(bodies[slot].layers, probe.mask) {
                     parts = search_tree(parts_of(bodies[slot]), ZERO, ZERO);
                     part = select(NONE, 0u, parts.end == 0u);
                 }
@@ -100,10 +90,10 @@ fn find_hits(index: u32) {
         if casting.steps_left > 0u || touch.distance > probe.reach {
             continue;
         }
-        let hit = RawHit(touch.point, touch.distance, touch.normal, index, position, slot, body.rotation, motions[slot].linear, part);
+        let hit = RawHit(touch.point, touch.distance, touch.normal, index, position, slot, body.rotation, motions[slot].linear, part_number(body, part));
         if probe.mode == PROBE_EVERY {
             report_hit(hit);
-        } else if hit.distance < best.distance || (hit.distance == best.distance && precedes(vec2u(slot, part), vec2u(best.slot, best.part))) {
+        } else if hit.distance < best.distance || (hit.distance == best.distance && precedes(vec2u(slot, hit.part), vec2u(best.slot, best.part))) {
             best = hit;
             reach = max(hit.distance, 0.0);
         }

@@ -46,7 +46,8 @@ fn inherit(fresh: Pair) -> Pair {
         return fresh;
     }
     let old = old_pairs[low];
-    let kept = flag(old.manifold != NONE, PAIR_COLOUR | PAIR_FACING);
+    // A colour was not won at a body that was not dynamic then.
+    let kept = flag(old.manifold != NONE && !has(old.flags ^ fresh.flags, PAIR_ANCHORED), PAIR_COLOUR | PAIR_FACING);
     let was = flag(has(old.flags, PAIR_INSIDE), PAIR_WAS_INSIDE) | flag(has(old.flags, PAIR_OPEN), PAIR_WAS_OPEN);
     return Pair(fresh.a, fresh.b, fresh.part, (fresh.flags & ~kept) | (old.flags & kept) | was, old.manifold, NONE);
 }

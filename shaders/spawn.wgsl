@@ -1,5 +1,6 @@
 // Writes what the host sends: new bodies, and rows of geometry. Like all work, it waits while a step has failed.
 
+import package::core::math::rotate;
 import package::core::motion::placed_pose;
 
 @group(0) @binding(4) var<storage, read> spawns: array<BodySpawn>;
@@ -11,7 +12,17 @@ import package::core::motion::placed_pose;
 @group(0) @binding(10) var<storage, read_write> geometry: array<vec4u>;
 
 fn place_bodies(index: u32) {
-    let spawn = spawns[index];
+    var spawn = spawns[index];
+    if spawn.parent != 0u {
+        let parent = bodies[spawn.parent - 1u];
+        let arm = rotate(parent.rotation, vec3f(spawn.tile) + spawn.offset);
+        spawn.tile = parent.tile;
+        spawn.offset = parent.offset + arm;
+        spawn.rotation = parent.rotation;
+        spawn.angular = motions[spawn.parent - 1u].angular;
+        spawn.linear = motions[spawn.parent - 1u].linear + cross(spawn.angular, arm) + rotate(parent.rotation, spawn.linear);
+        spawn.group = parent.effects_or_group;
+    }
     var body = templates[spawn.model];
     body.tile = spawn.tile;
     body.offset = spawn.offset;

@@ -49,6 +49,7 @@ fn mark(pair: Pair, slot: u32, other_slot: u32, rise: f32) {
         return;
     }
     var flags = flag(has(pair.flags, PAIR_LOADED), MARK_SUPPORTED) | flag(has(pair.flags, PAIR_TRACKED), MARK_TRACKED);
+    flags |= flag(has(bodies[other_slot].flags, CONVEYS) && has(pair.flags, PAIR_CLOSE), MARK_RESTLESS);
     let is_carried = has(pair.flags, PAIR_TRACKED) && bodies[other_slot].outer > 2.0 * bodies[slot].outer;
     flags |= flag(has(bodies[other_slot].flags, KINEMATIC | flag(is_carried, DYNAMIC)), MARK_NEAR_MOVER) | flag(pair.part >= JOINT_PART, MARK_JOINTED);
     if has(params.flags, WITH_SLEEP) {

@@ -37,6 +37,15 @@ pub enum Error {
         /// Says which name is nearest, or is empty.
         hint: String,
     },
+    /// The WGSL of a [`Force`](crate::Force) has a mistake.
+    #[error("the force's WGSL{}: {problem}", line.map(|line| format!(", line {line}")).unwrap_or_default())]
+    #[non_exhaustive]
+    Shader {
+        /// The line at fault, from 1, if it is one line.
+        line: Option<u32>,
+        /// What is wrong.
+        problem: String,
+    },
     /// An encoder that a step was recorded into has been dropped, or must be submitted before this call.
     #[error("a step was recorded into an encoder that has not been submitted")]
     Unsubmitted,

@@ -23,15 +23,16 @@
 //! |---|---|
 //! | describe things | [`Body`], [`Shape`], [`Joint`], [`Assembly`], [`Fracture`], [`Particles`], [`Emitter`], [`Crowd`], [`Zone`] |
 //! | hear what happens | [`EventFilter`], [`World::drain_events`], [`Gauge`] |
-//! | build a game on it | [`Query`], [`Character`], [`Bounce`], [`Homing`], [`Projectile`] |
-//! | draw in your own renderer | [`Gpu::from_device`], [`World::record`], [`DrawList`] |
-//! | save and resume | [`Snapshot`] |
+//! | build a game on it | [`Query`], [`Character`], [`Bounce`], [`Homing`], [`Projectile`], [`Blast`], [`Force`] |
+//! | draw in your own renderer | [`Gpu::from_device`], [`World::record`], [`DrawList`], [`ModelList`], [`World::watch`] |
+//! | save, resume and rewind | [`Snapshot`], [`Checkpoint`] |
 //!
 //! # Features
 //!
 //! | feature | adds |
 //! |---|---|
 //! | `import` | OBJ, STL and glTF files, by `MeshFile`; lists of particles in NumPy's files |
+//! | `decompose` | concave models as compounds, by `Shape::decompose` |
 //! | `render` | pictures with no window, by `Picture` and `Shot` |
 //! | `viewer`, a default | a window, by `Viewer` |
 //! | `cli`, a default | the `rockfall` command |
@@ -79,9 +80,9 @@ pub use render::api::*;
 #[cfg(feature = "import")]
 pub use scene::import::api::*;
 pub use scene::{
-    Action, Area, Assembly, Body, Bounce, Character, Crowd, Emitter, EventFilter, FlowLine, Fracture, Gauge, Goal,
-    Grid, Group, Homing, Joint, ListedParticle, Lock, Material, Part, Particles, Query, Radii, Scene, SceneFile,
-    Settings, Shape, Stair, Storey, Target, VectorField, Water, Waves, Wind, Zone,
+    Action, Area, Assembly, Blast, Body, Bounce, Character, Crowd, Emitter, EventFilter, FlowLine, Force, ForceInput,
+    Fracture, Gauge, Goal, Grid, Group, Homing, Joint, Keyframe, ListedParticle, Lock, Material, Part, Particles,
+    Query, Radii, Scene, SceneFile, Settings, Shape, Stair, Storey, Target, VectorField, Water, Waves, Wind, Zone,
 };
 pub use snapshot::api::*;
 pub use verify::{Difference, Report, StageReport, verify};
@@ -89,8 +90,8 @@ pub use verify::{Difference, Report, StageReport, verify};
 pub use viewer::api::*;
 pub use wgpu;
 pub use world::{
-    AgentState, Backend, BodyState, DensityCell, DensityMap, Evacuation, Event, EventKind, GaugeReading, Hit, Hits,
-    Instance, JointState, LineFlow, Overlap, ParticleState, ParticleStress, Scenery, StageProfile, Stats, Ticket,
-    World,
+    AgentState, Backend, BodyInfo, BodyState, Checkpoint, DensityCell, DensityMap, Evacuation, Event, EventKind,
+    GaugeReading, Hit, Hits, Instance, JointState, LineFlow, Overlap, ParticleState, ParticleStress, Scenery,
+    StageProfile, Stats, Ticket, WatchReport, World,
 };
 pub use world::{characters::api::*, drawing::api::*, prediction::api::*};

@@ -5,7 +5,7 @@ import package::collide::cylinder::{
     Cylinder, Tangency, cap_toward, cylinder_of, facing_line, facing_rim, gap_to_point, radial,
 };
 import package::collide::gap::{Query, reversed};
-import package::collide::piece::{Gap, Piece, edge_of, is_round, over_face, place, segment_of, separation_along};
+import package::collide::piece::{Gap, Piece, edge_of, inward_from, is_round, over_face, place, segment_of, separation_along};
 import package::collide::polytopes::{bound_across, widest_face};
 import package::core::math::{UP, ZERO, closest_points, rejected};
 import package::generated::geometry::load_point;
@@ -102,7 +102,7 @@ fn widest_curve(a: Piece, b: Piece, flat: Gap, favour: f32) -> Gap {
                 continue;
             }
             segment = mat2x3f(place(a, edge.tail), a.map * edge.along);
-            inward = mat2x3f(a.map * edge.into_left, a.map * edge.into_right);
+            inward = inward_from(a, edge);
         }
         let offered = facing_line(own, segment, i % 2u == 0u);
         if all(offered.normal * inward >= vec2f()) {

@@ -2,7 +2,7 @@
 
 import package::collide::cylinder::{cylinder_facet, cylinder_of, is_cap, radial};
 import package::core::math::{ZERO, axes_of, cofactors, square, symmetric, unit_or, with_y};
-import package::generated::geometry::{load_edge, load_face, load_node, load_part, load_point, load_polytope, load_side};
+import package::generated::geometry::{geometry, load_face, load_node, load_part, load_point, load_polytope};
 
 struct Piece {
     kind: u32,
@@ -20,8 +20,18 @@ struct Piece {
 struct Facet {
     normal: vec3f,
     corner: vec3f,
+    // The index of its first side.
     sides: u32,
     side_count: u32,
+}
+
+// An edge of a polytope as it is stored, not yet in place.
+struct Edge {
+    tail: vec3f,
+    // From tail to head.
+    along: vec3f,
+    // The face that has it as a side, and the face that has it backward.
+    faces: vec2u,
 }
 
 // A plane that parts two pieces, or along which they overlap least.
@@ -62,6 +72,14 @@ fn part_row(body: Body, own: u32) -> u32 {
         return 0u;
     }
     return load_polytope(body.row).parts - own * PART_ROWS;
+}
+
+// The reverse of `part_row`, which numbers the triangles of a mesh from 1 too.
+fn part_number(body: Body, row: u32) -> u32 {
+    if body.kind == MESH {
+        return (load_node(body.row).span + 1u) / 2u + 1u - (body.row - row) / 3u;
+    }
+    return flag(row != 0u, (load_polytope(body.row).parts - row) / PART_ROWS);
 }
 
 // Zero for a body that is no compound.
@@ -128,9 +146,33 @@ fn area_of(piece: Piece, index: u32) -> vec3f {
     return cofactors(piece.map) * load_face(piece.polytope.faces + index * FACE_ROWS).area;
 }
 
+// The area of its shadow along a unit direction.
+fn facing_area(piece: Piece, direction: vec3f) -> f32 {
+    let is_flat = !is_round(piece) && !is_cylinder(piece);
+    let radius = select(piece.radius, length(piece.map[0]), is_cylinder(piece));
+    let ends = select(1.0, abs(dot(unit_or(piece.map[1], ZERO), direction)), is_cylinder(piece));
+    var area = radius * (radians(180.0) * radius * ends + 4.0 * length(cross(piece.map[1], direction)));
+    for (var i = 0u; i < flag(is_flat, piece.polytope.face_count); i++) {
+        area += max(dot(area_of(piece, i), direction), 0.0);
+    }
+    return area;
+}
+
 fn facet_of(piece: Piece, index: u32) -> Facet {
-    let face = load_face(piece.polytope.faces + index * FACE_ROWS);
-    return Facet(normalize(area_of(piece, index)), place(piece, face.corner), face.sides, face.side_count);
+    let outline = load_face(piece.polytope.faces + index * FACE_ROWS).outline;
+    return Facet(normalize(area_of(piece, index)), place(piece, corner_of(piece, outline >> 24u)), outline & 0xffffu, (outline >> 16u) & 255u);
+}
+
+// As stored, by the lowest byte of `index`.
+fn corner_of(piece: Piece, index: u32) -> vec3f {
+    return load_point(piece.polytope.corners + (index & 255u)).at;
+}
+
+// As stored: the tail and the head of a side.
+fn ends_of(piece: Piece, facet: Facet, index: u32) -> mat2x3f {
+    let side = facet.sides + index;
+    let ends = geometry[piece.polytope.sides + side / 8u][side / 2u % 4u] >> (16u * (side % 2u));
+    return mat2x3f(corner_of(piece, ends), corner_of(piece, ends >> 8u));
 }
 
 // The face whose normal is nearest to `direction`.
@@ -150,13 +192,20 @@ fn facet_toward(piece: Piece, direction: vec3f) -> Facet {
 
 // The tail of a side, and the way from there to its head.
 fn side_of(piece: Piece, facet: Facet, index: u32) -> mat2x3f {
-    let side = load_side(facet.sides + index * SIDE_ROWS);
-    return mat2x3f(place(piece, side.tail), piece.map * (side.head - side.tail));
+    let ends = ends_of(piece, facet, index);
+    return mat2x3f(place(piece, ends[0]), piece.map * (ends[1] - ends[0]));
 }
 
-// As stored, not yet in place.
 fn edge_of(piece: Piece, index: u32) -> Edge {
-    return load_edge(piece.polytope.edges + index * EDGE_ROWS);
+    let word = geometry[piece.polytope.edges + index / 4u][index % 4u];
+    return Edge(corner_of(piece, word), corner_of(piece, word >> 8u) - corner_of(piece, word), vec2u((word >> 16u) & 255u, word >> 24u));
+}
+
+// In place: the ways from an edge into its two faces.
+fn inward_from(piece: Piece, edge: Edge) -> mat2x3f {
+    let left = normalize(load_face(piece.polytope.faces + edge.faces.x * FACE_ROWS).area);
+    let right = normalize(load_face(piece.polytope.faces + edge.faces.y * FACE_ROWS).area);
+    return piece.map * mat2x3f(cross(left, edge.along), cross(edge.along, right));
 }
 
 // Whether a face can push on something centred at `point`. A triangle pushes toward the side that it is on.
@@ -184,8 +233,9 @@ fn lies_under(piece: Piece, facet: Facet, other: Piece, depth: f32) -> bool {
 fn normal_across(piece: Piece, edge: Edge, other: vec3f) -> vec3f {
     let along = piece.map * edge.along;
     let across = cross(along, other);
-    let left = dot(across, piece.map * edge.into_left);
-    let right = dot(across, piece.map * edge.into_right);
+    let inward = inward_from(piece, edge);
+    let left = dot(across, inward[0]);
+    let right = dot(across, inward[1]);
     let skew = square(across) > 1e-6 * square(along) * square(other);
     return select(ZERO, unit_or(across, ZERO) * select(1.0, -1.0, left + right > 0.0), skew && sign(left) * right >= 0.0);
 }

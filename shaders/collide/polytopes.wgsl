@@ -1,7 +1,7 @@
 // The gap between any two polytopes, from the separating axes of their faces and of their crossing edges.
 
 import package::collide::gap::{Query, reversed};
-import package::collide::piece::{Gap, Piece, edge_of, facet_of, may_push, normal_across, over_face, place};
+import package::collide::piece::{Edge, Gap, Piece, edge_of, facet_of, inward_from, may_push, normal_across, over_face, place};
 import package::core::math::{UP, ZERO, closest_points, rejected};
 
 fn two_polytopes(a: Piece, b: Piece, query: Query) -> Gap {
@@ -38,15 +38,16 @@ fn widest_face(a: Piece, b: Piece, to_beat: f32) -> Gap {
 // The outward normals of the faces to the left and right of an edge.
 fn face_normals(piece: Piece, edge: Edge) -> mat2x3f {
     let along = piece.map * edge.along;
-    return mat2x3f(normalize(cross(along, piece.map * edge.into_left)), normalize(cross(piece.map * edge.into_right, along)));
+    let inward = inward_from(piece, edge);
+    return mat2x3f(normalize(cross(along, inward[0])), normalize(cross(inward[1], along)));
 }
 
 // The same bound as for faces, on the gaps to b along all the normals of an edge of a.
 fn bound_across(a: Piece, edge: Edge, b: Piece) -> f32 {
-    // A triangle's map is skewed, so its `into_left` and `into_right` are not at right angles to the edge.
+    // A triangle's map is skewed, so the ways into its faces are not at right angles to the edge.
     let toward = rejected(b.position - place(a, edge.tail), normalize(a.map * edge.along));
     let heights = toward * face_normals(a, edge);
-    let between_faces = dot(toward, a.map * edge.into_left) <= 0.0 && dot(toward, a.map * edge.into_right) <= 0.0;
+    let between_faces = all(toward * inward_from(a, edge) <= vec2f());
     return select(max(heights.x, heights.y), length(toward), between_faces) - b.inner;
 }
 

@@ -6,6 +6,8 @@ import package::core::math::hash;
 const TOP_LEVEL = 31u;
 // Set beside the slot in an entry's `index`.
 const ENTRY_ASLEEP = 0x80000000u;
+// For probes: the key of an entry that is not in its cell. The bits below hold one more than the next such entry, or zero.
+const MISPLACED = 0xfc000000u;
 
 fn cells_per_metre(level: u32) -> f32 {
     return select(1.0 / (params.finest_cell * f32(1u << level)), 0.0, level == TOP_LEVEL);

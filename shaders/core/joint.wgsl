@@ -110,6 +110,7 @@ fn overload_of(own: Joint, directions: Directions) -> f32 {
 fn broken(own: Joint) -> Joint {
     var after = own;
     after.flags |= JOINT_BROKEN;
+    after.last_load = joint_load(own).x;
     after.impulse = ZERO;
     after.moment = ZERO;
     after.turn = let_go(own.turn);

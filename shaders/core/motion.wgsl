@@ -28,6 +28,20 @@ fn may_collide(a: Body, b: Body) -> bool {
     return has(a.layers, b.mask) && has(b.layers, a.mask) && (group_of(a) != group_of(b) || group_of(a) == NONE);
 }
 
+// The velocity of its surface along it, in world axes.
+fn surface_velocity(body: Body) -> vec3f {
+    return select(ZERO, rotate(body.rotation, body.inertia_products), has(body.flags, CONVEYS));
+}
+
+// Whether a body holds back something at this normal from it, which has sunk in by `depth` of its size.
+fn bears(body: Body, normal: vec3f, depth: f32) -> bool {
+    return !has(body.flags, ONE_WAY) || (dot(normal, rotate(body.rotation, UP)) > ONE_WAY_COSINE && depth < ONE_WAY_DEPTH);
+}
+
+fn blast_reaches(blast: Edit, layers: u32) -> bool {
+    return blast.spared == 0u || has(layers, ~blast.spared);
+}
+
 // The velocity that the step starts with, after `drive`, locks and the speed cap.
 fn start_velocity(body: Body, motion: BodyMotion) -> vec3f {
     let driven = body.drive + params.up * dot(params.up, motion.linear - body.drive);

@@ -7,6 +7,7 @@ import package::core::grid::ENTRY_ASLEEP;
 import package::core::grid_search::{next_entry, search_grid};
 import package::core::math::{NO_TURN, ZERO, chord, closest_points, square, undone};
 import package::core::motion::{may_collide, position_of, relative_to, rotation_of};
+import package::core::tables::is_ignored;
 import package::core::tree::{TreeSearch, next_item, parts_of, search_mesh, search_tree};
 
 // Where a centre goes in a step, from where its body's centre starts. A ball of `radius` about it is solid.
@@ -50,7 +51,9 @@ fn stop_path(body: Body, slot: u32, whole: Path, obstacles: u32) -> Stop {
             if near == NONE {
                 break;
             }
-            if near != slot && has(bodies[near].flags, obstacles | FIXED) && may_collide(body, bodies[near]) {
+            // One-way bodies are left to contacts.
+            let is_obstacle = has(bodies[near].flags, obstacles | FIXED) && !has(bodies[near].flags, ONE_WAY);
+            if near != slot && is_obstacle && may_collide(body, bodies[near]) && (slot == NONE || !is_ignored(slot, near)) {
                 let share = clear_share(body, path, near);
                 if share < least || (share < 1.0 && share == least && near < first) {
                     first = near;

@@ -2,11 +2,11 @@
 
 import package::collide::cylinder::{Cylinder, cylinder_of, pointing, radial};
 import package::collide::piece::{
-    Piece, facet_of, is_cylinder, moved, part_count, part_row, piece_of, place, reach_along, segment_of,
+    Piece, ends_of, facet_of, is_cylinder, moved, part_count, part_row, piece_of, place, reach_along, segment_of,
 };
 import package::core::math::{PI, UP, ZERO, angle_of, sin_cos, unit_or};
 import package::forces::zones::Subject;
-import package::generated::geometry::{load_part, load_side};
+import package::generated::geometry::load_part;
 
 struct Submerged {
     volume: f32,
@@ -171,9 +171,9 @@ fn wet_polytope(piece: Piece, up: vec3f, level: f32) -> Submerged {
         var enters = ZERO;
         var crossings = 0u;
         for (var j = 0u; j < facet.side_count; j++) {
-            let side = load_side(facet.sides + j * SIDE_ROWS);
-            var tail = place(piece, side.tail);
-            var head = place(piece, side.head);
+            let side = ends_of(piece, facet, j);
+            var tail = place(piece, side[0]);
+            var head = place(piece, side[1]);
             let at_tail = dot(up, tail) - level;
             let at_head = dot(up, head) - level;
             if at_tail >= 0.0 && at_head >= 0.0 {

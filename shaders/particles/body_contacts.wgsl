@@ -6,7 +6,7 @@ import package::collide::piece::{is_round, piece_of};
 import package::core::buffers::{bodies, motions};
 import package::core::gauge_sums::gauged_index;
 import package::core::math::ZERO;
-import package::core::motion::{max_displacement, relative_to, sweeping_spin, swing_of, travel_of};
+import package::core::motion::{bears, max_displacement, relative_to, sweeping_spin, swing_of, travel_of};
 import package::particles::particle::{family_of, lives, particle_body, walks};
 import package::particles::stored::{identity_of, load_old_particle, load_particle, old_identity, old_traits};
 import package::particles::work::old_index;
@@ -72,6 +72,9 @@ fn find_planes(place: u32) {
     body_contact.arm = gap.point - centre;
     body_contact.offset = -gap.point;
     body_contact.gap = gap.separation - swept.time * dot(travel, gap.normal);
+    if !bears(body, gap.normal, -body_contact.gap / particle.radius) {
+        return;
+    }
     let close = body_contact.gap < PARTICLE_TOUCH * particle.radius + max(-dot(travel, gap.normal), 0.0) + swing;
     body_contact.flags |= BODY_CONTACT_USED | flag(gap.on_face, BODY_CONTACT_ON_FACE) | flag(close, BODY_CONTACT_CLOSE);
     let spin = select(sweeping_spin(body, motion.angular), motion.angular, gap.on_face);

@@ -64,8 +64,8 @@ fn search_bodies() {
     let low = position_of(listing.own) - listing.extent;
     let high = position_of(listing.own) + listing.extent;
     var statics = search_tree(params.fixed_tree, low, high);
+    listing.still = 0u;
     for (var slot = next_item(&statics); slot != NONE; slot = next_item(&statics)) {
-        listing.still = NONE;
         consider(slot, ZERO);
     }
     listing.still = listing.count;
@@ -101,7 +101,7 @@ fn consider(slot: u32, across: vec3f) {
     }
 }
 
-// The grid's order varies from run to run, so body contacts of moving bodies are kept sorted by slot.
+// The order of the grid varies from run to run, and that of the tree with its history, so each kind is sorted by slot.
 fn add_body_contact(slot: u32, part: u32) {
     listing.near |= flag(has(bodies[slot].flags, FIXED), NEAR_FIXED) | flag(has(bodies[slot].flags, KINEMATIC), NEAR_KINEMATIC);
     if listing.count < listing.reserved {

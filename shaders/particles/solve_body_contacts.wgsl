@@ -11,7 +11,7 @@ import package::particles::particle::{
 };
 import package::particles::work::is_due;
 import package::solve::state::{
-    change_free_velocity, solver_indices, solver_poses, solver_velocities, world_inverse_inertia,
+    belt_velocity, change_free_velocity, solver_indices, solver_poses, solver_velocities, world_inverse_inertia,
 };
 
 @group(0) @binding(4) var<storage, read> particles_before: array<PackedParticle>;
@@ -146,6 +146,8 @@ fn solve_body_contact(place: u32, first: bool) -> bool {
         return false;
     }
     let plane = plane_now(body_contact);
+    let along_surface = belt_velocity(body_contact.body, body.flags);
+    let belt = along_surface - plane.normal * dot(plane.normal, along_surface);
     let side = BodySide(
         plane.arm,
         plane.normal,
@@ -153,7 +155,7 @@ fn solve_body_contact(place: u32, first: bool) -> bool {
         f32(max(atomicLoad(&impulse_sums[body_contact.slot].shares), 1u)),
         free_axes(body.flags) * body.inverse_mass,
         world_inverse_inertia(pose),
-        body.linear + cross(body.angular, plane.arm),
+        body.linear + cross(body.angular, plane.arm) + belt,
         body.angular,
     );
     let gap = plane.gap;
@@ -180,7 +182,7 @@ fn solve_body_contact(place: u32, first: bool) -> bool {
     body_contacts[place].normal_impulse = push;
     given[0] += along * (push - select(body_contact.normal_impulse, 0.0, first));
     if first {
-        body_contacts[place].grip = select(ZERO, plane.moved, goes_on());
+        body_contacts[place].grip = select(ZERO, plane.moved - belt * params.h, goes_on());
     }
     if push != 0.0 {
         // However slowly it goes, a kinematic body carries what lies on it.

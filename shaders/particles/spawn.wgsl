@@ -2,13 +2,11 @@
 
 import package::core::math::{UP, ZERO, hash, precedes, unit_or};
 import package::particles::packed::{kind_of, pack_particle};
-import package::particles::particle::{agent_spin, centre_of, chance, family_of, in_cube, in_ticks, lives, offset_of};
+import package::particles::particle::{agent_spin, chance, in_cube, in_ticks, offset_of};
 import package::particles::stored::{block_of, lane_of, load_old_particle, old_agents, old_identity, old_particles, old_tags};
 
 @group(0) @binding(4) var<storage, read> particle_spawn: ParticleSpawn;
 @group(0) @binding(5) var<storage, read> edits: array<Edit>;
-@group(0) @binding(8) var<storage, read_write> instances: array<ParticlePose>;
-@group(0) @binding(9) var<storage, read_write> arguments: array<u32, 5>;
 @group(0) @binding(10) var<storage, read> placements: array<Placement>;
 @group(0) @binding(11) var<storage, read> agent_edits: array<AgentEdit>;
 
@@ -52,7 +50,8 @@ fn edit_particles(index: u32) {
     }
 }
 
-// An impulse's `speed` and `radius` are the family's `mass` and `mass_per_cube`.
+// An impulse's `speed` and `radius` are the family's `mass` and `mass_per_cube`. A blast by area has those and the
+// family's `stretch` for its `centre`.
 fn edit_particle(index: u32, edit: Edit) {
     var particle = load_old_particle(index);
     if edit.slot != NONE && edit.slot != particle.family {
@@ -62,7 +61,12 @@ fn edit_particle(index: u32, edit: Edit) {
     switch edit.kind {
         case EDIT_VELOCITY { particle.velocity = edit.value; }
         case EDIT_IMPULSE { particle.velocity += edit.value / (edit.speed + edit.radius * particle.radius * particle.radius * particle.radius); }
-        default { particle.velocity += unit_or(away, UP) * edit.speed * max(1.0 - length(away) / edit.radius, 0.0); }
+        default {
+            let mass = edit.centre.x + edit.centre.y * particle.radius * particle.radius * particle.radius;
+            let area = particle.radius * (radians(180.0) * particle.radius + 4.0 * edit.centre.z);
+            let speed = edit.speed * select(1.0, area / max(mass, 1e-30), edit.kind == EDIT_BLAST_BY_AREA);
+            particle.velocity += unit_or(away, UP) * speed * max(1.0 - length(away) / edit.radius, 0.0);
+        }
     }
     particle.state &= ~flag(any(particle.velocity != ZERO), PARTICLE_ASLEEP);
     old_particles[index] = pack_particle(particle);
@@ -93,18 +97,4 @@ fn edit_agents(index: u32) {
         particle.position = (edit.anchor << vec3u(24u)) + in_ticks(edit.offset);
     }
     old_particles[index] = pack_particle(particle);
-}
-
-fn pose_particles(index: u32) {
-    let particle = load_old_particle(index);
-    let family = family_of(particle);
-    let radius = select(0.0, particle.radius, lives(particle, old_identity(index), family));
-    instances[index] = ParticlePose(centre_of(particle, old_identity(index)), radius, particle.velocity, family.color);
-}
-
-@compute @workgroup_size(1)
-fn count_poses() {
-    if plan.failed == 0u {
-        arguments = array(capacities.items, plan.old_particles, 0u, 0u, 0u);
-    }
 }

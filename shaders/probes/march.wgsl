@@ -2,7 +2,7 @@
 
 import package::collide::piece::Piece;
 import package::core::buffers::{buckets, counters, grid};
-import package::core::grid::{ENTRY_ASLEEP, TOP_LEVEL, bucket_of, cell_at, cells_per_metre, key_of};
+import package::core::grid::{ENTRY_ASLEEP, MISPLACED, TOP_LEVEL, bucket_of, cell_at, cells_per_metre, key_of};
 import package::core::math::{absolute, most3};
 import package::core::tree::TreeSearch;
 import package::generated::geometry::load_node;
@@ -33,6 +33,8 @@ struct March {
     end: u32,
     key: u32,
     key_mask: u32,
+    // One more than the next entry that is not in its cell, or zero.
+    misplaced: u32,
 }
 
 var<private> march: March;
@@ -83,6 +85,7 @@ fn begin_march(path: Path) {
     march = March();
     march.stretch = stretch_in(path, -span_at(0u), span_at(3u));
     march.levels = flag(march.stretch.x <= march.stretch.y, plan.levels);
+    march.misplaced = atomicLoad(&counters.misplaced);
 }
 
 fn major_axis(path: Path) -> u32 {
@@ -93,7 +96,7 @@ fn major_axis(path: Path) -> u32 {
 // In cells: how far from the path the centre of a body that it meets may lie.
 fn spread_of(path: Path) -> vec3f {
     let rounding = 8.0 * ROUNDING * (most3(abs(path.origin)) + march.stretch.y);
-    return (path.half + rounding) * cells_per_metre(march.level) + 0.5;
+    return (path.half + rounding) * cells_per_metre(march.level) + (0.5 + GRID_PLAY);
 }
 
 fn in_cells(path: Path, flown: f32) -> vec3f {
@@ -166,6 +169,12 @@ fn next_moving(path: Path) -> u32 {
             open_slab(path);
         } else if march.levels != 0u {
             open_level(path);
+        } else if march.misplaced != 0u {
+            march.at = march.misplaced - 1u;
+            march.end = march.misplaced;
+            march.key = 0u;
+            march.key_mask = 0u;
+            march.misplaced = grid[march.at].key & ~MISPLACED;
         } else {
             break;
         }

@@ -3,7 +3,7 @@
 import package::core::buffers::{bodies, grid};
 import package::core::grid::ENTRY_ASLEEP;
 import package::core::math::{NO_TURN, ZERO, free_axes, is_finite, shortened};
-import package::core::motion::{is_active, start_spin, start_velocity};
+import package::core::motion::{is_active, start_spin, start_velocity, surface_velocity};
 import package::solve::state::{solver_indices, solver_poses, solver_states, solver_velocities};
 import package::solve::sums::take_renewal;
 import package::solve::turning::{free_turn, turn_by, with_inertia};
@@ -19,7 +19,7 @@ fn prepare(index: u32) {
     var velocity = SolverVelocity();
     var pose = SolverPose();
     if has(body.flags, KINEMATIC) || is_active(body, marks[slot]) {
-        velocity = SolverVelocity(start_velocity(body, motions[slot]), 0.0, start_spin(body, motions[slot]), body.flags & (LOCKS | MOVING));
+        velocity = SolverVelocity(start_velocity(body, motions[slot]), 0.0, start_spin(body, motions[slot]), body.flags & (LOCKS | MOVING | CONVEYS));
     }
     if has(velocity.flags, DYNAMIC) {
         let load = loads[slot];
@@ -32,6 +32,10 @@ fn prepare(index: u32) {
             velocity = kicked(velocity, load, body.max_speed);
             velocity.inverse_mass = 1.0 / body.mass;
         }
+    }
+    if HAS_CONVEYORS && has(velocity.flags, CONVEYS) {
+        let belt = surface_velocity(body);
+        pose = SolverPose(ZERO, belt.x, ZERO, belt.y, ZERO, belt.z);
     }
     solver_velocities[index] = velocity;
     solver_poses[index] = pose;

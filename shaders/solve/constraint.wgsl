@@ -3,7 +3,7 @@
 import package::core::math::{ZERO, absolute, free_axes, least4, most3, ratio, reciprocal, shortened, sum4, tangents};
 import package::generated::writable_manifolds::{load_manifold, store_impulses, store_rolling};
 import package::solve::bounce::{bounce, is_jammed};
-import package::solve::state::{solver_poses, solver_states, solver_velocities, world_inverse_inertia};
+import package::solve::state::{belt_velocity, solver_poses, solver_states, solver_velocities, world_inverse_inertia};
 
 const PUSHING = 0u;
 const RELAXING = 1u;
@@ -200,7 +200,8 @@ fn slide(old: vec2f, wanted: vec2f, softness: f32, limit: f32) -> vec3f {
 }
 
 // While it grips, friction is a soft spring like the normal's, back to where the grip began.
-fn solve_friction(sweep: u32, was_loaded: bool) {
+// A conveyor takes that place along at the velocity `belt`.
+fn solve_friction(sweep: u32, was_loaded: bool, belt: vec2f) {
     let borne = sum4(manifold.impulses);
     let inverse_inertia = end_a.inverse_inertia + end_b.inverse_inertia;
 
@@ -223,12 +224,15 @@ fn solve_friction(sweep: u32, was_loaded: bool) {
     let twist = max(min(unbounded, limit), -limit);
     apply_torque(manifold.normal * (twist - old.z));
 
-    let sliding = slide(old.xy, wanted.xy, softness, manifold.friction * borne);
+    let sliding = slide(old.xy, wanted.xy + belt, softness, manifold.friction * borne);
     manifold.friction_impulse = vec3f(sliding.xy, twist);
 
     // A grip is dragged along, to where its spring gives no more than friction can.
     let reach = (YIELD / PUSH * params.h) * vec2f(manifold.friction * borne * sliding.z, limit * reciprocal(mass));
     manifold.grip = moved + vec3f(shortened(vec3f(stretch.xy, 0.0), reach.x).xy, max(min(stretch.z, reach.y), -reach.y));
+    if HAS_CONVEYORS && sweep == PUSHING {
+        manifold.grip += vec3f(belt * params.h, 0.0);
+    }
 }
 
 // Solves the contact at `at` and stores its impulses. Returns whether it did anything to its bodies.
@@ -240,7 +244,7 @@ fn solve_contact(at: u32, entry: ContactEntry, sweep: u32, shares: vec2f) -> boo
     across = tangents(manifold.normal);
     solve_points(entry, sweep);
     if was_loaded || any(manifold.impulses != vec4f()) {
-        solve_friction(sweep, was_loaded);
+        solve_friction(sweep, was_loaded, belt_velocity(entry.b, end_b.flags) * across);
     } else if bounce_delay < 0.0 {
         return false;
     }

@@ -65,6 +65,7 @@ fn solve_joint(entry: ContactEntry, sweep: u32, shares: vec2f) -> bool {
     }
     if sweep == RELAXING && holds && judge() {
         joints[index].flags |= JOINT_BROKEN;
+        joints[index].last_load = joint.last_load;
     }
     joints[index].turn = joint.turn;
     joints[index].travel = joint.travel;

@@ -144,6 +144,7 @@ impl Engine {
                         .has(WITH_EVENTS)
                         .then(|| Reply::Events([params.step, params.round], std::mem::take(&mut state.events))),
                 );
+                replies.extend(state.watched(&params));
                 state.end_step();
                 Ok(timed)
             }
@@ -161,20 +162,33 @@ impl Engine {
         self.on_gpu(|simulation| simulation.record(encoder, step))
     }
 
-    /// Records the filling of a draw list: of the bodies on `layers`, or with `None` of the particles.
+    /// Records the filling of a draw list.
     pub fn list_instances(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         params: &Params,
-        (layers, vertices): (Option<u32>, u32),
+        listing: super::Listing,
         buffers: [&mut wgpu::Buffer; 2],
     ) -> Result<()> {
-        self.on_gpu(|simulation| simulation.list_instances(encoder, params, (layers, vertices), buffers))
+        self.on_gpu(|simulation| simulation.list_instances(encoder, params, listing, buffers))
     }
 
-    /// How many steps, of those before step number `next`, are not known to be done.
-    pub fn steps_in_doubt(&self, next: u32) -> u32 {
-        if let Self::Gpu(simulation) = self { simulation.steps_in_doubt(next) } else { 0 }
+    /// How many steps are not known to be done.
+    pub fn steps_in_doubt(&self) -> u64 {
+        if let Self::Gpu(simulation) = self { simulation.steps_in_doubt().into() } else { 0 }
+    }
+
+    /// Waits until no more steps than this are in doubt.
+    pub fn catch_up(&mut self, steps: u64) -> Result<()> {
+        self.on_gpu(|simulation| simulation.catch_up(steps as u32))
+    }
+
+    pub fn set_force(&mut self, force: Option<&crate::Force>) -> Result<()> {
+        match self {
+            Self::Cpu(state, _) => state.own_force = force.cloned(),
+            Self::Gpu(simulation) => simulation.set_force(force)?,
+        }
+        Ok(())
     }
 
     /// Takes in the replies that have come back, without waiting.

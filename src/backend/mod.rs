@@ -1,6 +1,7 @@
 //! The one interface to the CPU and GPU backends, and the state that both of them hold.
 
 mod checking;
+mod checkpoint;
 mod engine;
 mod particles;
 mod reading;
@@ -9,6 +10,7 @@ mod state;
 #[cfg(feature = "render")]
 pub mod viewing;
 
+pub use checkpoint::SavedState;
 pub use engine::Engine;
 #[cfg(feature = "cli")]
 pub use particles::FetchedParticles;
@@ -16,4 +18,4 @@ pub use particles::ParticleBuffers;
 pub use reading::{Counts, Record, Usage};
 pub use state::State;
 
-pub use crate::gpu::{Audited, empty_list};
+pub use crate::gpu::{Audited, Listing, Models, empty_list};

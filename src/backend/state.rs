@@ -28,6 +28,9 @@ pub struct State {
     pub segments: [Range<usize>; DORMANT as usize + 1],
     pub joints: Vec<Joint>,
     pub events: Vec<RawEvent>,
+    /// The CPU's tree of moving bodies, as the last step built it.
+    pub moving_tree: Vec<Node>,
+    pub own_force: Option<crate::Force>,
     pub particles: ParticleBuffers,
     /// Two for each gauged thing: an impulse and an angular impulse over this step.
     pub gauge_sums: Vec<[glam::DVec3; 2]>,

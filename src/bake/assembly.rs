@@ -28,6 +28,7 @@ pub fn part(copy: &BodySpawn, part: &BodySpawn) -> BodySpawn {
 pub fn joint(copy: &BodySpawn, joint: &Joint, origin: DVec3) -> Joint {
     let (position, turn) = pose(copy);
     let [anchor, anchor_a] = [joint.anchor, joint.anchor_a].map(|point| Some(origin + position + turn * point?));
+    let turn = if joint.local_axes { DQuat::IDENTITY } else { turn };
     let turned = |direction: Vec3| (turn * direction.as_dvec3().normalize()).as_vec3();
     let suspension = Some(turned(joint.suspension.unwrap_or(Vec3::Y)));
     Joint { anchor, anchor_a, axis: turned(joint.axis), suspension, ..joint.clone() }

@@ -34,9 +34,13 @@ pub fn spawns(
     (0..spread.count as u32).map(move |copy| {
         let count = grid.count;
         let cell = UVec3::new(copy % count.x, copy / count.x % count.y, copy / count.x / count.y % count.z);
-        let position = spread.position + cell.as_dvec3() * grid.spacing + (random.in_cube() * spread.jitter).as_dvec3();
+        let keyed = definition.keyed_pose(0.0);
+        let position = keyed.map_or(spread.position, |pose| pose.0)
+            + cell.as_dvec3() * grid.spacing
+            + (random.in_cube() * spread.jitter).as_dvec3();
         let linear = definition.velocity + random.in_cube() * definition.velocity_jitter;
         let rotation = definition.rotation.map_or_else(|| random.rotation(), Quat::normalize);
+        let rotation = keyed.map_or(rotation, |pose| pose.1);
         let to_centre = if centre == DVec3::ZERO { centre } else { rotation.as_dquat().normalize() * centre };
         let (tile, offset) = split(position + to_centre - origin);
         BodySpawn { tile, offset, rotation, linear, angular: definition.angular_velocity, ..BodySpawn::default() }
@@ -51,12 +55,19 @@ impl Baker {
             Motion::Kinematic => KINEMATIC,
             Motion::Fixed => FIXED,
         };
-        let (inertia, shaped) = (invertible(definition.shape.unit_inertia()), self.shaped(&definition.shape));
+        let given = definition.inertia.filter(|_| motion == DYNAMIC);
+        let inertia = given
+            .map_or(definition.shape.unit_inertia(), |moments| Mat3::from_diagonal(moments / definition.kilograms()));
+        let (inertia, shaped) = (invertible(inertia), self.shaped(&definition.shape));
+        let conveys = definition.surface_velocity != Vec3::ZERO;
+        let products = Vec3::new(inertia.x_axis.y, inertia.x_axis.z, inertia.y_axis.z);
         Body {
             flags: shaped.flags
                 | motion
                 | definition.locks
                 | DISTURBED
+                | if definition.one_way { ONE_WAY } else { 0 }
+                | if conveys { CONVEYS } else { 0 }
                 | if definition.drive.is_some() { DRIVEN } else { 0 },
             layers: definition.layers,
             mask: definition.mask,
@@ -64,7 +75,7 @@ impl Baker {
             restitution: definition.material.restitution,
             rolling_friction: definition.material.rolling_friction,
             inertia_diagonal: Vec3::new(inertia.x_axis.x, inertia.y_axis.y, inertia.z_axis.z),
-            inertia_products: Vec3::new(inertia.x_axis.y, inertia.x_axis.z, inertia.y_axis.z),
+            inertia_products: if conveys { definition.surface_velocity } else { products },
             mass: definition.kilograms(),
             max_speed: definition.max_speed.unwrap_or(scene::limits::TOP_SPEED),
             force: definition.force,
@@ -110,7 +121,7 @@ impl Baker {
                 Body { flags: COMPOUND, inner, outer, ..wrapping }
             }
             Form::Hull(hull) => hull_body(hull, blank),
-            Form::Mesh(mesh) => Body { kind: MESH, outer: farthest(mesh.triangles.as_flattened()), ..blank },
+            Form::Mesh(mesh) => Body { kind: MESH, outer: mesh.radius(), ..blank },
             _ => Body { kind: PLANE, ..blank },
         }
     }

@@ -1,4 +1,4 @@
-//! The stretches of the geometry buffer that shapes have left, for later ones to take.
+//! The stretches of the geometry buffer that shapes and tables have left, for later ones to take.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -30,6 +30,12 @@ impl Holes {
         let end = self.ends.remove(&start)?;
         self.sizes.remove(&(end - start, start));
         Some(start..end)
+    }
+
+    /// Takes the hole that reaches `end`, if there is one, and returns where the rows in use then end.
+    pub fn trim(&mut self, end: u32) -> u32 {
+        let last = self.ends.last_key_value().filter(|(_, until)| **until == end).map(|(&start, _)| start);
+        last.and_then(|start| self.remove(start)).map_or(end, |hole| hole.start)
     }
 
     /// Takes rows from the smallest hole that has enough, if that starts no earlier than `least`.

@@ -12,7 +12,7 @@ const FEW_LOOPS: usize = 4;
 /// A joint that a tree may hold: its index, the slot of a dynamic body, and that of the other if it is dynamic too.
 pub type Edge = (u32, u32, Option<u32>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct JointTrees {
     /// Their rows count from the first entry.
     trees: Vec<JointTree>,

@@ -18,23 +18,27 @@ pub const KINDS: [(JointKind, u32); 6] = [
     (JointKind::Wheel, JOINT_WHEEL),
 ];
 
-/// With no slots or index.
-pub fn joint(definition: &scene::Joint, origin: DVec3) -> Joint {
-    let scene::Joint { kind, anchor, .. } = *definition;
+/// With no slots or index. `shapes` are those of its bodies.
+pub fn joint(definition: &scene::Joint, shapes: [&scene::Shape; 2], origin: DVec3) -> Joint {
+    let scene::Joint { kind, anchor, local_anchor_a, local_anchor_b, .. } = *definition;
     let anchor_a = if kind == JointKind::Distance { definition.anchor_a } else { anchor };
     let (tile, _) = split(anchor.or(anchor_a).unwrap_or(origin) - origin);
     let from_tile =
         |point: Option<DVec3>| point.map_or(Vec3::ZERO, |point| (point - origin - tile.as_dvec3()).as_vec3());
     let flag = |on: bool, flag: u32| if on { flag } else { 0 };
-    let centres = flag(anchor_a.is_none(), JOINT_CENTRE_A)
-        | flag(kind == JointKind::Distance && anchor.is_none(), JOINT_CENTRE_B);
+    let is_on_a =
+        local_anchor_a.is_some() || anchor_a.is_none() && (kind == JointKind::Distance || local_anchor_b.is_none());
+    let ends = flag(is_on_a, JOINT_CENTRE_A)
+        | flag(local_anchor_b.is_some() || kind == JointKind::Distance && anchor.is_none(), JOINT_CENTRE_B)
+        | flag(local_anchor_a.is_some() && local_anchor_b.or(anchor).is_some(), JOINT_TWO_ENDS)
+        | flag(definition.local_axes, JOINT_AXES_A);
     let unit = |direction: Vec3| direction.as_dvec3().normalize().as_vec3();
     let mut record = Joint {
         kind: KINDS[kind as usize].1,
-        flags: JOINT_ALIVE | JOINT_NEW | centres | flag(definition.collide, JOINT_COLLIDES),
+        flags: JOINT_ALIVE | JOINT_NEW | ends | flag(definition.collide, JOINT_COLLIDES),
         tile,
-        anchor_a: from_tile(anchor_a),
-        anchor_b: from_tile(anchor),
+        anchor_a: local_anchor_a.map_or(from_tile(anchor_a), |own| (own - shapes[0].centre()).as_vec3()),
+        anchor_b: local_anchor_b.map_or(from_tile(anchor), |own| (own - shapes[1].centre()).as_vec3()),
         frame_a: frame(unit(definition.axis)),
         max_force: definition.break_force.unwrap_or(UNBREAKABLE),
         max_torque: definition.break_torque.unwrap_or(UNBREAKABLE),
@@ -107,11 +111,13 @@ pub fn bond(face: &Face, (position, rotation): (DVec3, Quat), strength: f32, [ma
 /// The same joint with `a` and `b` exchanged.
 pub fn reversed(joint: Joint) -> Joint {
     let centre = |from: u32, to: u32| if joint.flags & from != 0 { to } else { 0 };
-    let centres = centre(JOINT_CENTRE_A, JOINT_CENTRE_B) | centre(JOINT_CENTRE_B, JOINT_CENTRE_A);
+    let centres = centre(JOINT_CENTRE_A, JOINT_CENTRE_B)
+        | centre(JOINT_CENTRE_B, JOINT_CENTRE_A)
+        | centre(JOINT_AXES_A, JOINT_AXES_B);
     Joint {
         a: joint.b,
         b: joint.a,
-        flags: joint.flags & !(JOINT_CENTRE_A | JOINT_CENTRE_B)
+        flags: joint.flags & !(JOINT_CENTRE_A | JOINT_CENTRE_B | JOINT_AXES_A)
             | centres
             | if joint.kind == JOINT_WHEEL { JOINT_RAIL_A } else { 0 },
         anchor_a: joint.anchor_b,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::Vec3;
 
 use crate::{
-    layout::{CUBE_ROW, Edge, Face, Geometry, Point, Polytope, Side, TRIANGLE_ROW},
+    layout::{CUBE_ROW, Face, Geometry, Point, Polytope, TRIANGLE_ROW},
     scene::hull,
 };
 
@@ -40,32 +40,44 @@ pub fn push(geometry: &mut Geometry, corners: &[Vec3], faces: &[hull::Face]) -> 
 }
 
 fn describe(geometry: &mut Geometry, corners: &[Vec3], faces: &[hull::Face]) -> Polytope {
-    let ends = |side: &[u32; 2]| side.map(|index| corners[index as usize]);
-    let normals: HashMap<_, _> = faces.iter().flat_map(|f| f.sides.iter().map(|&side| (side, f.normal))).collect();
-    let mut edges = Vec::new();
-    let mut records = Vec::new();
-    for face in faces {
-        let sides: Vec<_> =
-            face.sides.iter().map(ends).map(|[tail, head]| Side { tail, head, pad0: 0, pad1: 0 }).collect();
-        records.push(Face {
-            area: face.normal * face.area,
-            sides: geometry.push(&sides),
-            corner: sides[0].tail,
-            side_count: sides.len() as u32,
-        });
-        for (&[from, to], side) in face.sides.iter().zip(&sides).filter(|([from, to], _)| from < to) {
-            let along = side.head - side.tail;
-            let (into_left, into_right) = (face.normal.cross(along), along.cross(normals[&[to, from]]));
-            edges.push(Edge { tail: side.tail, along, into_left, into_right, ..Edge::default() });
-        }
-    }
+    let each = || (0..=u8::MAX).zip(faces).flat_map(|(index, face)| face.sides.iter().map(move |&side| (side, index)));
+    let owners: HashMap<_, _> = each().collect();
+    let sides: Vec<_> = each().map(|(side, _)| side.map(|corner| corner as u8)).collect();
+    let edge = |([tail, head], left): ([u32; 2], u8)| [tail as u8, head as u8, left, owners[&[head, tail]]];
+    let edges: Vec<_> = each().filter(|([tail, head], _)| tail < head).map(edge).collect();
+    let mut first = 0;
+    let record = |face: &hull::Face| {
+        let count = face.sides.len() as u32;
+        first += count;
+        Face { area: face.normal * face.area, outline: (first - count) | count << 16 | face.sides[0][0] << 24 }
+    };
     Polytope {
         corners: geometry.push(&corners.iter().copied().map(Point::from).collect::<Vec<_>>()),
-        faces: geometry.push(&records),
-        edges: geometry.push(&edges),
+        faces: geometry.push(&faces.iter().map(record).collect::<Vec<_>>()),
+        edges: geometry.push_words(&edges),
+        sides: geometry.push_words(&sides),
         corner_count: corners.len() as u32,
         face_count: faces.len() as u32,
         edge_count: edges.len() as u32,
-        ..Polytope::default()
+        parts: 0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Body, Fracture, Shape, bake::Baker};
+
+    fn bytes_a_piece(size: [f32; 3], count: u32) -> u32 {
+        let whole = Body::dynamic(Shape::cuboid(size)).fracture(Fracture::new(count, 1e6)).prepare().unwrap();
+        let mut baker = Baker::default();
+        let before = baker.geometry.end();
+        whole.piece_shapes().unwrap().iter().for_each(|piece| _ = baker.shape_row(piece));
+        16 * (baker.geometry.end() - before) / count
+    }
+
+    #[test]
+    fn a_piece_takes_under_a_kilobyte() {
+        let [wall, block] = [bytes_a_piece([6.0, 3.0, 0.4], 400), bytes_a_piece([4.0, 4.0, 2.0], 1000)];
+        assert!(wall < 1000 && block < 1000, "{wall} and {block}");
     }
 }

@@ -7,13 +7,11 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use glam::Vec3;
-
-use super::{Baker, Section, compound, holes::Holes, polytope, push_tree};
+use super::{Baker, compound, polytope};
 use crate::{
     Result,
     geometry::tree::Leaf,
-    layout::{Body, CUBE_ROW, Geometry, Node, Point},
+    layout::{Body, CUBE_ROW, Geometry, NODE_ROWS, NONE, Node, Point},
     memory,
     scene::{Compound, Form, Shape, hull::Hull, mesh::Mesh},
 };
@@ -64,21 +62,18 @@ struct Baked {
 pub struct Shapes {
     /// By address.
     baked: HashMap<usize, Baked>,
-    holes: Holes,
     /// Rows that may be baked before the next search for shapes that are gone, which spreads its cost.
     until_sweep: u32,
 }
 
-impl Shapes {
-    fn sweep(&mut self) {
-        let gone = self.baked.extract_if(|_, baked| baked.source.shape().is_none());
-        gone.for_each(|(_, baked)| self.holes.add(baked.rows));
-        let in_use: u32 = self.baked.values().map(|baked| baked.rows.len() as u32).sum();
-        self.until_sweep = LEAST_BETWEEN_SWEEPS.max(in_use / 4);
-    }
-}
-
 impl Baker {
+    fn sweep(&mut self) {
+        let gone: Vec<_> = self.shapes.baked.extract_if(|_, baked| baked.source.shape().is_none()).collect();
+        gone.into_iter().for_each(|(_, baked)| self.release(baked.rows));
+        let in_use: u32 = self.shapes.baked.values().map(|baked| baked.rows.len() as u32).sum();
+        self.shapes.until_sweep = LEAST_BETWEEN_SWEEPS.max(in_use / 4).min(64 * self.shapes.baked.len() as u32);
+    }
+
     /// Checks that there is memory to bake the meshes among some shapes, each once.
     pub fn check_room<'a>(&self, shapes: impl Iterator<Item = &'a Shape>) -> Result<()> {
         let meshes = shapes.filter_map(|shape| match &shape.0 {
@@ -91,34 +86,29 @@ impl Baker {
 
     /// The row of a hull's polytope or a mesh's tree.
     pub(super) fn shape_row(&mut self, shape: &Shape) -> u32 {
-        self.bake(shape, true)
+        self.bake(shape, 0)
     }
 
-    fn bake(&mut self, shape: &Shape, may_fill_hole: bool) -> u32 {
+    fn bake(&mut self, shape: &Shape, least: u32) -> u32 {
         let Some((address, source)) = Source::of(shape) else { return CUBE_ROW };
         if let Some(baked) = self.shapes.baked.get(&address) {
             return baked.root;
         }
-        if self.shapes.until_sweep == 0 {
-            self.shapes.sweep();
+        if self.shapes.until_sweep == 0 && least == 0 {
+            self.sweep();
         }
         let parts = if let Form::Compound(compound) = &shape.0 { self.parts(compound) } else { Vec::new() };
-        let geometry = self.reopen(Section::FixedTree);
-        let (mut start, mut root) = (geometry.end(), push(geometry, shape, &parts));
-        let length = geometry.end() - start;
-
         // A compound comes after its parts, which is the order that a snapshot bakes them in.
-        let least = parts.iter().map(|part| part.row).max().unwrap_or(0);
-        if let Some(hole) = may_fill_hole.then(|| self.shapes.holes.take(length, least)).flatten() {
-            let geometry = self.reopen(Section::FixedTree);
-            geometry.cursor = Some(hole);
-            (start, root) = (hole, push(geometry, shape, &parts));
-            geometry.cursor = None;
-            self.patches.push(hole..hole + length);
-        }
-        self.starts = [self.geometry.end(); 8];
-        self.shapes.until_sweep = self.shapes.until_sweep.saturating_sub(length);
-        self.shapes.baked.insert(address, Baked { source, rows: start..start + length, root });
+        let least = parts.iter().map(|part| part.row).fold(least, u32::max);
+        let (rows, root) = match &shape.0 {
+            Form::Mesh(mesh) => {
+                let count = mesh.triangles.len() as u32;
+                self.allot_rows((3 * count + (2 * count - 1) * NODE_ROWS, least), |geometry| push_mesh(geometry, mesh))
+            }
+            _ => self.allot(least, |geometry| push(geometry, shape, &parts)),
+        };
+        self.shapes.until_sweep = self.shapes.until_sweep.saturating_sub(rows.len() as u32);
+        self.shapes.baked.insert(address, Baked { source, rows, root });
         root
     }
 
@@ -132,30 +122,28 @@ impl Baker {
 
     /// Bakes a shape after all the others: from row `start`, if that is not behind them.
     pub fn bake_from(&mut self, shape: &Shape, start: u32) {
-        let geometry = self.reopen(Section::FixedTree);
-        let skipped = geometry.end()..start.max(geometry.end());
-        geometry.rows.resize(skipped.end as usize, Default::default());
-        self.starts = [skipped.end; 8];
-        self.shapes.holes.add(skipped);
-        self.bake(shape, false);
+        let skipped = self.geometry.end()..start.max(self.geometry.end());
+        self.rows().rows.resize(skipped.end as usize, Default::default());
+        self.holes.add(skipped.clone());
+        self.bake(shape, skipped.end);
     }
 }
 
 fn push(geometry: &mut Geometry, shape: &Shape, parts: &[Body]) -> u32 {
     match &shape.0 {
         Form::Hull(hull) => polytope::push(geometry, &hull.corners, &hull.faces),
-        Form::Mesh(mesh) => push_mesh(geometry, &mesh.triangles),
         Form::Compound(compound) => compound::push(geometry, compound, parts),
         _ => CUBE_ROW,
     }
 }
 
-fn push_mesh(geometry: &mut Geometry, triangles: &[[Vec3; 3]]) -> u32 {
-    let leaf = |&[a, b, c]: &[Vec3; 3]| Leaf {
-        low: a.min(b).min(c),
-        high: a.max(b).max(c),
-        item: geometry.push(&[a, b, c].map(Point::from)),
+/// Its triangles, and then their tree, whose row is returned.
+fn push_mesh(geometry: &mut Geometry, mesh: &Mesh) -> u32 {
+    let first = geometry.push_rows(mesh.triangles.as_flattened().iter().map(|corner| corner.extend(0.0)));
+    let tree = mesh.tree();
+    let row_of = |(index, row): (usize, &[u32; 4])| {
+        let item = if index % 2 == 1 && row[3] != NONE { first + 3 * row[3] } else { row[3] };
+        bytemuck::cast([row[0], row[1], row[2], item])
     };
-    let leaves = triangles.iter().map(leaf).collect();
-    push_tree(geometry, leaves)
+    geometry.push_rows(bytemuck::cast_slice(&tree).iter().enumerate().map(row_of))
 }

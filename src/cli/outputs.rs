@@ -52,6 +52,8 @@ pub fn written<T>(path: &Path, outcome: io::Result<T>) -> Result<T> {
 /// The files that a run is to write.
 pub struct Wanted<'a> {
     pub frames: &'a [PathBuf],
+    /// Whether USD has imported meshes in place of their hulls.
+    pub with_models: bool,
     pub events: Option<&'a Path>,
     pub tables: Vec<(&'a Path, Subject)>,
     /// Maps of a crowd's density, and the metres of their squares.
@@ -85,7 +87,7 @@ impl<'a> Outputs<'a> {
     /// `rate` is in steps per second, and `every` in steps per frame.
     pub fn create(wanted: Wanted<'a>, crowd: Option<&Crowd>, rate: f64, every: u64) -> Result<Self> {
         all_different(wanted.results().chain(wanted.snapshot))?;
-        let Wanted { frames, events, tables, densities: (densities, cell), snapshot } = wanted;
+        let Wanted { frames, with_models, events, tables, densities: (densities, cell), snapshot } = wanted;
         let mut outputs = Self {
             frames: Vec::new(),
             exposures: VecDeque::new(),
@@ -98,7 +100,7 @@ impl<'a> Outputs<'a> {
         };
         for path in frames {
             let start = format(path, &export::FORMATS)?;
-            let writer = created(path, start(create(path)?, &Plan { path, rate, every }))?;
+            let writer = created(path, start(create(path)?, &Plan { path, rate, every, with_models }))?;
             outputs.with_stresses |= writer.takes_stresses();
             outputs.frames.push((path, written(path, Background::new(writer))?));
         }

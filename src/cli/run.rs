@@ -37,6 +37,9 @@ pub struct Run {
     /// Steps between frames; the first and last are always written
     #[arg(long, value_name = "N", default_value = "1")]
     every: NonZeroU64,
+    /// In a .usda file, show each hull or compound as the imported model that it was made from
+    #[arg(long)]
+    usd_models: bool,
     /// Write zone and contact events to a file, as JSON Lines
     #[arg(long, value_name = "FILE")]
     events: Option<PathBuf>,
@@ -124,6 +127,7 @@ impl Run {
         let tables = [(&self.gauges, Subject::Gauges), (&self.people, Subject::People), (&self.flows, Subject::Flows)];
         Wanted {
             frames: &self.out,
+            with_models: self.usd_models,
             events: self.events.as_deref(),
             tables: tables.into_iter().filter_map(|(path, subject)| Some((path.as_deref()?, subject))).collect(),
             densities: (&self.density, self.density_cell),

@@ -26,7 +26,13 @@ pub fn run(state: &mut State, params: &Params) {
         found
     });
     let mut pairs = lists.collect::<Vec<_>>().concat();
-    for joint in state.joints.iter().filter(|joint| joint.holds()) {
+    state.moving_tree = search.moving;
+    for joint in state.joints.iter().filter(|joint| joint.holds() && state.bodies[joint.a as usize].is(DYNAMIC)) {
+        for slot in [joint.a, joint.b].map(|slot| slot as usize) {
+            if joint.flags & JOINT_SEVERED != 0 && state.bodies[slot].is(ASLEEP) {
+                state.marks[slot].wake = WAKE_DEPTH;
+            }
+        }
         let anchored = joint.a == joint.b || !state.bodies[joint.b as usize].is(DYNAMIC);
         let part = JOINT_PART | flag(joint.flags & JOINT_COLLIDES == 0, JOINT_APART) | joint.index;
         pairs.push(new_pair(joint.a, joint.b, part, flag(anchored, PAIR_ANCHORED)));
@@ -51,7 +57,8 @@ fn inherit(pair: &mut Pair, state: &State) {
     let was = |now: u32, then: u32| if old.is(now) { then } else { 0 };
     pair.previous = old.manifold;
     pair.flags |= was(PAIR_INSIDE, PAIR_WAS_INSIDE) | was(PAIR_OPEN, PAIR_WAS_OPEN);
-    if old.manifold != NONE {
+    // A colour was not won at a body that was not dynamic then.
+    if old.manifold != NONE && old.is(PAIR_ANCHORED) == pair.is(PAIR_ANCHORED) {
         let kept = PAIR_COLOUR | PAIR_FACING;
         pair.flags = pair.flags & !kept | old.flags & kept;
     }
@@ -130,7 +137,7 @@ impl Search<'_> {
     /// Adds a pair for each triangle or part of one body that is in reach of the other.
     fn add(&self, a: u32, b: u32, found: &mut Vec<Pair>) {
         let (owner, other) = (self.body(a), self.body(b));
-        if !owner.may_collide(other) {
+        if !owner.may_collide(other) || self.state.geometry.ignores([a, b], self.params) {
             return;
         }
         let flags = if other.is(DYNAMIC) { 0 } else { PAIR_ANCHORED };

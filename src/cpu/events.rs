@@ -1,7 +1,9 @@
 //! Compares this step's pairs with the last step's, and reports what began, what ended and what struck.
 
+use glam::Vec3;
+
 use super::{find_pair, narrowphase::flag, owned};
-use crate::{backend::State, dynamics::motion, layout::*};
+use crate::{backend::State, dynamics::motion, geometry::math::free_axes, layout::*};
 
 pub fn run(state: &mut State, params: &Params) {
     let mut events = Vec::new();
@@ -12,7 +14,11 @@ pub fn run(state: &mut State, params: &Params) {
             let watched = params.has(WITH_LOSS_EVENTS) && (a.layers | b.layers) & params.event_layers != 0;
             // Only a joint that held at the start of the step has a pair.
             let kind = if watched { EVENT_BREAK } else { EVENT_UNWATCHED_BREAK };
-            events.extend((!state.joints[joint as usize].holds()).then(|| RawEvent { kind, ..ending(&pair) }));
+            let joint = &state.joints[joint as usize];
+            events.extend((!joint.holds()).then(|| {
+                let point = a.position() + a.rotation * joint.anchor_a;
+                RawEvent { kind, point, impulse: joint.last_load / params.h, ..ending(&pair) }
+            }));
             continue;
         }
         let was_open = pair.is(PAIR_WAS_OPEN);
@@ -36,6 +42,9 @@ pub fn run(state: &mut State, params: &Params) {
     }
     let lost = |old: &&Pair| old.is(PAIR_OPEN) && find_pair(&state.pairs, &state.offsets, old).is_none();
     events.extend(state.old_pairs.iter().filter(lost).map(ending));
+    if params.has(WITH_SHATTER) {
+        events.extend((0..state.bodies.len()).filter_map(|slot| shatter(state, slot, params)));
+    }
     if params.has(WITH_AGENTS) {
         events.extend(super::particles::agent_events::run(state, params));
     }
@@ -44,6 +53,15 @@ pub fn run(state: &mut State, params: &Params) {
     }
     events.extend(super::gauges::events(state, params));
     state.events = events;
+}
+
+/// What a body's load does not explain of its new velocity is the work of contacts and joints.
+fn shatter(state: &State, slot: usize, params: &Params) -> Option<RawEvent> {
+    let (body, motion, load) = (&state.bodies[slot], &state.motions[slot], &state.loads[slot]);
+    let least = (motion.flags & DYNAMIC != 0).then(|| state.geometry.extras(slot as u32, params).shatter_speed)?;
+    let substep = |velocity: Vec3, _| velocity * load.decay + load.kick * free_axes(body.flags);
+    let speed = motion.linear.distance((0..params.substeps).fold(load.start, substep).clamp_length_max(body.max_speed));
+    (speed > least).then(|| RawEvent { kind: EVENT_SHATTER, a: slot as u32, speed, ..RawEvent::default() })
 }
 
 fn impulse(state: &State, pair: &Pair) -> f32 {

@@ -1,5 +1,6 @@
 //! Gathers gravity, forces, drag and the effects of zones into each active body's load.
 
+use glam::Vec3;
 use rayon::prelude::*;
 
 use super::{MIN_TASK, owned};
@@ -12,18 +13,38 @@ use crate::{
 pub fn run(state: &mut State, params: &Params) {
     let (mut marks, mut loads) = (std::mem::take(&mut state.marks), std::mem::take(&mut state.loads));
     let load = |(slot, marks): (usize, &mut Marks)| {
-        if !motion::is_active(&state.bodies[slot], marks) {
+        let (mut body, motion, slot) = (&state.bodies[slot], &state.motions[slot], slot as u32);
+        let own = state.own_force.as_ref().filter(|_| body.is(DYNAMIC));
+        let own = own.map_or([Vec3::ZERO; 2], |force| force.on(slot, body, motion));
+        let is_pushed = own != [Vec3::ZERO; 2];
+        marks.wake = marks.wake.max(u32::from(is_pushed && body.is(ASLEEP)));
+        if !motion::is_active(body, marks) {
             return Load::default();
         }
-        let pairs = state.pairs[owned(&state.offsets, slot as u32)].iter().filter(|pair| pair.is(PAIR_ZONE));
+        let weight = weight_on(slot, body, &state.geometry, params);
+        let pushed;
+        if is_pushed || weight[0] != Vec3::ZERO {
+            pushed = Body { force: body.force + own[0] + weight[0], torque: body.torque + own[1] + weight[1], ..*body };
+            body = &pushed;
+        }
+        let pairs = state.pairs[owned(&state.offsets, slot)].iter().filter(|pair| pair.is(PAIR_ZONE));
         let zones = pairs.map(|pair| (&state.bodies[pair.b as usize], pair.is(PAIR_INSIDE)));
-        let (body, motion) = (&state.bodies[slot], &state.motions[slot]);
-        let pull = Pull::on(body, motion, zones, &state.geometry, params);
-        marks.flags |= if pull.unsteady { MARK_RESTLESS } else { 0 };
+        let extras = state.geometry.extras(slot, params);
+        let pull =
+            Pull::with_gravity((body, params.gravity * extras.gravity_scale), motion, zones, &state.geometry, params);
+        marks.flags |= if pull.unsteady || is_pushed || extras.is_sleepless != 0 { MARK_RESTLESS } else { 0 };
         let borne = if marks.flags & MARK_SUPPORTED == 0 { 0.0 } else { params.up.dot(pull.acceleration) };
         let (start, start_spin) = (motion::start_velocity(body, motion, params), motion::start_spin(body, motion));
         Load { fall: pull.acceleration - params.up * borne, start, start_spin, ..pull.load(params) }
     };
     marks.par_iter_mut().enumerate().with_min_len(MIN_TASK).map(load).collect_into_vec(&mut loads);
     (state.marks, state.loads) = (marks, loads);
+}
+
+/// The force and the torque of the characters that stand on a body.
+fn weight_on(slot: u32, body: &Body, geometry: &Geometry, params: &Params) -> [Vec3; 2] {
+    let table = geometry.list::<Weight>(params.weight_table, params.weights);
+    let Ok(index) = table.binary_search_by_key(&slot, |weight| weight.slot) else { return [Vec3::ZERO; 2] };
+    let force = params.gravity * table[index].mass.min(MOST_WEIGHT * body.mass);
+    [force, (table[index].point - body.position()).clamp_length_max(body.outer).cross(force)]
 }

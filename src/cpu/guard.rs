@@ -110,15 +110,23 @@ impl<'a> Guard<'a> {
             gives_way.then_some((near as usize, ((1.0 - share) * MARK_HELD_WHOLE) as u32))
         };
         let path = Path { from: Vec3::ZERO, to: shift, radius: body.inner };
-        self.near(&self.moving, body, path).filter_map(held).collect()
+        self.near(&self.moving, (slot as u32, body), path).filter_map(held).collect()
     }
 
-    /// The bodies of a tree that `body` collides with, and that are near a path.
-    fn near<'b>(&'b self, nodes: &'b [Node], body: &'b Body, path: Path) -> impl Iterator<Item = u32> + 'b {
+    /// The bodies of a tree that `body` collides with, and that are near a path. One-way bodies are left to contacts.
+    fn near<'b>(
+        &'b self,
+        nodes: &'b [Node],
+        (slot, body): (u32, &'b Body),
+        path: Path,
+    ) -> impl Iterator<Item = u32> + 'b {
         let pad = path.radius + ROUNDING * body.position().abs();
         let (low, high) = (path.from.min(path.to) - pad, path.from.max(path.to) + pad);
         tree::search(nodes, body.position() + low, body.position() + high)
-            .filter(|&near| body.may_collide(&self.state.bodies[near as usize]))
+            .filter(|&near| {
+                body.may_collide(&self.state.bodies[near as usize]) && !self.state.bodies[near as usize].is(ONE_WAY)
+            })
+            .filter(move |&near| !self.state.geometry.ignores([slot, near], self.params))
     }
 
     /// Where a path ends, and whether a dynamic body stopped it. Of the moving bodies of the kinds `obstacles`, the one
@@ -126,7 +134,8 @@ impl<'a> Guard<'a> {
     pub fn stop(&self, body: &Body, slot: u32, mut path: Path, obstacles: u32) -> (Vec3, bool) {
         let is_obstacle = |&near: &u32| near != slot && self.state.bodies[near as usize].is(obstacles);
         let first = |nodes: &[Node], path: Path, wanted: &dyn Fn(&u32) -> bool| {
-            let met = self.near(nodes, body, path).filter(wanted).map(|near| (self.meet(body, path, near), near));
+            let met =
+                self.near(nodes, (slot, body), path).filter(wanted).map(|near| (self.meet(body, path, near), near));
             met.filter(|((share, _), _)| *share < 1.0).min_by(|a, b| a.0.0.total_cmp(&b.0.0).then(a.1.cmp(&b.1)))
         };
         let moving = first(&self.moving, path, &is_obstacle);
@@ -188,8 +197,8 @@ fn share_before(piece: &Piece, path: Path) -> f32 {
     }
     let shares = piece.facets().filter_map(|facet| {
         let (share, point) = approach(facet.normal, facet.corner)?;
-        let mut sides = facet.sides.iter().map(|side| piece.side(side));
-        sides
+        piece
+            .sides(&facet)
             .all(|(tail, along)| facet.normal.cross(along).normalize().dot(point - tail) > -0.1 * skin)
             .then_some(share)
     });

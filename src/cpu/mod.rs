@@ -56,9 +56,10 @@ impl State {
     /// Does on the CPU something that comes between steps.
     pub fn run_command(&mut self, command: &Command) -> Option<Reply> {
         match command {
-            Command::Edits(edits) => edits::run(self, edits),
+            Command::Edits(edits, templates) => edits::run(self, edits, templates),
             Command::BodySpawns(spawns) => self.place(spawns),
             Command::Joints(edits) => joints::edit(self, edits),
+            Command::SeverBonds(reach, _) => joints::sever(self, reach),
             Command::Placements(placements) => particles::spawn::place(self, placements),
             Command::Rescale { ratio, .. } => rescale::run(self, *ratio),
             Command::ParticleSpawn(particle_spawn) => particles::spawn::spawn_particles(self, particle_spawn),
@@ -71,6 +72,16 @@ impl State {
         None
     }
 
+    /// What the watch list gets of a step that is done.
+    pub fn watched(&self, params: &Params) -> Option<Reply> {
+        let count = params.watched_bodies + params.watched_joints;
+        let all: &[u32] = (count > 0).then(|| self.geometry.packed(params.watch_table, 0, count))?;
+        let (slots, joints) = all.split_at(params.watched_bodies as usize);
+        let body = |&slot: &u32| WatchedBody::new(slot, &self.bodies[slot as usize], &self.motions[slot as usize]);
+        let joints = joints.iter().map(|&index| self.joints[index as usize]).collect();
+        Some(Reply::Watched(params.step, params.h, slots.iter().map(body).collect(), joints))
+    }
+
     /// Adds slots as needed.
     fn place(&mut self, BodySpawns { templates, spawns }: &BodySpawns) {
         let slots = spawns.iter().fold(self.bodies.len(), |slots, spawn| slots.max(spawn.slot as usize + 1));
@@ -79,6 +90,8 @@ impl State {
         self.poses.resize(slots, RenderPose::default());
         self.old_offsets.resize(slots + 1, self.old_pairs.len() as u32);
         for spawn in spawns {
+            let parent = spawn.parent.checked_sub(1).map(|slot| slot as usize);
+            let spawn = parent.map_or(*spawn, |slot| spawn.on(&self.bodies[slot], &self.motions[slot]));
             let (slot, (body, motion)) = (spawn.slot as usize, spawn.records(&templates[spawn.model as usize]));
             (self.bodies[slot], self.motions[slot], self.poses[slot]) =
                 (body, motion, RenderPose::placed(&body, &motion));

@@ -227,6 +227,10 @@ impl<'a> PairContext<'a> {
         let reach = if swept.is_some() { self.reach(gap.normal) } else { self.swing() };
         let separation = gap.separation - time * self.travel.dot(gap.normal);
         let axis = Axis { normal: gap.normal, separation, point: gap.point, time };
+        // What a one-way body already bears may sink in as far as its load takes it.
+        if !self.b.bears(gap.normal, if self.pair.previous == NONE { -separation / self.size } else { 0.0 }) {
+            return none;
+        }
         if separation >= reach {
             let is_idle = self.pair.is(PAIR_TRACKED) && separation < step.reach(gap.normal);
             return if is_idle {

@@ -9,7 +9,7 @@ use crate::{
     layout::*,
 };
 
-/// For no more probes than this, looking at every body is quicker than building a tree.
+/// For no more probes than this, looking at every body is quicker than fitting a tree to them.
 const FEW: usize = 16;
 
 pub fn run(state: &State, QueryBatch { params, probes, .. }: &QueryBatch) -> Vec<RawHit> {
@@ -41,7 +41,7 @@ pub fn run(state: &State, QueryBatch { params, probes, .. }: &QueryBatch) -> Vec
         return out_of_bounds.map(hit).collect();
     }
     let leaves = moving.map(|(slot, body)| leaf(slot as u32, body, &state.geometry));
-    let nodes = if probes.len() > FEW { tree::build(leaves.collect()) } else { leaves.map(Node::from).collect() };
+    let nodes = if probes.len() > FEW { refitted_tree(state) } else { leaves.map(Node::from).collect() };
     let trees = [state.geometry.tree(params.fixed_tree), &nodes];
     let body = |slot: u32| (&state.bodies[slot as usize], state.motions[slot as usize].linear);
     let hits = |(index, probe): (usize, &Probe)| {
@@ -50,4 +50,24 @@ pub fn run(state: &State, QueryBatch { params, probes, .. }: &QueryBatch) -> Vec
     let mut hits: Vec<_> = probes.par_iter().enumerate().with_min_len(FEW).flat_map_iter(hits).collect();
     hits.extend(super::particles::probes::run(state, probes, params));
     hits
+}
+
+/// The last step's tree of moving bodies, with its boxes fitted to where they are now, and then a tree of those that it lacks.
+fn refitted_tree(state: &State) -> Vec<Node> {
+    let mut nodes = state.moving_tree.clone();
+    let mut is_lacking: Vec<_> = state.bodies.iter().map(|body| body.is(MOVING)).collect();
+    let leaf = |slot: u32| leaf(slot, &state.bodies[slot as usize], &state.geometry);
+    for at in (0..nodes.len()).rev() {
+        let node = nodes[at];
+        nodes[at] = if node.span > 1 {
+            let (left, right) = (nodes[at + 1], nodes[at + 1 + nodes[at + 1].span as usize]);
+            Node { low: left.low.min(right.low), high: left.high.max(right.high), ..node }
+        } else if is_lacking.get_mut(node.item as usize).is_some_and(std::mem::take) {
+            leaf(node.item).into()
+        } else {
+            Node { item: NONE, ..node }
+        };
+    }
+    nodes.extend(tree::build((0..).zip(is_lacking).filter(|(_, lacks)| *lacks).map(|(slot, _)| leaf(slot)).collect()));
+    nodes
 }

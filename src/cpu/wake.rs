@@ -80,6 +80,9 @@ fn mark(state: &mut State, pair: &Pair, [slot, other_slot]: [u32; 2], rise: f32,
     if other.is(DISTURBED) && matters(other, pair) {
         depth = WAKE_DEPTH;
     }
+    if other.is(CONVEYS) && pair.is(PAIR_CLOSE) {
+        state.marks[slot as usize].flags |= MARK_RESTLESS;
+    }
     let is_carried = pair.is(PAIR_TRACKED) && other.is(DYNAMIC) && other.outer > 2.0 * body.outer;
     state.marks[slot as usize].flags |= flag(pair.is(PAIR_LOADED), MARK_SUPPORTED)
         | flag(pair.is(PAIR_TRACKED), MARK_TRACKED)

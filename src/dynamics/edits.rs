@@ -1,14 +1,54 @@
 //! What an edit does to one body.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::motion;
 use crate::{
-    geometry::math::{free_axes, is_finite},
+    geometry::{
+        collide::Piece,
+        math::{free_axes, is_finite},
+    },
     layout::*,
 };
 
-pub fn apply(edit: &Edit, body: &mut Body, motion: &mut BodyMotion, pose: &mut RenderPose) {
+/// A blast by area, as the blast by speed that it is to one body.
+pub fn blast_on(blast: &Edit, body: &Body, geometry: &Geometry) -> Edit {
+    let away = (body.tile - blast.tile).as_vec3() + (body.offset - blast.value);
+    let area = Piece::new(geometry, body, 0, Vec3::ZERO).facing_area(away.normalize_or(Vec3::Y));
+    Edit { kind: EDIT_BLAST, speed: blast.speed * area / body.mass, ..*blast }
+}
+
+/// The axis times the angle of a rotation, by the shorter way round.
+pub fn shortest_turn(turn: Quat) -> Vec3 {
+    let sine = turn.xyz() * turn.w.signum();
+    sine.normalize_or_zero() * 2.0 * sine.length().atan2(turn.w.abs())
+}
+
+/// It keeps its state, and all that has an edit of its own.
+fn redefine(edit: &Edit, template: &Body, body: &mut Body, motion: &mut BodyMotion, pose: &mut RenderPose) {
+    let (Body { tile, rotation, effects_or_group, max_speed, force, drive, torque, steering, .. }, arm) =
+        (*body, body.rotation * edit.centre);
+    let (flags, offset) = (template.flags & !KEPT_FLAGS | body.flags & KEPT_FLAGS, body.offset + arm);
+    *body = Body {
+        tile,
+        flags,
+        offset,
+        rotation,
+        effects_or_group,
+        max_speed,
+        force,
+        drive,
+        torque,
+        steering,
+        ..*template
+    };
+    motion.linear = (motion.linear + motion.angular.cross(arm)) * free_axes(flags);
+    motion.angular *= free_axes(flags >> 3);
+    let (previous_position, previous_rotation) = (pose.previous_position + arm, pose.previous_rotation);
+    *pose = RenderPose { previous_position, previous_rotation, ..RenderPose::placed(body, motion) };
+}
+
+pub fn apply(edit: &Edit, templates: &[Body], body: &mut Body, motion: &mut BodyMotion, pose: &mut RenderPose) {
     let free = free_axes(body.flags);
     match edit.kind {
         EDIT_REMOVE => (body.flags, *motion) = (0, BodyMotion::default()),
@@ -33,9 +73,22 @@ pub fn apply(edit: &Edit, body: &mut Body, motion: &mut BodyMotion, pose: &mut R
         EDIT_INPUT => (body.drive, body.flags) = (edit.value, body.flags | HAS_INPUT),
         EDIT_DRIVE => (body.drive, body.flags) = (edit.value, body.flags | DRIVEN),
         EDIT_RELEASE_DRIVE => body.flags &= !DRIVEN,
+        EDIT_MOVE_TO => {
+            let way = (edit.tile - body.tile).as_vec3() + (edit.value + edit.rotation * edit.centre - body.offset);
+            motion.linear = way * edit.speed * free;
+            let turn =
+                if edit.rotation == body.rotation { Quat::IDENTITY } else { edit.rotation * body.rotation.inverse() };
+            motion.angular = shortest_turn(turn) * edit.speed * free_axes(body.flags >> 3);
+        }
+        EDIT_REDEFINE => redefine(edit, &templates[edit.steering as usize], body, motion, pose),
+        EDIT_SLEEP => {
+            (body.flags, *motion) = (body.flags | ASLEEP, BodyMotion::default());
+            *pose = RenderPose::placed(body, motion);
+            return;
+        }
         EDIT_BLAST => {
             let away = (body.tile - edit.tile).as_vec3() + (body.offset - edit.value);
-            if away.length() >= edit.radius {
+            if away.length() >= edit.radius || !edit.reaches(body.layers) {
                 return;
             }
             motion.linear += away.normalize_or(Vec3::Y) * edit.speed * (1.0 - away.length() / edit.radius) * free;

@@ -152,7 +152,7 @@ impl Joint {
     }
 
     pub fn set_broken(&mut self) {
-        self.flags |= JOINT_BROKEN;
+        (self.flags, self.last_load) = (self.flags | JOINT_BROKEN, self.load().x);
         (self.impulse, self.moment) = Default::default();
         self.turn.let_go();
         self.travel.let_go();

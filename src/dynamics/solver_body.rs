@@ -35,7 +35,9 @@ impl SolverBody {
         let flags = body.flags & (LOCKS | MOVING);
         let moving = Self { linear, angular, flags, free_linear: linear, free_angular: angular, ..Self::default() };
         if body.is(KINEMATIC) {
-            return moving;
+            let turn =
+                if body.is(CONVEYS) { Quat::from_vec4(body.surface_velocity().extend(0.0)) } else { moving.turn };
+            return Self { flags: flags | body.flags & CONVEYS, turn, ..moving };
         }
         if !motion::is_active(body, marks) {
             return Self::default();
@@ -61,6 +63,12 @@ impl SolverBody {
         let inverse = motion::inverse_inertia(body);
         self.inverse_diagonal = inverse.diagonal().into();
         self.inverse_products = Vec3::new(inverse.x_axis.y, inverse.x_axis.z, inverse.y_axis.z);
+    }
+
+    /// The velocity of its surface along it, in world axes.
+    #[inline]
+    pub fn surface_velocity(&self) -> Vec3 {
+        if self.flags & CONVEYS == 0 { Vec3::ZERO } else { self.turn.xyz() }
     }
 
     /// In world axes.

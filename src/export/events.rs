@@ -63,14 +63,22 @@ fn object(Event { step, kind }: &Event) -> Value {
             "point": hit.point.to_array(),
             "normal": hit.normal.to_array(),
             "inside": hit.inside,
+            "part": hit.part,
+            "tag": hit.material.tag,
         }),
-        EventKind::JointBreak { name, body, other, .. } => json!({
+        EventKind::JointBreak { name, body, other, point, force, .. } => json!({
             "step": step,
             "type": "joint_break",
             "joint": &**name,
             "id": body.to_bits(),
             "other": other.map(BodyId::to_bits),
+            "point": point.to_array(),
+            "force": force,
         }),
+        EventKind::Shatter { body, pieces } => {
+            let pieces: Vec<_> = pieces.iter().map(|piece| piece.to_bits()).collect();
+            json!({ "step": step, "type": "shatter", "id": body.to_bits(), "pieces": pieces })
+        }
         EventKind::Gauge { name, force, torque } => json!({
             "step": step,
             "type": "gauge",

@@ -37,6 +37,8 @@ pub struct Plan<'a> {
     pub rate: f64,
     /// Steps between frames. The first and last may be off that beat.
     pub every: u64,
+    /// A hull or compound is shown as the model that it was made from.
+    pub with_models: bool,
 }
 
 /// A format that takes frames as they come, so that memory does not grow with the run.

@@ -9,7 +9,8 @@ use crate::{Backend, Body, Scene, Settings, Shape, World};
 fn written(start: Start) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out");
-    let mut writer = start(Staged::create(&path).unwrap(), &Plan { path: &path, rate: 60.0, every: 1 }).unwrap();
+    let mut writer =
+        start(Staged::create(&path).unwrap(), &Plan { path: &path, rate: 60.0, every: 1, with_models: false }).unwrap();
     let mut world = World::new(&Scene::new().settings(Settings::default().gravity([0.0; 3])), Backend::Cpu).unwrap();
     let mut frame = |world: &mut World| {
         writer.write(&Exposure::begin(world, false).unwrap().develop()).unwrap();

@@ -30,6 +30,7 @@ pub fn search<'a>(
                 let other = Piece::new(geometry, body, part, position);
                 if let Some(touch) = collide::cast(&piece, &other, probe.direction, probe.reach, tolerance) {
                     let collide::Touch { distance, normal, point } = touch;
+                    let part = geometry.part_number(body, part);
                     hits.push(RawHit { point, distance, normal, probe: 0, position, slot, rotation, velocity, part });
                     if probe.mode == PROBE_FIRST {
                         hits.sort_by(RawHit::order);

@@ -80,3 +80,10 @@ pub fn search(nodes: &[Node], low: Vec3, high: Vec3) -> impl Iterator<Item = u32
         None
     })
 }
+
+/// As `search`, in the order of the items, whatever that of the tree.
+pub fn sorted_search(nodes: &[Node], low: Vec3, high: Vec3) -> Vec<u32> {
+    let mut items: Vec<_> = search(nodes, low, high).collect();
+    items.sort_unstable();
+    items
+}

@@ -17,8 +17,11 @@ impl Simulation {
     /// Runs a command by itself and waits for it.
     pub(super) fn audited(&mut self, command: Command) -> Result<Audited> {
         self.wait()?;
-        let rows =
-            if matches!(command, Command::QueryBatch(_)) { self.buffers.length::<glam::Vec4>("geometry") } else { 0 };
+        let reads_shapes = match &command {
+            Command::Edits(edits, _) => edits.iter().any(|edit| edit.kind == EDIT_BLAST_BY_AREA),
+            other => matches!(other, Command::QueryBatch(_) | Command::ParticleEdit(_)),
+        };
+        let rows = if reads_shapes { self.buffers.length::<glam::Vec4>("geometry") } else { 0 };
         let geometry = Arc::new(Geometry { rows: self.read("geometry", 0, rows)?, cursor: None });
         let params = Params { slots: self.slots, joints: self.buffers.length::<Joint>("joints"), ..Params::default() };
         let (mut before, mut after) = (State::default(), State::default());

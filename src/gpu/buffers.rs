@@ -51,6 +51,8 @@ impl Buffers {
         buffers.reserve::<Plan>("plan", 1)?;
         buffers.reserve::<Counters>("counters", 1)?;
         buffers.reserve::<Joint>("joints", 1)?;
+        buffers.reserve::<ForceItem>("force_items", 1)?;
+        buffers.reserve::<Body>("templates", 1)?;
         buffers.reserve::<u32>("sums", SCAN_WORKGROUPS)?;
         let pass_indices: Vec<u32> =
             (0..PASS_INDICES * PASS_INDEX_STRIDE / 4).map(|word| word * 4 / PASS_INDEX_STRIDE).collect();
@@ -151,6 +153,10 @@ impl Buffers {
         found.unwrap_or_else(|| panic!("no buffer is named {name}")).1
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.all.keys().any(|(own, _)| *own == name.trim_start_matches("old_"))
+    }
+
     /// How many records a buffer has room for.
     pub fn length<T>(&self, name: &str) -> u32 {
         (self.get(name).size() / size_of::<T>() as u64) as u32
@@ -176,6 +182,8 @@ impl Buffers {
                     "edits" | "spawns" | "geometry_rows" | "probes" | "particle_spawn" | "placements"
                     | "joint_edits" | "agent_edits" | "substep_ratio" => ("command_data", 0),
                     "sort_items" => ("neighbours", 0),
+                    "people" => ("instances", 0),
+                    "saved_plan" => ("saved", 0),
                     "read_tags" => ("tags", 0),
                     "neighbours_before" => (["neighbours", "old_neighbours"][pass_index as usize % 2], 0),
                     "neighbours_after" => (["old_neighbours", "neighbours"][pass_index as usize % 2], 0),
@@ -217,6 +225,20 @@ impl Buffers {
         self.bind_groups.retain(|(kernel, ..), _| !kernels.contains(kernel));
     }
 
+    /// Lets go of lent buffers.
+    pub fn give_back(&mut self, names: &[&str], kernels: &[Kernel]) {
+        self.all.retain(|(name, _), _| !names.contains(name));
+        self.lend(&[], kernels);
+    }
+
+    /// A new buffer that holds some bytes, to be copied from.
+    pub fn staged(&self, bytes: &[u8]) -> Result<wgpu::Buffer> {
+        let upload = self.gpu.buffer("upload", bytes.len() as u64, Usage::MAP_WRITE | Usage::COPY_SRC)?;
+        upload.get_mapped_range_mut(..).map_err(|error| Error::DeviceLost(error.to_string()))?.copy_from_slice(bytes);
+        upload.unmap();
+        Ok(upload)
+    }
+
     pub fn has_grown(&self) -> bool {
         !self.outgrown.is_empty()
     }
@@ -242,9 +264,7 @@ impl Buffers {
         if bytes.is_empty() {
             return Ok(());
         }
-        let upload = self.gpu.buffer("upload", bytes.len() as u64, Usage::MAP_WRITE | Usage::COPY_SRC)?;
-        upload.get_mapped_range_mut(..).map_err(|error| Error::DeviceLost(error.to_string()))?.copy_from_slice(bytes);
-        upload.unmap();
+        let upload = self.staged(bytes)?;
         encoder.copy_buffer_to_buffer(
             &upload,
             0,
@@ -262,12 +282,28 @@ impl Buffers {
         name: &'static str,
         records: &[T],
     ) -> Result<()> {
-        if size_of_val(records) as u64 > SMALL_COMMAND_DATA {
+        self.make_room::<T>(name, records.len())?;
+        self.write(encoder, name, 0, records)
+    }
+
+    /// As `fill`, from what has been `staged`.
+    pub fn fill_from(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        name: &'static str,
+        staged: &wgpu::Buffer,
+    ) -> Result<()> {
+        self.make_room::<u32>(name, staged.size() as usize / 4)?;
+        self.catch_up(encoder);
+        encoder.copy_buffer_to_buffer(staged, 0, self.get(name), 0, staged.size());
+        Ok(())
+    }
+
+    fn make_room<T>(&mut self, name: &'static str, count: usize) -> Result<()> {
+        if (count * size_of::<T>()) as u64 > SMALL_COMMAND_DATA {
             self.steps_since_large_upload = 0;
         }
-        let rounded = (records.len().next_power_of_two() as u64).min(self.most::<T>()).max(records.len() as u64);
-        self.reserve::<T>(name, rounded as u32)?;
-        self.write(encoder, name, 0, records)
+        self.reserve::<T>(name, (count.next_power_of_two() as u64).min(self.most::<T>()).max(count as u64) as u32)
     }
 
     /// Waits for the GPU, and reads `count` records from index `first` on.

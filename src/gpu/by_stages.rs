@@ -18,6 +18,7 @@ impl Simulation {
         mut between: impl FnMut(Option<Stage>, &Self) -> Result<()>,
     ) -> Result<()> {
         self.wait()?;
+        self.force_in_use.clone_from(&self.force);
         between(None, self)?;
         let mut dispatches = 0;
         for stage in Stage::of(&params).filter(|&stage| stage != Stage::Events) {

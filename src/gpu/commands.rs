@@ -23,7 +23,8 @@ impl Simulation {
 
     pub(super) fn queue_command(&mut self, command: Command) -> Result<()> {
         match command {
-            Command::Edits(edits) => {
+            Command::Edits(edits, templates) => {
+                let templates: std::sync::Arc<[_]> = templates.into();
                 let runs = edits.chunk_by(|a, b| a.slot != NONE && b.slot != NONE);
                 for mut run in runs.flat_map(|run| run.chunks(1 << 18)).map(<[_]>::to_vec) {
                     if run[0].slot == NONE && self.merge_edit(run[0], false) {
@@ -31,7 +32,7 @@ impl Simulation {
                     }
                     // One thread takes all the edits of a slot, in the order that they were made.
                     run.sort_by_key(|edit| edit.slot);
-                    self.upload(size_of_val(&*run), Work::Edits(run))?;
+                    self.upload(size_of_val(&*run), Work::Edits(run, templates.clone()))?;
                 }
                 Ok(())
             }
@@ -48,6 +49,7 @@ impl Simulation {
             Command::AgentEdits(all) => {
                 all.chunks(1 << 18).try_for_each(|some| self.upload(size_of_val(some), Work::AgentEdits(some.to_vec())))
             }
+            Command::SeverBonds(reach, joints) => self.upload(0, Work::SeverBonds(reach, joints)),
             Command::Rescale { ratio, joints } => self.upload(0, Work::Rescale { ratio, joints }),
             Command::QueryBatch(query_batch) => self.queue_query_batch(query_batch),
         }
@@ -58,9 +60,9 @@ impl Simulation {
         // Edits of bodies and of particles do not affect each other, and a blast makes one of each.
         for job in self.jobs.range_mut(self.recorded..).rev().take(2) {
             let edits = match &mut job.work {
-                Work::Edits(edits) if !of_particles && edits[0].slot == NONE => edits,
+                Work::Edits(edits, _) if !of_particles && edits[0].slot == NONE => edits,
                 Work::ParticleEdits(edits) if of_particles => edits,
-                Work::Edits(_) if of_particles => continue,
+                Work::Edits(..) if of_particles => continue,
                 Work::ParticleEdits(_) => continue,
                 _ => break,
             };

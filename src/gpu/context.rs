@@ -4,7 +4,13 @@
 mod compiler;
 mod loss;
 
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
 
 use super::pipelines::Pipelines;
 use crate::{Error, Result};
@@ -30,6 +36,7 @@ struct Shared {
     queue: wgpu::Queue,
     fault: loss::Fault,
     pipelines: Pipelines,
+    waits: AtomicU64,
 }
 
 fn descriptor() -> wgpu::InstanceDescriptor {
@@ -105,7 +112,15 @@ impl Gpu {
             .map_err(|error| Error::NoAdapter(format!("{}: {error}", info.name)))?;
 
         let (fault, pipelines) = (loss::watch(&device), Pipelines::default());
-        Ok(Self(Arc::new(Shared { source: Some((instance, adapter)), info, device, queue, fault, pipelines })))
+        Ok(Self(Arc::new(Shared {
+            source: Some((instance, adapter)),
+            info,
+            device,
+            queue,
+            fault,
+            pipelines,
+            waits: 0.into(),
+        })))
     }
 
     /// Runs worlds on a caller's own device, which needs wgpu's default limits and no features. Its error handler
@@ -128,12 +143,25 @@ impl Gpu {
         );
         let (info, pipelines) = (device.adapter_info(), Pipelines::default());
         let (device, queue) = (device.clone(), queue.clone());
-        Ok(Self(Arc::new(Shared { source: None, info, device, queue, fault: Arc::default(), pipelines })))
+        Ok(Self(Arc::new(Shared {
+            source: None,
+            info,
+            device,
+            queue,
+            fault: Arc::default(),
+            pipelines,
+            waits: 0.into(),
+        })))
     }
 
     /// The adapters on this machine, best first.
     pub fn adapters() -> Vec<wgpu::AdapterInfo> {
         ranked(&instance()).iter().map(wgpu::Adapter::get_info).collect()
+    }
+
+    /// How many times its worlds have waited for it. A frame that leaves this as it was has not stalled.
+    pub fn waits(&self) -> u64 {
+        self.0.waits.load(Ordering::Relaxed)
     }
 
     /// The adapter's name.
@@ -180,6 +208,7 @@ impl Gpu {
 
     /// Waits for a submission, or for all of them.
     pub(crate) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        self.0.waits.fetch_add(1, Ordering::Relaxed);
         self.poll(wgpu::PollType::Wait { submission_index, timeout: None })
     }
 

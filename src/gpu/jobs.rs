@@ -1,13 +1,20 @@
 //! Records work into an encoder.
 
-use glam::Vec4;
+use std::sync::Arc;
 
-use super::{Simulation, batch::Batch, kernel::Kernel, readback::PendingReadback, record::Recorder};
+use super::{
+    Simulation, batch::Batch, checkpoint::Copies, kernel::Kernel, own_force::OwnForce, readback::PendingReadback,
+    record::Recorder,
+};
 use crate::{Result, layout::*};
+
+/// A query batch builds a grid of its own if more bodies than this have been added or put elsewhere since the last was
+/// built, since each probe goes through all of those.
+const MOST_MISPLACED: usize = 256;
 
 pub enum Work {
     /// Edits of single slots, sorted by slot; or edits of all, in order.
-    Edits(Vec<Edit>),
+    Edits(Vec<Edit>, Arc<[Body]>),
     BodySpawns(BodySpawns),
     ParticleSpawn(Box<ParticleSpawn>),
     Placements(Vec<Placement>),
@@ -18,8 +25,11 @@ pub enum Work {
     ParticleEdits(Vec<Edit>),
     AgentEdits(Vec<AgentEdit>),
     Joints(Vec<Joint>),
-    /// Rows of geometry, and where the first goes.
-    GeometryRows(u32, Vec<Vec4>),
+    SeverBonds(Edit, u32),
+    /// Where the first of some rows of geometry goes, and a buffer of them.
+    GeometryRows(u32, wgpu::Buffer),
+    Checkpoint(Arc<Copies>),
+    Rewind(Arc<Copies>),
     MergedQueries(MergedQueries),
     /// A copy of a buffer's first records: as many as are `in_use` by then, and `count` at most.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only exports ask for it"))]
@@ -31,7 +41,16 @@ pub enum Work {
         delivery: Delivery,
     },
     /// From this stage on.
-    Step(Params, Stage),
+    Step(Params, Stage, Option<OwnForce>),
+}
+
+/// What the grid was last built with.
+#[derive(Clone, Copy)]
+pub struct GridInUse {
+    buckets: u32,
+    finest_cell: f32,
+    /// How many bodies have been added or put elsewhere since.
+    misplaced: usize,
 }
 
 /// Query batches of the same instant, which share a pass.
@@ -104,19 +123,31 @@ impl Simulation {
     fn record_work(&mut self, batch: &mut Batch, work: &Work) -> Result<Option<PendingReadback>> {
         let params = Params { slots: self.slots, ..Params::default() };
         let (kernels, items): (&[Kernel], _) = match work {
-            Work::Edits(edits) => {
+            Work::Edits(edits, templates) => {
+                self.note_misplaced(
+                    edits.iter().filter(|edit| matches!(edit.kind, EDIT_POSITION | EDIT_REDEFINE)).count(),
+                );
+                self.buffers.fill(batch.encoder, "templates", templates)?;
                 self.buffers.fill(batch.encoder, "command_data", edits)?;
                 (if edits[0].slot == NONE { &[Kernel::EditAll] } else { &[Kernel::EditSome] }, edits.len())
             }
             Work::BodySpawns(BodySpawns { templates, spawns }) => {
+                self.note_misplaced(spawns.len());
                 self.buffers.fill(batch.encoder, "templates", templates)?;
                 self.buffers.fill(batch.encoder, "command_data", spawns)?;
                 (&[Kernel::PlaceBodies], spawns.len())
             }
             Work::GeometryRows(first, rows) => {
-                self.buffers.fill(batch.encoder, "command_data", rows)?;
+                self.buffers.fill_from(batch.encoder, "command_data", rows)?;
                 self.capacities.first = *first;
-                (&[Kernel::WriteGeometry], rows.len())
+                (&[Kernel::WriteGeometry], rows.size() as usize / 16)
+            }
+            Work::Checkpoint(copies) => return self.record_checkpoint(batch, copies).map(|()| None),
+            Work::Rewind(copies) => return self.record_rewind(batch, copies).map(|()| None),
+            &Work::SeverBonds(reach, joints) => {
+                self.buffers.fill(batch.encoder, "command_data", &[reach])?;
+                let sever = |recorder: &mut Recorder| recorder.run(&[Kernel::SeverBonds]);
+                return self.record_pass(batch, &Params { joints, ..params }, sever).map(|_| None);
             }
             Work::ParticleSpawn(particle_spawn) => {
                 self.buffers.fill(batch.encoder, "command_data", &[**particle_spawn])?;
@@ -147,15 +178,21 @@ impl Simulation {
             Work::MergedQueries(MergedQueries { params, probes, hits, .. }) => {
                 self.buffers.fill(batch.encoder, "command_data", probes)?;
                 (self.capacities.items, self.capacities.hits) = (probes.len() as u32, *hits);
-                self.record_pass(batch, params, |recorder| recorder.query_batch(probes))?;
-                let list = ("hits", *hits as usize * size_of::<RawHit>());
+                let is_usable =
+                    |grid: &GridInUse| grid.buckets == self.capacities.buckets && grid.misplaced <= MOST_MISPLACED;
+                let grid = self.grid.filter(is_usable);
+                let params =
+                    Params { finest_cell: grid.map_or(params.finest_cell, |grid| grid.finest_cell), ..*params };
+                self.record_pass(batch, &params, |recorder| recorder.query_batch(probes, grid.is_some()))?;
+                let list = &[("hits", *hits as usize * size_of::<RawHit>())];
                 return PendingReadback::ask(batch.encoder, &self.buffers, &mut self.spare_staging, list).map(Some);
             }
             Work::Fetch { name, record_bytes, count, .. } => {
-                let list = (*name, (*count as usize * record_bytes).min(self.buffers.get(name).size() as usize));
+                let list = &[(*name, (*count as usize * record_bytes).min(self.buffers.get(name).size() as usize))];
                 return PendingReadback::ask(batch.encoder, &self.buffers, &mut self.spare_staging, list).map(Some);
             }
-            Work::Step(params, from) => {
+            Work::Step(params, from, force) => {
+                self.force_in_use.clone_from(force);
                 let stages: Vec<_> = Stage::of(params).filter(|stage| stage >= from).collect();
                 self.dispatches = 0;
                 let readback = self.record_stages(batch, params, &stages, true)?;
@@ -166,6 +203,10 @@ impl Simulation {
         self.capacities.items = items as u32;
         self.record_pass(batch, &params, |recorder| recorder.run(kernels))?;
         Ok(None)
+    }
+
+    fn note_misplaced(&mut self, bodies: usize) {
+        self.grid.iter_mut().for_each(|grid| grid.misplaced += bodies);
     }
 
     /// Records stages, then the end of the step if `close`, and asks for a report.
@@ -187,17 +228,24 @@ impl Simulation {
         if entries > 0 {
             self.buffers.reserve::<TreeWork>("tree_work", entries)?;
         }
+        let [bodies, joints] = [params.watched_bodies, params.watched_joints].map(|count| count * u32::from(close));
+        if bodies + joints > 0 {
+            self.buffers.reserve::<WatchedBody>("watched_bodies", bodies.next_power_of_two())?;
+            self.buffers.reserve::<Joint>("watched_joints", joints.next_power_of_two())?;
+        }
+        self.buffers.reserve::<ForceItem>("force_items", if self.force_in_use.is_some() { self.slots } else { 0 })?;
         self.dispatches += self.record_pass(batch, params, |recorder| {
             stages.iter().for_each(|&stage| recorder.stage(stage));
+            recorder.run(if bodies + joints > 0 { &[Kernel::GatherWatched] } else { &[] });
             recorder.run(if close { &[Kernel::CloseStep] } else { &[] });
         })?;
         let events = if params.has(WITH_EVENTS) { self.capacities.events as usize } else { 0 };
-        PendingReadback::ask(
-            batch.encoder,
-            &self.buffers,
-            &mut self.spare_staging,
+        let lists = [
             ("events", events * size_of::<RawEvent>()),
-        )
+            ("watched_bodies", bodies as usize * size_of::<WatchedBody>()),
+            ("watched_joints", joints as usize * size_of::<Joint>()),
+        ];
+        PendingReadback::ask(batch.encoder, &self.buffers, &mut self.spare_staging, &lists)
     }
 
     /// Returns how many dispatches `work` made.
@@ -212,7 +260,7 @@ impl Simulation {
         work(&mut recorder);
         self.buffers.write(batch.encoder, "params", 0, &[*params])?;
         self.buffers.write(batch.encoder, "capacities", 0, &[self.capacities])?;
-        let mut left = &recorder.dispatches[..];
+        let (mut left, mut own) = (&recorder.dispatches[..], 0);
         loop {
             let is_first = left.len() == recorder.dispatches.len();
             let (now, later) = left.split_at(batch.begin_pass(left.iter().map(|each| each.items)).min(left.len()));
@@ -223,9 +271,20 @@ impl Simulation {
             for dispatch in now {
                 self.buffers.bind(&mut pass, dispatch.kernel, params.features, dispatch.pass_index);
                 pass.dispatch_workgroups(dispatch.workgroups[0], dispatch.workgroups[1], 1);
+                match (dispatch.kernel, &self.force_in_use) {
+                    (Kernel::FillGrid, _) => {
+                        let (buckets, finest_cell) = (self.capacities.buckets, params.finest_cell);
+                        self.grid = Some(GridInUse { buckets, finest_cell, misplaced: 0 });
+                    }
+                    (Kernel::GatherForceInputs, Some(force)) => {
+                        force.dispatch(&self.gpu, &mut pass, self.buffers.get("force_items"), dispatch.workgroups[0]);
+                        own += 1;
+                    }
+                    _ => {}
+                }
             }
             if later.is_empty() {
-                return Ok(recorder.dispatches.len() as u32);
+                return Ok(recorder.dispatches.len() as u32 + own);
             }
             left = later;
         }

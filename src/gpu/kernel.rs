@@ -49,6 +49,8 @@ pub enum Domain {
     OldBodyContacts,
     /// Two for each gauged thing.
     GaugeSums,
+    /// The bodies and joints of the watch list.
+    Watched,
     /// The records of a command.
     Items,
     /// The function is an entry point already.
@@ -56,7 +58,7 @@ pub enum Domain {
 }
 
 const SHAPES: u32 = HAS_ROUND_SHAPES | HAS_HULLS | HAS_CYLINDERS;
-const SWEEP: u32 = HAS_SOFT_JOINTS | HAS_RESTITUTION | HAS_ROLLING_FRICTION | HAS_IMPACTS;
+const SWEEP: u32 = HAS_SOFT_JOINTS | HAS_RESTITUTION | HAS_ROLLING_FRICTION | HAS_IMPACTS | HAS_CONVEYORS;
 
 macro_rules! kernels {
     ($($file:literal { $($name:ident = $function:ident over $domain:ident $(by $features:expr)?,)* })*) => {
@@ -119,7 +121,6 @@ kernels! {
         FindTargets = find_targets over Items,
     }
     "probes" {
-        FindSpan = find_span over Entries,
         FindHits = find_hits over Items by HAS_CYLINDERS,
         FindOutOfBounds = find_out_of_bounds over Slots,
     }
@@ -133,10 +134,11 @@ kernels! {
         ClearBuckets = clear_buckets over Buckets,
         FindAabbs = find_aabbs over Slots by HAS_CYLINDERS,
         FillGrid = fill_grid over Slots,
+        RefitGrid = refit_grid over Slots by HAS_CYLINDERS,
     }
     "broadphase" {
-        SearchMoving = search_moving over Entries by HAS_HULLS,
-        SearchFixed = search_fixed over Slots by HAS_HULLS,
+        SearchMoving = search_moving over Entries by HAS_HULLS | HAS_IGNORED_PAIRS,
+        SearchFixed = search_fixed over Slots by HAS_HULLS | HAS_IGNORED_PAIRS,
         KeepSleeping = keep_sleeping over OldPairs,
         PairJoints = pair_joints over Joints,
     }
@@ -158,7 +160,8 @@ kernels! {
         WakeTrees = wake_trees over Trees,
     }
     "forces" {
-        FindLoads = find_loads over Slots by HAS_ZONES | HAS_CYLINDERS,
+        FindLoads = find_loads over Slots by HAS_ZONES | HAS_CYLINDERS | HAS_EXTRAS | HAS_WEIGHTS | HAS_OWN_FORCE,
+        GatherForceInputs = gather_force_inputs over Slots,
     }
     "colours" {
         KeepColours = keep_colours over Pairs,
@@ -187,8 +190,8 @@ kernels! {
         Relax = relax over Colour by SWEEP,
     }
     "solve/overflow" {
-        PushOverflow = push_overflow over Overflow by HAS_SOFT_JOINTS | HAS_IMPACTS,
-        RelaxOverflow = relax_overflow over Overflow by HAS_SOFT_JOINTS | HAS_IMPACTS,
+        PushOverflow = push_overflow over Overflow by HAS_SOFT_JOINTS | HAS_IMPACTS | HAS_CONVEYORS,
+        RelaxOverflow = relax_overflow over Overflow by HAS_SOFT_JOINTS | HAS_IMPACTS | HAS_CONVEYORS,
         GatherSplitBodies = gather_split_bodies over SplitBodies,
     }
     "solve/tracking" {
@@ -200,6 +203,7 @@ kernels! {
     }
     "joints" {
         EditJoints = edit_joints over Items,
+        SeverBonds = sever_bonds over Joints,
         PrepareJoints = prepare_joints over Joints,
     }
     "gauges" {
@@ -215,13 +219,24 @@ kernels! {
     "draw" {
         ClearInstances = clear_instances over Own,
         ListInstances = list_instances over Slots,
+        ClearModels = clear_models over Items,
+        CountModels = count_models over Slots by HAS_EXTRAS,
+        PlaceModels = place_models over Own,
+        ListModels = list_models over Slots by HAS_EXTRAS,
+    }
+    "watch" {
+        GatherWatched = gather_watched over Watched,
+    }
+    "rewind" {
+        RestoreWords = restore_words over Items,
+        RestorePlan = restore_plan over Own,
     }
     "rebound" {
         ClaimRebounds = claim_rebounds over Pairs,
         Rebound = rebound over Slots,
     }
     "guard" {
-        GuardBodies = guard_bodies over Slots by HAS_CYLINDERS,
+        GuardBodies = guard_bodies over Slots by HAS_CYLINDERS | HAS_IGNORED_PAIRS,
     }
     "advance" {
         Advance = advance over Slots,
@@ -229,13 +244,17 @@ kernels! {
     "events" {
         ReportPairs = report_pairs over Pairs,
         ReportLost = report_lost over OldPairs,
+        ReportShatters = report_shatters over Slots,
     }
     "particles/spawn" {
         SpawnParticles = spawn_particles over Items,
         PlaceParticles = place_particles over Items,
         EditParticles = edit_particles over OldParticles,
         EditAgents = edit_agents over OldParticles,
+    }
+    "particles/draw" {
         PoseParticles = pose_particles over OldParticles,
+        PosePeople = pose_people over OldParticles,
         CountPoses = count_poses over Own,
     }
     "particles/load" {
@@ -291,10 +310,10 @@ kernels! {
         CopyParticles = copy_particles over Particles,
     }
     "particles/solve_body_contacts" {
-        SolveBodyContacts = solve_body_contacts over BodyContacts by HAS_SLEEP | HAS_GAUGES,
+        SolveBodyContacts = solve_body_contacts over BodyContacts by HAS_SLEEP | HAS_GAUGES | HAS_CONVEYORS,
         GatherImpulseSums = gather_impulse_sums over Slots,
     }
     "particles/scatter" {
-        Scatter = scatter over Particles by HAS_CYLINDERS | HAS_SLEEP,
+        Scatter = scatter over Particles by HAS_CYLINDERS | HAS_SLEEP | HAS_IGNORED_PAIRS,
     }
 }

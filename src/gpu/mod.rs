@@ -10,6 +10,7 @@ mod batch;
 mod buffers;
 mod by_stages;
 mod capacities;
+mod checkpoint;
 mod commands;
 mod context;
 mod download;
@@ -19,6 +20,7 @@ mod kernel;
 mod link;
 #[cfg(any(test, feature = "cli"))]
 pub mod locality;
+mod own_force;
 mod pipelines;
 mod readback;
 mod record;
@@ -36,8 +38,9 @@ use std::{collections::VecDeque, ops::Range, sync::Arc, time::Duration};
 pub use audit::Audited;
 use batch::Batch;
 use buffers::Buffers;
+pub use checkpoint::Copies;
 pub use context::Gpu;
-pub use draw::empty_list;
+pub use draw::{Listing, Models, empty_list};
 use jobs::{Job, Work};
 use readback::Report;
 
@@ -67,6 +70,10 @@ pub struct Simulation {
     tracking: capacities::OptionalDispatches,
     /// Steps in a row in which the lists of pairs and contacts have had room to spare.
     roomy_steps: u32,
+    grid: Option<jobs::GridInUse>,
+    /// The user's own force: for the steps to come, and for the one that is being recorded.
+    force: Option<own_force::OwnForce>,
+    force_in_use: Option<own_force::OwnForce>,
     uploads: usize,
     steps_done: u32,
     spare_staging: Vec<wgpu::Buffer>,
@@ -106,6 +113,9 @@ impl Simulation {
             overflow: Default::default(),
             tracking: Default::default(),
             roomy_steps: 0,
+            grid: None,
+            force: None,
+            force_in_use: None,
             uploads: 0,
             steps_done: 0,
             spare_staging: Vec::new(),
@@ -142,11 +152,17 @@ impl Simulation {
         if self.buffers.has_grown() && !self.embedded { self.submit() } else { Ok(()) }
     }
 
-    /// Makes room for `more` particles, on top of the most that there can be after the jobs so far.
+    /// The most that there can be after the jobs so far.
+    fn most_particles(&self) -> u64 {
+        self.jobs.iter().fold(self.recent_particles.into(), |count, job| match &job.work {
+            Work::Rewind(copies) => copies.most_particles.into(),
+            work => count + u64::from(work.particles()),
+        })
+    }
+
+    /// Makes room for `more` particles than that.
     pub fn reserve_particles(&mut self, more: u64) -> Result<()> {
-        let spawned = |job: &Job| u64::from(job.work.particles());
-        let count = u64::from(self.recent_particles) + self.jobs.iter().map(spawned).sum::<u64>() + more;
-        let capacities = capacities::for_particles(count, &self.capacities, &self.buffers)?;
+        let capacities = capacities::for_particles(self.most_particles() + more, &self.capacities, &self.buffers)?;
         if capacities != self.capacities {
             self.buffers.fit(self.slots, &capacities)?;
             self.capacities = capacities;
@@ -167,24 +183,45 @@ impl Simulation {
 
     /// Uploads some rows of the geometry.
     pub fn set_geometry(&mut self, geometry: &Geometry, Range { start, end }: Range<u32>) -> Result<()> {
-        let rows = u64::from(geometry.end());
-        let spare = rows.next_power_of_two().min(rows.next_multiple_of(1 << 16)).min(self.buffers.most::<[u32; 4]>());
-        self.buffers.reserve::<[u32; 4]>("geometry", rows.max(spare) as u32)?;
-        let mut stretches =
-            (start..).step_by(ROWS_PER_JOB).zip(geometry.rows[start as usize..end as usize].chunks(ROWS_PER_JOB));
-        stretches.try_for_each(|(first, rows)| self.upload(size_of_val(rows), Work::GeometryRows(first, rows.to_vec())))
+        let (rows, room) = (
+            geometry.end(),
+            if self.buffers.has("geometry") { self.buffers.length::<[u32; 4]>("geometry") } else { 0 },
+        );
+        if rows > room {
+            // One that grows while the world runs is likely to go on growing.
+            let wanted = u64::from(rows + if self.steps_done > 0 { rows / 4 } else { 0 });
+            let spare =
+                wanted.next_power_of_two().min(wanted.next_multiple_of(1 << 16)).min(self.buffers.most::<[u32; 4]>());
+            self.buffers.reserve::<[u32; 4]>("geometry", rows.max(spare as u32))?;
+        }
+        for (first, rows) in
+            (start..).step_by(ROWS_PER_JOB).zip(geometry.rows[start as usize..end as usize].chunks(ROWS_PER_JOB))
+        {
+            let staged = self.buffers.staged(bytemuck::cast_slice(rows))?;
+            self.upload(size_of_val(rows), Work::GeometryRows(first, staged))?;
+        }
+        Ok(())
     }
 
     fn queue_step(&mut self, params: Params) {
-        self.jobs.push_back(Job { work: Work::Step(params, Stage::FIRST), readback: None });
+        self.jobs.push_back(Job { work: Work::Step(params, Stage::FIRST, self.force.clone()), readback: None });
         self.uploads = 0;
     }
 
-    /// How many steps, of those before step number `next`, are not known to be done.
-    pub fn steps_in_doubt(&self, next: u32) -> u32 {
-        let behind =
-            |job: &Job| if let Work::Step(params, _) = &job.work { Some(next.wrapping_sub(params.step)) } else { None };
-        self.jobs.iter().find_map(behind).unwrap_or(0)
+    /// How many steps are not known to be done, but for those that a rewind has undone for certain.
+    pub fn steps_in_doubt(&self) -> u32 {
+        let is_undoing = |job: &&Job| matches!(&job.work, Work::Rewind(copies) if copies.counts.get().is_some());
+        let ends_step = |job: &&Job| matches!(&job.work, Work::Step(params, ..) if params.round + 1 == params.rounds);
+        self.jobs.iter().rev().take_while(|job| !is_undoing(job)).filter(ends_step).count() as u32
+    }
+
+    /// Waits until no more steps than this are in doubt.
+    pub fn catch_up(&mut self, steps: u32) -> Result<()> {
+        while self.steps_in_doubt() > steps {
+            self.submit()?;
+            self.settle_oldest()?;
+        }
+        Ok(())
     }
 
     /// Submits the jobs so far, unless a caller's encoder is to take them.
@@ -214,10 +251,7 @@ impl Simulation {
         self.queue_step(params);
         self.submit()?;
         self.poll()?;
-        while self.steps_in_doubt(params.step.wrapping_add(1)) > STEPS_AHEAD {
-            self.submit()?;
-            self.settle_oldest()?;
-        }
+        self.catch_up(STEPS_AHEAD)?;
         self.submit()
     }
 

@@ -25,32 +25,36 @@ pub struct PendingReadback {
     /// `None` in a caller's encoder.
     pub submission: Option<wgpu::SubmissionIndex>,
     staging: wgpu::Buffer,
+    /// Where each list starts, and one more for the end.
+    starts: Vec<usize>,
     /// Whether the staging buffer could be mapped.
     outcome: Arc<OnceLock<bool>>,
 }
 
 impl PendingReadback {
-    /// Asks for the counts, and for the first `bytes` of the buffer named `list`.
+    /// Asks for the counts, and for the first so many bytes of each buffer that is named.
     pub fn ask(
         encoder: &mut wgpu::CommandEncoder,
         buffers: &Buffers,
         spare: &mut Vec<wgpu::Buffer>,
-        (list, bytes): (&str, usize),
+        lists: &[(&str, usize)],
     ) -> Result<Self> {
-        let size = (LIST_AT + bytes) as u64;
+        let mut starts = vec![LIST_AT];
+        lists.iter().for_each(|(_, bytes)| starts.push(starts[starts.len() - 1] + bytes));
+        let size = starts[lists.len()] as u64;
         let staging = match spare.iter().position(|staging| staging.size() == size) {
             Some(index) => spare.remove(index),
             None => buffers.staging(size)?,
         };
-        for (name, at, bytes) in
-            [("counters", 0, size_of::<Counters>()), ("plan", PLAN_AT, size_of::<Plan>()), (list, LIST_AT, bytes)]
-        {
+        let lists = lists.iter().zip(&starts).map(|(&(name, bytes), &at)| (name, at, bytes));
+        let counts = [("counters", 0, size_of::<Counters>()), ("plan", PLAN_AT, size_of::<Plan>())];
+        for (name, at, bytes) in counts.into_iter().chain(lists).filter(|&(.., bytes)| bytes > 0) {
             encoder.copy_buffer_to_buffer(buffers.get(name), 0, &staging, at as u64, bytes as u64);
         }
         let outcome = Arc::new(OnceLock::new());
         let signal = outcome.clone();
         encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |mapped| _ = signal.set(mapped.is_ok()));
-        Ok(Self { parity: buffers.parity, submission: None, staging, outcome })
+        Ok(Self { parity: buffers.parity, submission: None, staging, starts, outcome })
     }
 
     /// Whether there is nothing more to wait for. If the callback is gone unused, so is its encoder.
@@ -83,20 +87,24 @@ impl PendingReadback {
         Ok(Report { counters, plan: bytemuck::pod_read_unaligned(&bytes[PLAN_AT..LIST_AT]) })
     }
 
-    /// Hands over the first `bytes` of the list where they lie, which leaves the copying to whoever reads them.
+    /// Hands over the first `bytes` of the first list where they lie, which leaves the copying to whoever reads them.
     pub fn deliver(self, gpu: &Gpu, bytes: usize, delivery: &Delivery) -> Result<()> {
         let view = buffers::mapped(gpu, &self.staging)?;
         delivery.get_or_init(|| (Box::new(view), LIST_AT..LIST_AT + bytes));
         Ok(())
     }
 
-    /// Up to `count` records of the list that was asked for. The staging buffer joins the spare ones.
+    /// Up to `count` records of one of the lists.
+    pub fn records<T: Pod>(&self, gpu: &Gpu, list: usize, count: u32) -> Result<Vec<T>> {
+        let bytes = buffers::mapped(gpu, &self.staging)?;
+        let records = bytes[self.starts[list]..self.starts[list + 1]].chunks_exact(size_of::<T>());
+        Ok(records.take(count as usize).map(bytemuck::pod_read_unaligned).collect())
+    }
+
+    /// The same of the first list. The staging buffer then joins the spare ones.
     pub fn list<T: Pod>(self, gpu: &Gpu, count: u32, spare: &mut Vec<wgpu::Buffer>) -> Result<Vec<T>> {
         const MOST_SPARE: usize = 8;
-        let bytes = buffers::mapped(gpu, &self.staging)?;
-        let records = bytes[LIST_AT..].chunks_exact(size_of::<T>()).take(count as usize);
-        let list = records.map(bytemuck::pod_read_unaligned).collect();
-        drop(bytes);
+        let list = self.records(gpu, 0, count)?;
         self.staging.unmap();
         spare.insert(0, self.staging);
         spare.truncate(MOST_SPARE);

@@ -68,6 +68,7 @@ impl Recorder<'_> {
             Domain::Cells => capacities::particle_buckets(capacities.particles),
             Domain::BodyContacts | Domain::OldBodyContacts => guess(recent.body_contacts, capacities.body_contacts),
             Domain::Joints => params.joints,
+            Domain::Watched => params.watched_bodies + params.watched_joints,
             Domain::Items => capacities.items,
             Domain::Own => 1,
         };
@@ -151,6 +152,7 @@ impl Recorder<'_> {
             Stage::Narrowphase => self.run(&[FindAxes]),
             Stage::Seams => self.run(&[JudgeSeams, MendSeams]),
             Stage::Wake => self.wake(),
+            Stage::Forces if self.params.features & HAS_OWN_FORCE != 0 => self.run(&[GatherForceInputs, FindLoads]),
             Stage::Forces => self.run(&[FindLoads]),
             Stage::Colours => self.colour(),
             Stage::Manifolds => self.run(&[ListContacts, FindManifolds, RecallManifolds]),
@@ -159,6 +161,7 @@ impl Recorder<'_> {
             Stage::Advance => self.run(&[GuardBodies, Advance]),
             Stage::Events => {
                 self.run_if(WITH_BODIES, &[ReportPairs, ReportLost]);
+                self.run_if(WITH_SHATTER, &[ReportShatters]);
                 self.run_if(WITH_AGENTS, &[ReportAgents]);
                 self.run_if(WITH_AGENTS | WITH_TOUCH_EVENTS, &[ReportTouches]);
                 self.run_if(WITH_PARTICLE_ZONES, &[RecallZones, ReportZones, ReportDeadMembers]);
@@ -167,15 +170,21 @@ impl Recorder<'_> {
         }
     }
 
-    pub fn query_batch(&mut self, probes: &[Probe]) {
+    /// With `has_grid`, the last one that was built will do.
+    pub fn query_batch(&mut self, probes: &[Probe], has_grid: bool) {
         match probes[0].mode {
             PROBE_OUT_OF_BOUNDS => self.run(&[OpenStep, FindOutOfBounds]),
             PROBE_TRAFFIC => self.run(&[OpenStep, FindRubble, FindJams]),
             PROBE_TARGET => self.run(&[OpenStep, FindTargets]),
             PROBE_LOAD => self.run(&[OpenStep, SampleLoad]),
             _ => {
-                self.stage(Stage::Aabbs);
-                self.run(&[FindSpan, FindHits]);
+                if has_grid {
+                    self.run(&[OpenStep])
+                } else {
+                    self.stage(Stage::Aabbs)
+                }
+                self.run_if(WITH_BODIES, &[RefitGrid]);
+                self.run(&[FindHits]);
                 if probes.iter().any(|probe| probe.particles != 0) {
                     self.run_if(WITH_PARTICLES, &[FindParticleHits]);
                 }

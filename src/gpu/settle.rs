@@ -31,7 +31,7 @@ impl Simulation {
         }
         self.recorded -= 1;
         match (self.jobs.pop_front(), report) {
-            (Some(Job { work: Work::Step(params, _), readback: Some(readback) }), Some(report)) => {
+            (Some(Job { work: Work::Step(params, ..), readback: Some(readback) }), Some(report)) => {
                 self.accept(&params, readback, &report)
             }
             (Some(Job { work: Work::MergedQueries(query_batches), readback: Some(readback) }), Some(report)) => {
@@ -43,6 +43,16 @@ impl Simulation {
                 Some(Job { work: Work::Fetch { record_bytes, count, in_use, delivery, .. }, readback: Some(readback) }),
                 Some(report),
             ) => readback.deliver(&self.gpu, count.min(in_use(&report.plan)) as usize * record_bytes, &delivery),
+            (Some(Job { work: Work::Checkpoint(copies), .. }), _) => {
+                copies.counts.get_or_init(|| (self.recent, self.recent_particles));
+                self.replies.push(Reply::Mark);
+                Ok(())
+            }
+            (Some(Job { work: Work::Rewind(copies), .. }), _) => {
+                (self.recent, self.recent_particles) = *copies.counts.get().expect("its checkpoint came before it");
+                self.replies.push(Reply::Mark);
+                Ok(())
+            }
             // With no job before it in doubt, it cannot have been skipped.
             (job, _) => {
                 self.recent_particles += job.map_or(0, |job| job.work.particles());
@@ -57,7 +67,7 @@ impl Simulation {
         }
         let Job { work, readback } = &mut self.jobs[0];
         match work {
-            Work::Step(_, from) => {
+            Work::Step(_, from, _) => {
                 *from = if report.plan.failed == FAILED_EVENTS { Stage::Events } else { Stage::Aabbs }
             }
             Work::MergedQueries(MergedQueries { hits, .. }) => {
@@ -67,7 +77,7 @@ impl Simulation {
             _ => {}
         }
         self.buffers.parity = readback.as_ref().map_or(self.buffers.parity, |readback| readback.parity);
-        (self.recorded, self.mend) = (0, Some(report));
+        (self.recorded, self.mend, self.grid) = (0, Some(report), None);
         Ok(())
     }
 
@@ -78,6 +88,10 @@ impl Simulation {
         }
         let before = std::mem::replace(&mut self.recent, report.counters);
         self.recent_particles = report.plan.old_particles;
+        if params.watched_bodies + params.watched_joints > 0 {
+            let (bodies, joints) = (readback.records(&self.gpu, 1, NONE)?, readback.records(&self.gpu, 2, NONE)?);
+            self.replies.push(Reply::Watched(params.step, params.h, bodies, joints));
+        }
         let events = readback.list(&self.gpu, report.counters.events, &mut self.spare_staging)?;
         if params.has(WITH_EVENTS) {
             self.replies.push(Reply::Events([params.step, params.round], events));

@@ -72,6 +72,7 @@ impl Kernel {
             Domain::GaugeSums => below("2u * params.gauged"),
             Domain::BodyContacts => below("plan.body_contacts"),
             Domain::Joints => below("params.joints"),
+            Domain::Watched => below("params.watched_bodies + params.watched_joints"),
             Domain::Items => below("capacities.items"),
             // A dispatch of one workgroup takes all the rounds from `pass_index` on.
             // FXC refuses the barrier if the inner loop reads the outer one's counter.

@@ -14,7 +14,7 @@ impl Simulation {
         self.submit()?;
         let (mut list, mut encoder) =
             (self.particle_list.take().unwrap_or_else(|| empty_list(self.gpu.device())), self.gpu.encoder());
-        self.list_instances(&mut encoder, &params, (None, 4), list.each_mut())?;
+        self.list_instances(&mut encoder, &params, super::Listing::Particles(4), list.each_mut())?;
         self.gpu.queue().submit([encoder.finish()]);
         Ok(self.particle_list.insert(list).clone())
     }

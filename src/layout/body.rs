@@ -50,8 +50,14 @@ constants! {
     /// A zone that notices particles, and one that notices people.
     COUNTS_PARTICLES: u32 = 1 << 21;
     COUNTS_PEOPLE: u32 = 1 << 22;
+    /// It is solid only to what comes from its own +y.
+    ONE_WAY: u32 = 1 << 23;
+    /// A kinematic body whose surface moves along it.
+    CONVEYS: u32 = 1 << 24;
     /// The bits from here up hold the last step's `Marks::carried`.
-    CARRIED_SHIFT: u32 = 24;
+    CARRIED_SHIFT: u32 = 26;
+    /// The flags that a body keeps when it gets a new definition.
+    KEPT_FLAGS: u32 = DRIVEN | HAS_INPUT | BOUNCY | HOMING | NON_FINITE;
 
     POSE_ALIVE: u32 = 1;
     POSE_AWAKE: u32 = 2;
@@ -107,7 +113,7 @@ records! {
         /// xx, yy and zz of the inertia tensor per kilogram, in the body's axes.
         inertia_diagonal: Vec3,
         mass: f32,
-        /// Its xy, xz and yz.
+        /// Its xy, xz and yz. A body that `CONVEYS` has the velocity of its surface here, in its own axes.
         inertia_products: Vec3,
         max_speed: f32,
         force: Vec3,
@@ -179,6 +185,35 @@ records! {
         carried: u32,
     }
 
+    /// A body on the watch list, as a step leaves it.
+    struct WatchedBody {
+        tile: IVec3,
+        flags: u32,
+        offset: Vec3,
+        slot: u32,
+        rotation: Quat,
+        linear: Vec3,
+        mass: f32,
+        angular: Vec3,
+        pad: u32,
+    }
+
+    /// What a force of the user's own is told of a slot, and what it answers. `src/scene/force.wgsl` has its twin.
+    struct ForceItem {
+        position: Vec3,
+        /// Zero if the slot has no dynamic body.
+        mass: f32,
+        rotation: Quat,
+        velocity: Vec3,
+        layers: u32,
+        angular_velocity: Vec3,
+        slot: u32,
+        force: Vec3,
+        pad0: u32,
+        torque: Vec3,
+        pad1: u32,
+    }
+
     /// Where a renderer draws a slot, from the world's origin.
     struct RenderPose {
         position: Vec3,
@@ -212,6 +247,16 @@ impl Body {
             && (self.group() != other.group() || self.group() == NONE)
     }
 
+    /// The velocity of its surface along it, in world axes.
+    pub fn surface_velocity(&self) -> Vec3 {
+        if self.is(CONVEYS) { self.rotation * self.inertia_products } else { Vec3::ZERO }
+    }
+
+    /// Whether it holds back something at this normal from it, which has sunk in by `depth` of its size.
+    pub fn bears(&self, normal: Vec3, depth: f32) -> bool {
+        !self.is(ONE_WAY) || normal.dot(self.rotation * Vec3::Y) > super::ONE_WAY_COSINE && depth < super::ONE_WAY_DEPTH
+    }
+
     /// From the world's origin; less precise the farther away it is.
     pub fn position(&self) -> Vec3 {
         self.tile.as_vec3() + self.offset
@@ -220,6 +265,13 @@ impl Body {
     /// From `other`'s centre to this one's, at full precision.
     pub fn relative_to(&self, other: &Self) -> Vec3 {
         (self.tile - other.tile).as_vec3() + (self.offset - other.offset)
+    }
+}
+
+impl WatchedBody {
+    pub fn new(slot: u32, body: &Body, motion: &BodyMotion) -> Self {
+        let Body { tile, flags, offset, rotation, mass, .. } = *body;
+        Self { tile, flags, offset, slot, rotation, linear: motion.linear, mass, angular: motion.angular, pad: 0 }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::{IVec3, Quat, Vec3};
 
-use super::{AgentEdit, Body, BodyMotion, Joint, Params, ParticleSpawn, Placement, RawEvent};
+use super::{AgentEdit, Body, BodyMotion, Joint, Params, ParticleSpawn, Placement, RawEvent, WatchedBody};
 
 constants! {
     EDIT_REMOVE: u32 = 0;
@@ -23,6 +23,13 @@ constants! {
     EDIT_MAX_SPEED: u32 = 14;
     EDIT_STEERING: u32 = 15;
     EDIT_INPUT: u32 = 16;
+    /// A blast whose `speed` is an impulse for each square metre that faces it.
+    EDIT_BLAST_BY_AREA: u32 = 17;
+    /// Sets the velocities that take it to a position and a rotation in one step, of which there are `speed` a second.
+    EDIT_MOVE_TO: u32 = 18;
+    EDIT_SLEEP: u32 = 19;
+    /// It takes the template whose index is `steering`, and its centre moves by `centre` in its own axes.
+    EDIT_REDEFINE: u32 = 20;
 
     /// Finds the nearest hit.
     PROBE_FIRST: u32 = 0;
@@ -73,7 +80,8 @@ records! {
         /// A body's new `steering`, and its new `BOUNCY` and `HOMING`.
         steering: u32,
         flags: u32,
-        pad: u32,
+        /// The layers that a blast spares.
+        spared: u32,
     }
 
     /// What sets a new body apart from the others of its template.
@@ -87,7 +95,9 @@ records! {
         /// Its collision group, or zero to keep the template's.
         group: u32,
         angular: Vec3,
-        pad0: u32,
+        /// One more than the slot of the body that it is a piece of, or zero. A piece is given in that body's axes, from
+        /// its centre, and takes its motion and its group.
+        parent: u32,
     }
 
     /// A sphere, capsule or box that is moved along a line. A ray is a sphere with no radius.
@@ -122,6 +132,7 @@ records! {
         slot: u32,
         rotation: Quat,
         velocity: Vec3,
+        /// The number of its triangle or part, from 1; else zero.
         part: u32,
     }
 }
@@ -143,11 +154,14 @@ pub struct QueryBatch {
 
 #[derive(Clone)]
 pub enum Command {
-    Edits(Vec<Edit>),
+    /// With the templates that they name.
+    Edits(Vec<Edit>, Vec<Body>),
     BodySpawns(BodySpawns),
     QueryBatch(QueryBatch),
     /// Each is new, or removes the joint at its index, or changes its settings.
     Joints(Vec<Joint>),
+    /// Of this many joints, the bonds within the edit's `radius` of its point are to break.
+    SeverBonds(Edit, u32),
     ParticleSpawn(Box<ParticleSpawn>),
     Placements(Vec<Placement>),
     /// Of the particles of the family in `slot`, or of all.
@@ -160,11 +174,16 @@ pub enum Command {
     },
 }
 
+#[derive(Clone)]
 pub enum Reply {
     /// With their step's `step` and `round`.
     Events([u32; 2], Vec<RawEvent>),
     /// With the query batch's ticket; in no particular order.
     Hits(u64, Vec<RawHit>),
+    /// With their step's `step` and `h`.
+    Watched(u32, f32, Vec<WatchedBody>, Vec<Joint>),
+    /// The replies so far were of work before a checkpoint or a rewind.
+    Mark,
 }
 
 impl BodySpawn {
@@ -173,6 +192,27 @@ impl BodySpawn {
         let body =
             Body { tile: self.tile, offset: self.offset, rotation: self.rotation, effects_or_group, ..*template };
         (body, BodyMotion { linear: self.linear, angular: self.angular, ..BodyMotion::default() })
+    }
+
+    /// A piece, as it lies in the world.
+    pub fn on(&self, parent: &Body, motion: &BodyMotion) -> Self {
+        let arm = parent.rotation * (self.tile.as_vec3() + self.offset);
+        Self {
+            tile: parent.tile,
+            offset: parent.offset + arm,
+            rotation: parent.rotation,
+            linear: motion.linear + motion.angular.cross(arm) + parent.rotation * self.linear,
+            angular: motion.angular,
+            group: parent.group(),
+            ..*self
+        }
+    }
+}
+
+impl Edit {
+    /// Whether a blast acts on something on these layers.
+    pub fn reaches(&self, layers: u32) -> bool {
+        self.spared == 0 || layers & !self.spared != 0
     }
 }
 

@@ -63,6 +63,8 @@ constants! {
     EVENT_BEGIN: u32 = 2;
     EVENT_END: u32 = 3;
     EVENT_IMPACT: u32 = 6;
+    /// Contacts have changed the velocity of `a` by `speed`, which is enough to shatter it.
+    EVENT_SHATTER: u32 = 15;
 }
 
 records! {
@@ -143,6 +145,7 @@ records! {
     struct RawEvent {
         /// From the world's origin.
         point: Vec3,
+        /// Of a joint that broke, its force.
         impulse: f32,
         normal: Vec3,
         kind: u32,

@@ -27,4 +27,11 @@ features! {
     /// Zones with gusts or waves.
     HAS_UNSTEADY_ZONES = 11;
     HAS_PARTICLE_ZONES = 12;
+    /// Some body's `Extras` are not plain.
+    HAS_EXTRAS = 13;
+    HAS_CONVEYORS = 14;
+    HAS_IGNORED_PAIRS = 15;
+    /// Characters may weigh on bodies.
+    HAS_WEIGHTS = 16;
+    HAS_OWN_FORCE = 17;
 }

@@ -1,9 +1,9 @@
 //! Records of the geometry buffer, which the host writes and stages only read. It is addressed in rows of 16 bytes.
 
 use bytemuck::Pod;
-use glam::{Quat, UVec3, Vec3, Vec4};
+use glam::{Quat, UVec2, UVec3, Vec3, Vec4};
 
-use super::{Body, COMPOUND, MESH, NONE};
+use super::{Body, COMPOUND, HUGE, MESH, NONE, Params};
 
 constants! {
     /// Every box is this cube from -1 to 1 under a linear map.
@@ -13,11 +13,10 @@ constants! {
     NODE_ROWS: u32 = rows::<Node>();
     PART_ROWS: u32 = rows::<Part>();
     FACE_ROWS: u32 = rows::<Face>();
-    SIDE_ROWS: u32 = rows::<Side>();
-    EDGE_ROWS: u32 = rows::<Edge>();
     GUST_ROWS: u32 = rows::<Gust>();
     EFFECTS_ROWS: u32 = rows::<Effects>();
     STEERING_ROWS: u32 = rows::<Steering>();
+    WEIGHT_ROWS: u32 = rows::<Weight>();
     /// In place of a slot: the target is the point beside it.
     AT_POINT: u32 = NONE - 1;
     /// The waves that make up turbulence.
@@ -40,8 +39,10 @@ records! {
         item: u32,
     }
 
+    /// Its edges and sides name its corners and faces by a byte each.
     struct Polytope {
-        /// Each of these is the first row of a list.
+        /// Each of these is the first row of a list. An edge is its tail, its head, the face that has it as a side, and the
+        /// face that has it backward.
         corners: u32,
         faces: u32,
         edges: u32,
@@ -50,7 +51,8 @@ records! {
         corner_count: u32,
         face_count: u32,
         edge_count: u32,
-        pad: u32,
+        /// A side is its tail and its head, and runs anticlockwise round its face, seen from outside.
+        sides: u32,
     }
 
     /// One shape of a compound. The parts lie just before their tree, the first of them last.
@@ -71,30 +73,8 @@ records! {
     struct Face {
         /// The outward normal times the area.
         area: Vec3,
-        sides: u32,
-        corner: Vec3,
-        side_count: u32,
-    }
-
-    /// Runs anticlockwise round its face, seen from outside.
-    struct Side {
-        tail: Vec3,
-        pad0: u32,
-        head: Vec3,
-        pad1: u32,
-    }
-
-    struct Edge {
-        tail: Vec3,
-        pad0: u32,
-        /// From tail to head.
-        along: Vec3,
-        pad1: u32,
-        /// From the edge into the face that has it as a side, and into the face that has it backward.
-        into_left: Vec3,
-        pad2: u32,
-        into_right: Vec3,
-        pad3: u32,
+        /// From the lowest byte: its first side, in two; how many it has; and one of its corners.
+        outline: u32,
     }
 
     /// What a zone does. An effect that it lacks is zero, unless the field says otherwise.
@@ -144,6 +124,27 @@ records! {
         pad1: u32,
     }
 
+    /// What few bodies need. There is one for each slot, but only in a world that `HAS_EXTRAS`.
+    struct Extras {
+        gravity_scale: f32,
+        /// In m/s; `HUGE` if it does not shatter.
+        shatter_speed: f32,
+        model: u32,
+        /// Not zero if it may not sleep.
+        is_sleepless: u32,
+    }
+
+    /// The characters that stand on a dynamic body. The table is in the order of slots.
+    struct Weight {
+        slot: u32,
+        pad0: u32,
+        mass: f32,
+        pad1: u32,
+        /// From the world's origin.
+        point: Vec3,
+        pad2: u32,
+    }
+
     /// Bodies and joints with no loop among them, which are solved together and exactly.
     struct JointTree {
         /// The row of its first entry, and that entry's number among those of all trees.
@@ -185,8 +186,13 @@ records! {
         stretch: f32,
         /// Which flow field an agent follows.
         field: u32,
+        /// An agent's id is this plus its serial: the low word, and the high.
+        first_id: UVec2,
+        /// The index of an agent's group.
+        group: u32,
         pad0: u32,
         pad1: u32,
+        pad2: u32,
     }
 
     /// A body or a joint whose loads are summed.
@@ -230,7 +236,9 @@ pub struct Geometry {
 }
 
 impl Geometry {
+    /// An empty list may be at any row.
     pub fn list<T: Pod>(&self, row: u32, count: u32) -> &[T] {
+        let row = if count == 0 { 0 } else { row };
         bytemuck::cast_slice(&self.rows[row as usize..(row + count * rows::<T>()) as usize])
     }
 
@@ -257,6 +265,25 @@ impl Geometry {
         if own == 0 { 0 } else { self.get::<Polytope>(body.row).parts - own * PART_ROWS }
     }
 
+    /// The reverse of `part_row`, which numbers the triangles of a mesh from 1 too.
+    pub fn part_number(&self, body: &Body, row: u32) -> u32 {
+        match body.kind {
+            MESH => (self.parts(body).len() as u32).div_ceil(2) + 1 - (body.row - row) / 3,
+            _ if row == 0 => 0,
+            _ => (self.get::<Polytope>(body.row).parts - row) / PART_ROWS,
+        }
+    }
+
+    /// Whether two slots pass through each other. The table has each such pair in both orders.
+    pub fn ignores(&self, pair: [u32; 2], params: &Params) -> bool {
+        let table = self.list::<[u32; 4]>(params.ignored_table, params.ignored);
+        table.binary_search_by_key(&pair, |row| [row[0], row[1]]).is_ok()
+    }
+
+    pub fn extras(&self, slot: u32, params: &Params) -> Extras {
+        if params.features & super::HAS_EXTRAS == 0 { Extras::PLAIN } else { *self.get(params.extras_table + slot) }
+    }
+
     /// Each part's number and row; just zeros for a body that is no compound.
     pub fn own_parts<'a>(&'a self, body: &'a Body) -> impl Iterator<Item = (u32, u32)> + 'a {
         let count = if body.is(COMPOUND) { (self.parts(body).len() as u32).div_ceil(2) } else { 0 };
@@ -277,12 +304,28 @@ impl Geometry {
         row
     }
 
+    /// As `push`, and touches new memory only once.
+    pub fn push_rows(&mut self, mut rows: impl ExactSizeIterator<Item = Vec4>) -> u32 {
+        let first = self.cursor.unwrap_or(self.end());
+        self.cursor = self.cursor.map(|cursor| cursor + rows.len() as u32);
+        self.rows[first as usize..].iter_mut().zip(&mut rows).for_each(|(place, row)| *place = row);
+        self.rows.extend(rows);
+        first
+    }
+
     /// As `push`, with zeros to the end of the last row.
-    pub fn push_words(&mut self, words: &[u32]) -> u32 {
-        let row = self.end();
-        self.rows.resize(row as usize + words.len().div_ceil(4), Vec4::ZERO);
-        self.set(row, words);
+    pub fn push_words<T: Pod>(&mut self, words: &[T]) -> u32 {
+        let (whole, rest) = bytemuck::cast_slice::<T, u8>(words).as_chunks::<16>();
+        let (row, mut last) = (self.push(whole), [0; 16]);
+        last[..rest.len()].copy_from_slice(rest);
+        self.push(&[last][..rest.len().min(1)]);
         row
+    }
+
+    /// Some of the records of less than a row that start at `row`.
+    #[inline]
+    pub fn packed<T: Pod>(&self, row: u32, first: u32, count: u32) -> &[T] {
+        &bytemuck::cast_slice(&self.rows[row as usize..])[first as usize..][..count as usize]
     }
 
     /// One of the words that start at `row`.
@@ -295,6 +338,10 @@ impl Geometry {
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut self.rows[row as usize..]);
         bytes[..size_of_val(records)].copy_from_slice(bytemuck::cast_slice(records));
     }
+}
+
+impl Extras {
+    pub const PLAIN: Self = Self { gravity_scale: 1.0, shatter_speed: HUGE, model: 0, is_sleepless: 0 };
 }
 
 impl From<Vec3> for Point {

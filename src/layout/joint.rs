@@ -24,11 +24,21 @@ constants! {
     JOINT_COLLIDES: u32 = 4;
     /// From the host: its anchors and frames are in the world's axes, and are to be fixed to its bodies.
     JOINT_NEW: u32 = 8;
-    /// From the host: the anchor on `a` is its centre, and the same for `b`.
+    /// From the host: the anchor on `a` is from its centre, in its own axes; and the same for `b`.
     JOINT_CENTRE_A: u32 = 16;
     JOINT_CENTRE_B: u32 = 32;
     /// The line that it slides along is fixed to `a`, and not to `b`.
     JOINT_RAIL_A: u32 = 64;
+    /// It is to break as the next solve begins.
+    JOINT_SEVERED: u32 = 128;
+    /// From the host: its frame is in the axes of `a`, or of `b`.
+    JOINT_AXES_A: u32 = 256;
+    JOINT_AXES_B: u32 = 512;
+    /// From the host: its two anchors are apart, although it is no distance joint.
+    JOINT_TWO_ENDS: u32 = 4096;
+    /// From the host: its bodies' centres have moved by this record's anchors; and with `JOINT_REVERSE`, they then change places.
+    JOINT_REFIT: u32 = 1024;
+    JOINT_REVERSE: u32 = 2048;
     /// In an edit of a joint: a setting that stays as it is.
     UNCHANGED: f32 = -1e30;
     /// A strength that no load reaches, and whose product with any load is finite.
@@ -69,7 +79,7 @@ records! {
     }
 
     struct Joint {
-        /// The owner of its pair. A joint to the world has the same slot for both.
+        /// The owner of its pair. A joint to the world has the same slot for both. It does nothing while `a` is not dynamic.
         a: u32,
         b: u32,
         kind: u32,
@@ -118,7 +128,8 @@ records! {
         axes_b: Quat,
         /// What the bodies get again in the next substep: the impulse, and its moment about each centre.
         given: Vec3,
-        pad4: u32,
+        /// The size of the impulse that it broke under.
+        last_load: f32,
         given_a: Vec3,
         pad5: u32,
         given_b: Vec3,

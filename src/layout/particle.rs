@@ -184,6 +184,20 @@ records! {
         /// sRGB, with red in the lowest byte. The highest is 255, less an agent's stretch in sixteenths of its radius.
         color: u32,
     }
+
+    /// As a `ParticlePose`, of an agent.
+    struct PersonPose {
+        position: Vec3,
+        radius: f32,
+        velocity: Vec3,
+        color: u32,
+        facing: glam::Vec2,
+        id: glam::UVec2,
+        group: u32,
+        height: f32,
+        pad0: u32,
+        pad1: u32,
+    }
 }
 
 impl Family {

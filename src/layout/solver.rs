@@ -35,6 +35,7 @@ records! {
     }
 
     /// What a sweep reads of a body: how far it has come in this step, and its inverse inertia in world axes.
+    /// One that `CONVEYS` has no inertia, and keeps the velocity of its surface off the diagonal.
     struct SolverPose {
         shift: Vec3,
         inverse_xy: f32,

@@ -1,6 +1,6 @@
 //! What goes into a step, and what comes back from it.
 
-use glam::{UVec4, Vec3};
+use glam::{IVec3, UVec4, Vec3};
 
 constants! {
     /// Bodies at rest may sleep.
@@ -34,6 +34,8 @@ constants! {
     WITH_GRAINS: u32 = 1 << 17;
     /// The contacts of agents with bodies are reported.
     WITH_TOUCH_EVENTS: u32 = 1 << 18;
+    /// Some bodies shatter.
+    WITH_SHATTER: u32 = 1 << 19;
 
     /// The particles rest in this step and did not in the last, so the other half of each double buffer is out of date.
     BEGAN_RESTING: u32 = 1;
@@ -96,9 +98,20 @@ records! {
         gauged: u32,
         /// How many rounds a step has.
         rounds: u32,
-        pad0: u32,
-        pad1: u32,
-        pad2: u32,
+        families: u32,
+        extras_table: u32,
+        /// The row of the slots that are watched, which the indices of the joints follow; and how many there are of each.
+        watch_table: u32,
+        watched_bodies: u32,
+        watched_joints: u32,
+        /// Each of these is a row and a count: of ignored pairs, and of `Weight`s.
+        ignored_table: u32,
+        ignored: u32,
+        /// A draw list's positions are from `list_offset` beyond this.
+        list_tile: IVec3,
+        weight_table: u32,
+        list_offset: Vec3,
+        weights: u32,
     }
 
     /// What the host has made room for on the GPU. A step that needs more fails, and is done again.
@@ -142,6 +155,9 @@ records! {
         particle_levels: u32,
         /// For probes: how far the moving bodies reach along -x, -y, -z, x, y and z, in metres above `-SPAN_BIAS`.
         span: [u32; 6],
+        /// For probes: one more than the first grid entry that is not in its cell, and how many entries have been added.
+        misplaced: u32,
+        added_entries: u32,
         /// A bit for each grid level that holds a body, and for each that holds one that is awake.
         levels: u32,
         awake_levels: u32,

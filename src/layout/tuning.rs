@@ -119,6 +119,13 @@ constants! {
     WAKE_DEPTH: u32 = 8;
     /// How many contacts deep a moving kinematic body keeps bodies awake, however slowly it carries them.
     CARRY_DEPTH: u32 = 63;
+    /// A one-way body bears what meets it within this cosine of its +y, and has sunk in by less than this share of its size.
+    ONE_WAY_COSINE: f32 = 0.5;
+    ONE_WAY_DEPTH: f32 = 0.25;
+    /// Characters weigh on a body with at most this many times its own mass, which its contacts can still bear.
+    MOST_WEIGHT: f32 = 20.0;
+    /// For probes, a body may lie this many cells outside its AABB of the last step, and keep its place in the grid.
+    GRID_PLAY: f32 = 0.25;
 
     /// Of size: the centre of a body stays this far from fixed and kinematic faces, whatever pushes it.
     GUARD: f32 = 0.1;

@@ -41,7 +41,7 @@ macro_rules! shared {
     )*};
 }
 shared!(f32: "f32" x 1, u32: "u32" x 1, i32: "i32" x 1, Vec3: "f32" x 3, IVec3: "i32" x 3, UVec3: "u32" x 3);
-shared!(Vec4: "f32" x 4, Quat: "f32" x 4, UVec4: "u32" x 4, Vec2: "f32" x 2, Columns: "f32" x 6, Mat3A: "f32" x 9);
+shared!(Vec4: "f32" x 4, Quat: "f32" x 4, UVec4: "u32" x 4, Vec2: "f32" x 2, glam::UVec2: "u32" x 2, Columns: "f32" x 6, Mat3A: "f32" x 9);
 shared!(Freedom: "f32" x 13);
 
 impl<T: Shared, const N: usize> Shared for [T; N] {

@@ -117,7 +117,7 @@ impl<'a> Ground<'a> {
     pub fn solids(&self, point: Vec2, half: f32, [bottom, top]: [f32; 2]) -> Vec<Solid<'a>> {
         let (centre, mut solids) = (Vec3::new(point.x, bottom.midpoint(top), point.y), Vec::new());
         let half = Vec3::new(half, (top - bottom) / 2.0, half);
-        for slot in tree::search(self.tree, centre - half, centre + half) {
+        for slot in tree::sorted_search(self.tree, centre - half, centre + half) {
             let mut add = |piece: Piece<'a>| {
                 let piece = piece.moved(Vec3::Y * centre.y);
                 let reach = |sign: f32| match piece.kind {

@@ -45,7 +45,7 @@ struct Visit {
 }
 
 /// What one march after another uses, so that none needs to clear it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Scratch {
     visits: Vec<Visit>,
     stamp: u32,
@@ -71,6 +71,7 @@ impl Scratch {
     }
 }
 
+#[derive(Clone)]
 pub struct March {
     /// By their indices.
     goals: Vec<u8>,

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     Crowd, Result,
     geometry::collide::Piece,
-    layout::{BOX, Body, CUBE_ROW, GROUND, HUGE, PLANE, STEP_HEIGHT, TRIANGLE},
+    layout::{BOX, Body, CUBE_ROW, GROUND, HUGE, NONE, PLANE, STEP_HEIGHT, TRIANGLE},
     memory,
     scene::{check::Check, crowd::region::Region, limits},
 };
@@ -56,7 +56,7 @@ pub struct Survey {
 
 impl Survey {
     pub fn new(crowd: &Crowd, ground: &Ground, origin: DVec3) -> Result<Self> {
-        let finite = ground.tree.iter().filter(|node| node.high.x < HUGE);
+        let finite = ground.tree.iter().filter(|node| node.high.x < HUGE && node.item != NONE);
         let (low, high) =
             finite.fold((Vec3::MAX, Vec3::MIN), |(low, high), node| (low.min(node.low), high.max(node.high)));
         let roots = roots(crowd, [low, high], ground.build.radius, origin)?;

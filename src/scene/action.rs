@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use super::{Joint, Motion, Motor, check::Check, limits};
+use super::{Blast, Joint, Motion, Motor, check::Check, limits};
 use crate::Result;
 
 /// An `[[action]]` of a scene. It happens just after step round(time × rate), to everything of its target's name.
@@ -23,7 +23,13 @@ pub(crate) enum ActionKind {
     SetGoal(String, Vec<Arc<str>>),
     SetMotor(String, Motor),
     SetSteer(String, f32),
-    Explode { position: DVec3, radius: f32, speed: f32 },
+    Explode {
+        position: DVec3,
+        radius: f32,
+        speed: f32,
+    },
+    /// One that goes by area, or spares some layers.
+    Blast(Blast),
 }
 
 impl Action {
@@ -72,6 +78,11 @@ impl Action {
         Self { time, kind: ActionKind::Explode { position: position.into(), radius, speed } }
     }
 
+    /// Sets off a blast, as [`World::blast`](crate::World::blast) does.
+    pub fn blast(time: f64, blast: Blast) -> Self {
+        Self { time, kind: ActionKind::Blast(blast) }
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         let check = Check::new("action", "");
         check.within("time", self.time, limits::TIME)?;
@@ -82,11 +93,8 @@ impl Action {
             ActionKind::Impulse(_, value) => check.vector("value", value, limits::FORCE),
             ActionKind::SetVelocity(_, value) => check.vector("value", value, limits::SPEED),
             ActionKind::Teleport(_, value) => check.vector("value", value, limits::COORDINATE),
-            ActionKind::Explode { position, radius, speed } => {
-                check.vector("position", position, limits::COORDINATE)?;
-                check.within("radius", radius, limits::SIZE)?;
-                check.within("speed", speed, -limits::SPEED..=limits::SPEED)
-            }
+            ActionKind::Explode { position, radius, speed } => Blast::by_speed(position, radius, speed).validate(),
+            ActionKind::Blast(blast) => blast.validate(),
         }
     }
 }
@@ -101,7 +109,7 @@ impl ActionKind {
             | Self::Impulse(name, _)
             | Self::SetVelocity(name, _)
             | Self::Teleport(name, _) => Some(name),
-            Self::Explode { .. } => None,
+            Self::Explode { .. } | Self::Blast(_) => None,
         }
     }
 
@@ -122,7 +130,7 @@ impl ActionKind {
             Self::Remove(_) | Self::Teleport(..) => true,
             Self::SetGoal(..) | Self::SetMotor(..) | Self::SetSteer(..) => false,
             Self::SetVelocity(..) => motion != Motion::Fixed,
-            Self::Impulse(..) | Self::Explode { .. } => motion == Motion::Dynamic,
+            Self::Impulse(..) | Self::Explode { .. } | Self::Blast(_) => motion == Motion::Dynamic,
         }
     }
 }

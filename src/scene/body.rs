@@ -5,9 +5,15 @@ use std::{collections::BTreeSet, sync::Arc};
 use glam::{DVec3, Quat, UVec3, Vec3};
 
 use super::{
-    Bounce, Form, Fracture, Guidance, Homing, Material, Shape, Target, check::Check, fracture::Pieces, limits,
+    Bounce, Form, Fracture, Guidance, Homing, Keyframe, Material, Shape, Target,
+    check::Check,
+    fracture::{Pieces, Shatter},
+    limits,
 };
-use crate::Result;
+use crate::{
+    Error, Result,
+    layout::{Extras, HUGE},
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Motion {
@@ -103,6 +109,17 @@ pub struct Body {
     pub(crate) drive: Option<Vec3>,
     pub(crate) layers: u32,
     pub(crate) mask: u32,
+    pub(crate) gravity_scale: f32,
+    /// Why the centre of mass that it was given could not be given to its shape.
+    pub(crate) centre_fault: Option<Box<Error>>,
+    pub(crate) inertia: Option<Vec3>,
+    pub(crate) can_sleep: bool,
+    pub(crate) one_way: bool,
+    pub(crate) surface_velocity: Vec3,
+    pub(crate) keyframes: Option<Arc<[Keyframe]>>,
+    pub(crate) shatter: Option<Shatter>,
+    pub(crate) model: Option<u32>,
+    pub(crate) user_data: u64,
 }
 
 impl Body {
@@ -136,6 +153,16 @@ impl Body {
             drive: None,
             layers: 1,
             mask: u32::MAX,
+            gravity_scale: 1.0,
+            centre_fault: None,
+            inertia: None,
+            can_sleep: true,
+            one_way: false,
+            surface_velocity: Vec3::ZERO,
+            keyframes: None,
+            shatter: None,
+            model: None,
+            user_data: 0,
         }
     }
 
@@ -197,12 +224,36 @@ impl Body {
         layers: u32,
         /// The layers it collides with, a bit each; all by default. Each of a pair must accept the other.
         mask: u32,
+        /// Multiplies gravity for this body. Buoyancy stays as it is.
+        gravity_scale: f32,
+        /// Its moments of inertia about its centre of mass, along the shape's axes, in kg·m². By default they are the shape's.
+        inertia: impl Into<Vec3> as Vec3,
+        /// Whether it may sleep, as it may by default.
+        can_sleep: bool,
+        /// Makes a fixed or kinematic body solid only to what comes from its own +y, as a platform that is jumped up through.
+        one_way: bool,
+        /// Makes a kinematic body a conveyor: its surface moves along it at this velocity in its own axes, in m/s.
+        surface_velocity: impl Into<Vec3> as Vec3,
+        /// The number that a [`ModelList`](crate::ModelList) lists it under; 0 by default. If it is given one, its pieces get
+        /// the numbers that follow.
+        model: u32,
+        /// A number of your own, which it keeps and gives to its pieces.
+        user_data: u64,
+    }
+
+    /// Moves its centre of mass to a point in the shape's axes, as [`Shape::with_center_of_mass`] does.
+    #[must_use]
+    pub fn center_of_mass(self, point: impl Into<DVec3>) -> Self {
+        match self.shape.about(point.into(), self.check()) {
+            Ok(shape) => Self { shape, centre_fault: None, ..self },
+            Err(error) => Self { centre_fault: Some(Box::new(error)), ..self },
+        }
     }
 
     /// Cuts it into bonded pieces, each a body of the same name. The world's seed decides where.
     #[must_use]
     pub fn fracture(self, fracture: Fracture) -> Self {
-        Self { pieces: Some(Pieces::Cut(fracture)), ..self }
+        Self { pieces: Some(Pieces::Cut(fracture, None)), ..self }
     }
 
     /// Makes it fly at a target.
@@ -250,6 +301,10 @@ impl Body {
         [(&*self.name, self.slots())].into_iter().chain(own).chain(whole)
     }
 
+    pub(crate) fn model_of_piece(&self, index: usize) -> Option<u32> {
+        self.model.map(|model| (model + 1 + index as u32).min(limits::MODELS - 1))
+    }
+
     /// In kg; zero for a body that cannot be pushed.
     pub(crate) fn kilograms(&self) -> f32 {
         if self.motion == Motion::Dynamic {
@@ -272,6 +327,8 @@ impl Body {
         check.that(self.pieces.is_none() || self.motion == Motion::Dynamic, "fracture", "needs a dynamic body")?;
         self.validate_placement(check)?;
         self.validate_movement(check)?;
+        self.validate_keyframes()?;
+        self.validate_extras(check)?;
         self.color.iter().flatten().try_for_each(|&channel| check.within("color", channel, 0.0..=1.0))?;
         check.within("lifetime", self.lifetime.unwrap_or(0.0), limits::TIME)?;
         check.within("mass", self.mass.unwrap_or(1.0), limits::MASS)?;
@@ -284,6 +341,46 @@ impl Body {
             }
             (_, Motion::Dynamic) => check.within("mass", self.kilograms(), limits::MASS),
             _ => Ok(()),
+        }
+    }
+
+    fn validate_extras(&self, check: Check) -> Result<()> {
+        self.centre_fault.as_ref().map_or(Ok(()), |error| Err(Error::clone(error)))?;
+        check.within("gravity_scale", self.gravity_scale, -limits::SPEED..=limits::SPEED)?;
+        check.within("model", self.model.unwrap_or(0), 0.0..=f64::from(limits::MODELS - 1))?;
+        check.that(!self.one_way || self.motion != Motion::Dynamic, "one_way", "needs a static or a kinematic body")?;
+        check.vector("surface_velocity", self.surface_velocity, limits::SPEED)?;
+        let conveys = self.surface_velocity != Vec3::ZERO;
+        check.that(!conveys || self.motion == Motion::Kinematic, "surface_velocity", "needs a kinematic body")?;
+        if let Some(inertia) = self.inertia.filter(|_| self.motion == Motion::Dynamic) {
+            check.that(self.pieces.is_none(), "inertia", "is that of one body, and not of pieces")?;
+            // Beyond this, the inverse of the tensor leaves the range of an `f32`.
+            let usual = f64::from(self.kilograms() * self.shape.unit_inertia().diagonal().max_element());
+            inertia
+                .to_array()
+                .into_iter()
+                .try_for_each(|moment| check.within("inertia", moment, usual / 1e6..=usual * 1e6))?;
+        }
+        self.validate_shatter()
+    }
+
+    /// Whether it has anything that a release without live edits would pass over.
+    pub(crate) fn has_game_features(&self) -> bool {
+        let is_surface_special = self.one_way || self.surface_velocity != Vec3::ZERO;
+        self.extras() != Extras::PLAIN
+            || is_surface_special
+            || self.inertia.is_some()
+            || self.keyframes.is_some()
+            || self.user_data != 0
+    }
+
+    pub(crate) fn extras(&self) -> Extras {
+        let shatter = self.shatter.as_ref().filter(|_| self.motion == Motion::Dynamic);
+        Extras {
+            gravity_scale: self.gravity_scale,
+            shatter_speed: shatter.map_or(HUGE, |shatter| shatter.speed),
+            model: self.model.unwrap_or(0),
+            is_sleepless: (!self.can_sleep).into(),
         }
     }
 

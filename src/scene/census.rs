@@ -32,6 +32,17 @@ impl<'a> Census<'a> {
         }
     }
 
+    /// Checks the names of an `[[ignore]]`.
+    pub fn validate_ignored(&self, [a, b]: &[std::sync::Arc<str>; 2]) -> Result<()> {
+        let check = Check::new("ignore", "");
+        let count = |key, name: &str| {
+            self.0.get(name).map(|own| own.0).ok_or_else(|| check.unknown(key, name, self.0.keys().copied()))
+        };
+        let pairs = count("a", a)?.saturating_mul(count("b", b)?);
+        let most = super::limits::IGNORED_PAIRS;
+        check.that(pairs <= most, "b", &format!("makes {pairs} pairs, and at most {most} can be listed; use layers"))
+    }
+
     /// Checks a joint, and that its ends are bodies that it can join.
     pub fn validate(&self, joint: &Joint) -> Result<()> {
         joint.validate()?;

@@ -38,6 +38,7 @@ pub struct Character {
     pub(crate) max_push: Option<f32>,
     pub(crate) grip: f32,
     pub(crate) acceleration: f32,
+    pub(crate) weighs: bool,
     /// A bit for each [`Lock`], as in a body.
     pub(crate) locks: u32,
     pub(crate) layers: u32,
@@ -61,6 +62,7 @@ impl Default for Character {
             max_push: None,
             grip: 5.0,
             acceleration: 8.0,
+            weighs: true,
             locks: 0,
             layers: 1,
             mask: u32::MAX,
@@ -91,7 +93,7 @@ impl Character {
         max_slope: f32,
         /// Makes it a skater, which keeps its momentum and turns to the ground's normal.
         align: bool,
-        /// In kg, for impulses and zones. The default is 80.
+        /// In kg, for impulses, zones and its weight. The default is 80.
         mass: f32,
         /// The heaviest body that it pushes, in kg; heavier ones block it. The default is 15 times its mass.
         max_push: f32,
@@ -99,6 +101,8 @@ impl Character {
         grip: f32,
         /// In m/s²: how quickly a skater takes up its `drive`. The default is 8.
         acceleration: f32,
+        /// Whether its weight bears on a dynamic body that it stands on, as it does by default.
+        weighs: bool,
         /// The layers it is on, a bit each. The default is layer 0 alone.
         layers: u32,
         /// The layers it collides with, a bit each; all by default. Each of a pair must accept the other.

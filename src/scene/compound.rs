@@ -1,8 +1,10 @@
 //! Several convex shapes as one.
 
+use std::sync::Arc;
+
 use glam::{DMat3, DVec3, Mat3, Quat, Vec3};
 
-use super::{Form, Shape, check::Check, hull::Hull, limits};
+use super::{Form, Shape, check::Check, hull::Hull, limits, mesh::Mesh};
 use crate::Result;
 
 /// A sphere, box, capsule, cylinder or hull, placed within a [compound](Shape::compound).
@@ -43,10 +45,13 @@ pub struct Compound {
     pub wrapping: Hull,
     /// The parts' surfaces, from the centre, for drawing.
     pub triangles: Vec<[Vec3; 3]>,
+    /// The model that it was made from, if that is known.
+    pub look: Option<Arc<Mesh>>,
 }
 
 impl Compound {
-    pub fn new(mut parts: Vec<Part>) -> Result<Self> {
+    /// `given` is a centre of mass in place of the parts' own.
+    pub fn new(mut parts: Vec<Part>, given: Option<DVec3>) -> Result<Self> {
         let check = Check::new("compound", "");
         check.within("shape.parts", parts.len() as f64, 1.0..=limits::PARTS)?;
         for part in &mut parts {
@@ -68,15 +73,21 @@ impl Compound {
         };
         let unit_inertia = parts.iter().map(inertia).sum::<DMat3>().as_mat3();
 
-        let mut triangles = Vec::new();
+        let (centre, mut triangles) = (given.unwrap_or(centre), Vec::new());
         for part in &parts {
             let place = |corner: Vec3| (part.centre() - centre).as_vec3() + part.rotation * corner;
             triangles.extend(surface(&part.shape)?.into_iter().map(|triangle| triangle.map(place)));
         }
-        let mut wrapping =
-            Hull::new(&triangles.as_flattened().iter().map(|corner| corner.as_dvec3()).collect::<Vec<_>>())?;
+        // A body's size is that of a ball about its centre, so the wrapping must hold one.
+        let core = given
+            .into_iter()
+            .flat_map(|_| DVec3::AXES)
+            .flat_map(|axis| [axis, -axis])
+            .map(|way| way * 0.1 * volume.cbrt());
+        let corners = triangles.as_flattened().iter().map(|corner| corner.as_dvec3());
+        let mut wrapping = Hull::new(&corners.chain(core).collect::<Vec<_>>())?;
         wrapping.corners.iter_mut().for_each(|corner| *corner += wrapping.centre.as_vec3());
-        Ok(Self { parts, centre, volume: volume as f32, unit_inertia, wrapping, triangles })
+        Ok(Self { parts, centre, volume: volume as f32, unit_inertia, wrapping, triangles, look: None })
     }
 }
 

@@ -69,19 +69,24 @@ impl Emitter {
         }
     }
 
-    /// How many it has emitted once it has run for `steps`.
-    pub(crate) fn total(&self, steps: u64, rate: f64) -> u64 {
+    /// In how many of its first `steps` it emits.
+    pub(crate) fn running(&self, steps: u64, rate: f64) -> f64 {
         let [start, stop] = [self.start, self.stop.unwrap_or(f64::INFINITY)].map(|time| (time * rate).round());
-        let running = (steps as f64).min(stop) - start;
+        ((steps as f64).min(stop) - start).max(0.0)
+    }
+
+    /// How many it has emitted once it has run for `steps`, if it emits `per_second` and has had this `lead`.
+    pub(crate) fn total(&self, steps: u64, rate: f64, [per_second, lead]: [f64; 2]) -> u64 {
+        let running = self.running(steps, rate);
         if running <= 0.0 {
             return 0;
         }
         let bursts = self.burst_period.map_or(1.0, |period| ((running - 0.5) / (period * rate)).floor() + 1.0);
-        (running * self.per_second / rate + 1e-6) as u64 + bursts as u64 * u64::from(self.burst)
+        (running * per_second / rate + lead + 1e-6) as u64 + bursts as u64 * u64::from(self.burst)
     }
 
-    pub(crate) fn is_spent(&self, steps: u64, rate: f64) -> bool {
-        let once = (self.per_second == 0.0 && self.burst_period.is_none()).then_some(self.start + 1.0 / rate);
+    pub(crate) fn is_spent(&self, steps: u64, rate: f64, per_second: f64) -> bool {
+        let once = (per_second == 0.0 && self.burst_period.is_none()).then_some(self.start + 1.0 / rate);
         self.stop.into_iter().chain(once).any(|end| steps as f64 >= (end * rate).round())
     }
 
@@ -98,6 +103,7 @@ impl Emitter {
         check.that(self.body().copies() == 1, "grid", "has no place in an emitter; give it a `size`")?;
         check.that(self.body().motion != Motion::Fixed, "shape", "must be of a dynamic or kinematic body")?;
         check.that(self.body().pieces.is_none(), "fracture", "has no place in an emitter")?;
+        check.that(self.body().keyframes.is_none(), "keyframes", "have no place in an emitter")?;
         self.size.to_array().into_iter().try_for_each(|edge| check.within("size", edge, 0.0..=*limits::SIZE.end()))?;
         check.within("per_second", self.per_second, limits::EMISSION)?;
         check.that(

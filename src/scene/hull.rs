@@ -24,6 +24,8 @@ pub struct Hull {
     /// Per kilogram, in m².
     pub unit_inertia: Mat3,
     pub simplified: bool,
+    /// The model that it was made from, if that is known.
+    pub look: Option<std::sync::Arc<super::mesh::Mesh>>,
 }
 
 #[derive(Debug)]
@@ -57,6 +59,7 @@ impl Hull {
             unit_inertia: (inertia * width * width).as_mat3(),
             simplified: skin.simplified,
             triangles: skin.triangles,
+            look: None,
         })
     }
 

@@ -41,6 +41,9 @@ pub struct Joint {
     pub(crate) b: Option<Target>,
     pub(crate) anchor: Option<DVec3>,
     pub(crate) anchor_a: Option<DVec3>,
+    pub(crate) local_anchor_a: Option<DVec3>,
+    pub(crate) local_anchor_b: Option<DVec3>,
+    pub(crate) local_axes: bool,
     pub(crate) axis: Vec3,
     pub(crate) limits: Option<[f32; 2]>,
     pub(crate) motor: Option<Motor>,
@@ -67,6 +70,9 @@ impl Joint {
             b: None,
             anchor: None,
             anchor_a: None,
+            local_anchor_a: None,
+            local_anchor_b: None,
+            local_axes: false,
             axis,
             limits: None,
             motor: None,
@@ -127,6 +133,13 @@ impl Joint {
         anchor: impl Into<DVec3> as DVec3,
         /// A point of the world at which a distance joint holds its first body, in place of the centre.
         anchor_a: impl Into<DVec3> as DVec3,
+        /// Its anchor on the first body, in the axes of that body's shape. With one on the second body too, or an `anchor`
+        /// in the world, the two are drawn together; a distance joint holds them apart.
+        local_anchor_a: impl Into<DVec3> as DVec3,
+        /// The same on the second body, in place of `anchor`.
+        local_anchor_b: impl Into<DVec3> as DVec3,
+        /// Takes its `axis` and `suspension` to be in the first body's own axes.
+        local_axes: bool,
         /// In the world's axes; +y by default. A ball joint's is the middle of its cone, and what it twists about.
         axis: impl Into<Vec3> as Vec3,
         /// The direction in which a wheel travels on its chassis, in the world's axes; +y by default.
@@ -196,6 +209,15 @@ impl Joint {
         })?;
         check.vector("anchor", self.anchor.unwrap_or_default(), limits::COORDINATE)?;
         check.vector("anchor_a", self.anchor_a.unwrap_or_default(), limits::COORDINATE)?;
+        check.vector("local_anchor_a", self.local_anchor_a.unwrap_or_default(), limits::COORDINATE)?;
+        check.vector("local_anchor_b", self.local_anchor_b.unwrap_or_default(), limits::COORDINATE)?;
+        check.that(
+            self.local_anchor_a.and(self.anchor_a).is_none(),
+            "local_anchor_a",
+            "cannot stand beside `anchor_a`",
+        )?;
+        check.that(self.local_anchor_b.and(self.anchor).is_none(), "local_anchor_b", "cannot stand beside `anchor`")?;
+        check.that(self.local_anchor_b.is_none() || self.b.is_some(), "local_anchor_b", "needs a body `b`")?;
         check.that(is_distance || self.anchor_a.is_none(), "anchor_a", "is only for a distance joint")?;
         check.that(
             !is_distance || self.b.is_some() || self.anchor.is_some(),

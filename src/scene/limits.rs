@@ -40,6 +40,10 @@ pub const HULL_CORNERS: usize = 128;
 pub const PARTS: f64 = 4095.0;
 /// Joints and bonds in one world.
 pub const JOINTS: u64 = (1 << 24) - 1;
+/// Pairs of bodies that one `[[ignore]]` lists.
+pub const IGNORED_PAIRS: u64 = 1 << 20;
+/// Models in a list of them.
+pub const MODELS: u32 = 1 << 22;
 /// Degrees: the half-angle of a ball joint's cone. A narrower one is a hinge.
 pub const SWING: RangeInclusive<f64> = 0.5..=180.0;
 /// Points in one area of a floor plan, and cells in a floor.

@@ -4,17 +4,18 @@ use super::{check::Check, limits};
 use crate::Result;
 
 /// Density and surface properties.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Material {
     pub(crate) density: f32,
     pub(crate) friction: f32,
     pub(crate) restitution: f32,
     pub(crate) rolling_friction: f32,
+    pub(crate) tag: u32,
 }
 
 impl Default for Material {
     fn default() -> Self {
-        Self { density: 1000.0, friction: 0.5, restitution: 0.0, rolling_friction: 0.0 }
+        Self { density: 1000.0, friction: 0.5, restitution: 0.0, rolling_friction: 0.0, tag: 0 }
     }
 }
 
@@ -29,6 +30,33 @@ impl Material {
         /// Rolling is resisted by a torque of up to this × normal force × the smaller round radius, or if neither
         /// body is round, the inner radius across the axis of rolling. The default is 0; a pair uses the larger.
         rolling_friction: f32,
+        /// A number of your own, by which a [`Hit`](crate::Hit) tells stone from wood. The default is 0.
+        tag: u32,
+    }
+
+    /// Its [`density`](Self::density).
+    pub fn get_density(&self) -> f32 {
+        self.density
+    }
+
+    /// Its [`friction`](Self::friction).
+    pub fn get_friction(&self) -> f32 {
+        self.friction
+    }
+
+    /// Its [`restitution`](Self::restitution).
+    pub fn get_restitution(&self) -> f32 {
+        self.restitution
+    }
+
+    /// Its [`rolling_friction`](Self::rolling_friction).
+    pub fn get_rolling_friction(&self) -> f32 {
+        self.rolling_friction
+    }
+
+    /// Its [`tag`](Self::tag).
+    pub fn get_tag(&self) -> u32 {
+        self.tag
     }
 
     pub(crate) fn validate(&self, check: Check) -> Result<()> {

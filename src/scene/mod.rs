@@ -16,21 +16,26 @@ macro_rules! setters {
 mod action;
 mod action_targets;
 mod assembly;
+mod blast;
 mod body;
 pub(crate) mod census;
 mod character;
 pub(crate) mod check;
 pub(crate) mod compound;
 pub(crate) mod crowd;
+#[cfg(feature = "decompose")]
+mod decompose;
 mod emitter;
 mod event_filter;
 mod file;
+mod force;
 pub(crate) mod fracture;
 mod gauge;
 pub(crate) mod hull;
 #[cfg(feature = "import")]
 pub(crate) mod import;
 mod joint;
+mod keyframes;
 pub(crate) mod limits;
 mod material;
 pub(crate) mod mesh;
@@ -48,6 +53,7 @@ mod zone;
 pub use action::Action;
 pub(crate) use action::ActionKind;
 pub use assembly::Assembly;
+pub use blast::Blast;
 pub(crate) use body::Motion;
 pub use body::{Body, Grid, Lock};
 pub use character::Character;
@@ -58,10 +64,12 @@ pub(crate) use emitter::Emitted;
 pub use emitter::Emitter;
 pub use event_filter::EventFilter;
 pub use file::SceneFile;
+pub use force::{Force, ForceInput};
 pub use fracture::Fracture;
 pub use gauge::Gauge;
 pub use joint::Joint;
 pub(crate) use joint::{JointKind, Motor};
+pub use keyframes::Keyframe;
 pub use material::Material;
 pub(crate) use particles::Sizes;
 pub use particles::{ListedParticle, Particles};
@@ -102,12 +110,16 @@ pub struct Scene {
     pub(crate) emitters: Vec<Emitter>,
     pub(crate) characters: Vec<Character>,
     pub(crate) joints: Vec<Joint>,
+    /// Pairs of names.
+    pub(crate) ignored: Vec<[Arc<str>; 2]>,
     pub(crate) crowd: Option<Crowd>,
     pub(crate) zones: Vec<Zone>,
     pub(crate) actions: Vec<Action>,
     pub(crate) rays: Vec<(Arc<str>, Query)>,
     pub(crate) gauges: Vec<Gauge>,
     pub(crate) events: Option<EventFilter>,
+    /// What its files hold that has not been used.
+    pub(crate) notes: Vec<String>,
 }
 
 impl Scene {
@@ -168,6 +180,13 @@ impl Scene {
         self
     }
 
+    /// Lets each body of one name pass through each of another, as [`World::set_ignored`](crate::World::set_ignored) does.
+    #[must_use]
+    pub fn ignore(mut self, a: &str, b: &str) -> Self {
+        self.ignored.push([a.into(), b.into()]);
+        self
+    }
+
     /// Adds a zone.
     #[must_use]
     pub fn zone(mut self, zone: Zone) -> Self {
@@ -218,6 +237,7 @@ impl Scene {
         self.crowd.iter().try_for_each(Crowd::validate)?;
         let census = self.census();
         self.joints.iter().try_for_each(|joint| census.validate(joint))?;
+        self.ignored.iter().try_for_each(|names| census.validate_ignored(names))?;
         let names = self.body_names();
         self.all_bodies()
             .chain(self.emitters.iter().map(Emitter::body))
@@ -255,9 +275,9 @@ impl Scene {
             .collect()
     }
 
-    /// What was left out or simplified in the scene's shapes, one line each.
+    /// What was left out or simplified in the scene's shapes and files, one line each.
     pub fn warnings(&self) -> Vec<String> {
         let warning = |body: &Body| Some(format!("{}: {}", body.check().subject(), body.shape.warning()?));
-        self.all_bodies().filter_map(warning).collect()
+        self.all_bodies().filter_map(warning).chain(self.notes.iter().cloned()).collect()
     }
 }

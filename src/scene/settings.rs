@@ -16,6 +16,7 @@ pub struct Settings {
     pub(crate) substeps: Option<u32>,
     /// The lowest and highest corner.
     pub(crate) bounds: Option<[DVec3; 2]>,
+    pub(crate) shatter_delay: Option<f64>,
 }
 
 impl Default for Settings {
@@ -28,6 +29,7 @@ impl Default for Settings {
             duration: 10.0,
             substeps: None,
             bounds: None,
+            shatter_delay: None,
         }
     }
 }
@@ -46,6 +48,9 @@ impl Settings {
         duration: f64,
         /// Solver substeps in a step. By default they follow from the smallest body, the rate, and the load on particles.
         substeps: u32,
+        /// Seconds from a hard hit until a body [shatters](crate::Body::shatter), up to an eighth. The default, three steps or a
+        /// twentieth of a second, lets the GPU run ahead. With less, steps wait for it while there are such bodies.
+        shatter_delay: f64,
     }
 
     /// Removes, with an event, whatever strays out of the box between these corners. By default nothing is.
@@ -57,6 +62,11 @@ impl Settings {
     /// The most steps that the GPU may be behind the host. What the host acts on without waiting comes this late.
     pub(crate) fn lag(&self) -> u64 {
         ((self.rate / 8.0).ceil() as u64).clamp(4, 64)
+    }
+
+    /// The steps from the one that hits a body hard to the one that its pieces begin in.
+    pub(crate) fn shatter_lag(&self) -> u64 {
+        self.shatter_delay.map_or(self.step_at(0.05).max(3), |seconds| self.step_at(seconds)).min(self.lag() - 1)
     }
 
     /// The number of the step that ends nearest to `seconds`.
@@ -74,6 +84,7 @@ impl Settings {
             check.vector("bounds.max", max, limits::COORDINATE)?;
             check.that(min.cmplt(max).all(), "bounds.max", "must be above `min` on each axis")?;
         }
+        check.within("shatter_delay", self.shatter_delay.unwrap_or(0.0), 0.0..=0.125)?;
         check.within("substeps", self.substeps.unwrap_or(1), limits::SUBSTEPS)
     }
 }

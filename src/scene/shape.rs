@@ -110,7 +110,47 @@ impl Shape {
 
     /// Several shapes that move as one body, of one material. Where they overlap, mass and buoyancy count twice.
     pub fn compound(parts: impl IntoIterator<Item = Part>) -> Result<Self> {
-        Ok(Self(Form::Compound(Arc::new(Compound::new(parts.into_iter().collect())?))))
+        Ok(Self(Form::Compound(Arc::new(Compound::new(parts.into_iter().collect(), None)?))))
+    }
+
+    /// Where its centre of mass lies in its own axes. A body's pose is that of this point, so a model that was made in the
+    /// shape's axes is drawn moved by minus this.
+    pub fn center_of_mass(&self) -> DVec3 {
+        self.centre()
+    }
+
+    /// The same solid, with its centre of mass at a point of its own axes. Its inertia about that point is what it was about
+    /// the old one. It becomes a compound.
+    pub fn with_center_of_mass(&self, point: impl Into<DVec3>) -> Result<Self> {
+        self.about(point.into(), Check::new("shape", ""))
+    }
+
+    pub(super) fn about(&self, point: DVec3, check: Check) -> Result<Self> {
+        self.validate(check)?;
+        let (parts, look) = match &self.0 {
+            Form::Plane | Form::Mesh(_) => return Err(check.fault("center_of_mass", "needs a solid shape")),
+            Form::Compound(compound) => (compound.parts.clone(), compound.look.clone()),
+            _ => (vec![Part::new(self.clone())], self.look().cloned()),
+        };
+        let size = f64::from(self.unit_inertia().diagonal().max_element().sqrt());
+        check.that(
+            point.distance(self.centre()) <= 100.0 * size,
+            "center_of_mass",
+            "must be finite, and near the shape",
+        )?;
+        if point == self.centre() {
+            return Ok(self.clone());
+        }
+        Ok(Self(Form::Compound(Arc::new(Compound { look, ..Compound::new(parts, Some(point))? }))))
+    }
+
+    /// The triangles of the model that a hull or compound was made from, in the shape's axes.
+    pub(crate) fn look(&self) -> Option<&Arc<Mesh>> {
+        match &self.0 {
+            Form::Hull(hull) => hull.look.as_ref(),
+            Form::Compound(compound) => compound.look.as_ref(),
+            _ => None,
+        }
     }
 
     /// Its surface about its centre of mass, anticlockwise from outside, for a renderer. Round shapes come in
@@ -206,7 +246,9 @@ impl Shape {
             Form::Hull(hull) => {
                 hull.simplified.then(|| format!("the hull was simplified to {} corners", limits::HULL_CORNERS))
             }
-            Form::Mesh(mesh) => (mesh.skipped > 0).then(|| format!("skipped {} triangles with no area", mesh.skipped)),
+            Form::Mesh(mesh) => {
+                (!mesh.skipped.is_empty()).then(|| format!("skipped {} triangles with no area", mesh.skipped.len()))
+            }
             _ => None,
         }
     }

@@ -4,18 +4,21 @@ use std::sync::Arc;
 
 use glam::{DVec3, Quat, UVec3, Vec3};
 
-use super::stored::{Listed, ensure, mirror, variants};
+use super::stored::{Listed, Stored, ensure, mirror, variants};
 use crate::{
     BodyId, Event, EventKind, Hit, JointId, Result, ZoneId,
     scene::{
-        ActionKind, Body, Bounce, Emitted, Emitter, EventFilter, Gauge, Grid, Guidance, Homing, Material, Motion,
-        Motor, Particles, Query, Radii, Settings, Shape, Target, VectorField, Water, Waves, Wind, Zone,
+        ActionKind, Blast, Body, Bounce, Emitted, Emitter, EventFilter, Gauge, Grid, Guidance, Homing, Keyframe,
+        Material, Motion, Motor, Particles, Query, Radii, Settings, Shape, Target, VectorField, Water, Waves, Wind,
+        Zone, fracture::Shatter,
     },
 };
 
 mirror! {
     Settings as SettingsForm {
         gravity: Vec3, rate: f64, sleep: bool, duration: f64, substeps: Option<u32>, bounds: Option<[DVec3; 2]>,
+        #[serde(default)]
+        shatter_delay: Option<f64>,
     } unchecked { seed: u64, };
     EventFilter as FilterForm {
         zones: bool, contacts: bool, losses: bool, arrivals: bool, layers: u32, min_impulse: f32,
@@ -25,7 +28,10 @@ mirror! {
         people: bool,
     };
     Motor as MotorForm { speed: f32, strength: f32, target: Option<f32>, };
-    Material as MaterialForm { density: f32, friction: f32, restitution: f32, rolling_friction: f32, };
+    Material as MaterialForm { density: f32, friction: f32, restitution: f32, rolling_friction: f32, #[serde(default)] tag: u32, };
+    Keyframe as KeyframeForm { time: f64, position: Option<DVec3>, rotation: Option<Quat>, };
+    Shatter as ShatterForm { pieces: u32, speed: f32, } without { shapes = Arc::default(), };
+    Blast as BlastForm { position: DVec3, radius: f32, strength: f32, by_area: bool, mask: u32, };
     Grid as GridForm { count: UVec3, spacing: DVec3, jitter: f32, };
     Homing as HomingForm { target: Target, speed: f32, lead: f32, turn_rate: Option<f32>, };
     Bounce as BounceForm { min_speed: f32, toward: Option<Target>, bias: f32, };
@@ -37,7 +43,23 @@ mirror! {
         velocity: Vec3, velocity_jitter: f32, angular_velocity: Vec3, mass: Option<f32>, drag: f32,
         angular_drag: f32, lifetime: Option<f64>, force: Vec3, torque: Vec3, guidance: Guidance,
         max_speed: Option<f32>, locks: u32, drive: Option<Vec3>, layers: u32, mask: u32,
-    } without { pieces = None, };
+        #[serde(default = "one")]
+        gravity_scale: f32,
+        #[serde(default)]
+        inertia: Option<Vec3>,
+        #[serde(default = "yes")]
+        can_sleep: bool,
+        #[serde(default)]
+        one_way: bool,
+        #[serde(default)]
+        surface_velocity: Vec3,
+        #[serde(default)]
+        keyframes: Option<Arc<[Keyframe]>>,
+        #[serde(default)]
+        shatter: Option<Shatter>,
+        #[serde(default)]
+        model: Option<u32>,
+    } unchecked { #[serde(default)] user_data: u64, } without { pieces = None, centre_fault = None, };
     Radii as RadiiForm { bins: Vec<[f32; 3]>, };
     Particles as ParticlesForm { body: Body, radii: Radii, collide: bool, } without { arrangement = None, };
     Gauge as GaugeForm { name: Arc<str>, target: Arc<str>, };
@@ -71,7 +93,15 @@ mirror! {
         #[serde(default)]
         people: bool,
     } unchecked { rotation: Quat, max_distance: f32, };
-    Hit as HitForm { body: BodyId, distance: f32, point: DVec3, normal: Vec3, inside: bool, depth: f32, };
+    Hit as HitForm {
+        body: BodyId, distance: f32, point: DVec3, normal: Vec3, inside: bool, depth: f32,
+        #[serde(default)]
+        local_point: DVec3,
+        #[serde(default)]
+        part: Option<u32>,
+        #[serde(default = "plain_material")]
+        material: Material,
+    };
     Event as EventForm { step: u64, kind: EventKind, };
 }
 
@@ -95,6 +125,7 @@ variants! {
         SetMotor { 0 => target: String, 1 => motor: Motor },
         SetSteer { 0 => target: String, 1 => value: f32 },
         Explode { position => position: DVec3, radius => radius: f32, speed => speed: f32 },
+        Blast { 0 => blast: Blast },
     }
     EventKind as EventKindForm {
         ZoneEnter { zone => zone: ZoneId, name => name: Arc<str>, body => body: BodyId },
@@ -109,8 +140,10 @@ variants! {
         },
         ContactEnd { body => body: BodyId, other => other: BodyId },
         JointBreak {
-            joint => joint: JointId, name => name: Arc<str>, body => body: BodyId, other => other: Option<BodyId>
+            joint => joint: JointId, name => name: Arc<str>, body => body: BodyId, other => other: Option<BodyId>,
+            point => #[serde(default)] point: DVec3, force => #[serde(default)] force: f32
         },
+        Shatter { body => body: BodyId, pieces => pieces: Vec<BodyId> },
         Ray { name => name: Arc<str>, hit => hit: Option<Hit> },
         Arrive { agent => agent: BodyId, goal => goal: Arc<str> },
         Cross { agent => agent: BodyId, line => line: Arc<str>, forward => forward: bool },
@@ -125,6 +158,19 @@ impl Listed for Arc<str> {}
 impl Listed for ActionKind {}
 impl Listed for Event {}
 impl Listed for Guidance {}
+impl Listed for Keyframe {}
+
+fn one() -> f32 {
+    1.0
+}
+
+fn yes() -> bool {
+    true
+}
+
+fn plain_material() -> MaterialForm {
+    Material::default().store(&mut Default::default())
+}
 
 pub fn validate_body(body: &Body) -> Result<()> {
     let is_capsule = body.shape.is_capsule() && body.motion == Motion::Kinematic;

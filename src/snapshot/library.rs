@@ -11,7 +11,7 @@ use super::{
     stored::{Stored, damaged},
 };
 use crate::{
-    Body, Particles, Result, Zone,
+    Body, Keyframe, Particles, Result, Zone,
     scene::{Compound, hull::Hull, mesh::Mesh},
 };
 
@@ -61,8 +61,9 @@ macro_rules! shelves {
 shelves! {
     names: str as String, |_| Ok(());
     fields: [Vec3] as Vec<Vec3>, |_| Ok(());
-    hulls: Hull as Hull, validate_hull;
+    keyframes: [Keyframe] as Vec<Keyframe>, |_| Ok(());
     meshes: Mesh as Mesh, validate_mesh;
+    hulls: Hull as Hull, validate_hull;
     compounds: Compound as Compound, validate_compound;
     bodies: Body as Body, validate_body;
     zones: Zone as Zone, Zone::validate;
@@ -93,8 +94,8 @@ impl Owned<String> for str {
     }
 }
 
-impl Owned<Vec<Vec3>> for [Vec3] {
-    fn with<R>(&self, work: impl FnOnce(&Vec<Vec3>) -> R) -> R {
+impl<T: Clone> Owned<Vec<T>> for [T] {
+    fn with<R>(&self, work: impl FnOnce(&Vec<T>) -> R) -> R {
         work(&self.into())
     }
 }

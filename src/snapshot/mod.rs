@@ -36,6 +36,8 @@ const FREEDOMS: &str = "freedoms";
 const MEASURES: &str = "measures";
 /// The same for a world with a crowd, whose floor a release that lacks it cannot read.
 const ROUTES: &str = "routes";
+/// The same for a world with what only games and animators use, such as keyframes, conveyors and bodies that shatter.
+const GAMES: &str = "games";
 const WARM: &str = "warm";
 #[cfg(feature = "cli")]
 const SCENE: &str = "scene";
@@ -66,7 +68,8 @@ impl World {
     /// Saves all of the world, events that have not been taken included. On the GPU, it waits for the steps so far.
     pub fn snapshot(&mut self) -> Result<Snapshot> {
         let mut library = Library::default();
-        let (saved, Extras { groups, needs_freedoms, has_measures, warm }) = Saved::of(self, &mut library)?;
+        let (saved, Extras { groups, needs_freedoms, has_measures, has_game_features, warm }) =
+            Saved::of(self, &mut library)?;
         let world = encode(&saved.store(&mut library));
         drop(saved);
         let (library, groups, warm) = (encode(&library.forms), groups.to_bytes(), warm.to_bytes());
@@ -79,6 +82,7 @@ impl World {
         sections.extend(needs_freedoms.then_some(Section { name: FREEDOMS, required: true, content: &[] }));
         sections.extend(has_measures.then_some(Section { name: MEASURES, required: true, content: &[] }));
         sections.extend(self.crowd.is_some().then_some(Section { name: ROUTES, required: true, content: &[] }));
+        sections.extend(has_game_features.then_some(Section { name: GAMES, required: true, content: &[] }));
         Ok(Snapshot::of(&sections))
     }
 }
@@ -91,7 +95,7 @@ impl Snapshot {
     }
 
     fn verified(bytes: Vec<u8>, subject: String) -> Result<Self> {
-        match container::verify(&bytes, &[LIBRARY, WORLD], &[GROUPS, FREEDOMS, MEASURES, ROUTES]) {
+        match container::verify(&bytes, &[LIBRARY, WORLD], &[GROUPS, FREEDOMS, MEASURES, ROUTES, GAMES]) {
             Ok(()) => Ok(Self { bytes, subject }),
             Err(problem) => Err(Error::File(format!("{subject} {problem}"))),
         }

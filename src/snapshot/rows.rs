@@ -8,12 +8,12 @@ use crate::{Result, layout::*};
 /// The flags that a row's `state` has a bit for, from the lowest.
 const STATES: [u32; 6] = [ASLEEP, DISTURBED, DRIVEN, HAS_INPUT, NON_FINITE, ACCELERATING];
 /// The flags that follow from a body's definition and guidance.
-const DERIVED: u32 = LOCKS | ALIVE | COMPOUND | BOUNCY | HOMING | COUNTS_PARTICLES | COUNTS_PEOPLE;
+const DERIVED: u32 = LOCKS | ALIVE | COMPOUND | BOUNCY | HOMING | COUNTS_PARTICLES | COUNTS_PEOPLE | ONE_WAY | CONVEYS;
 /// By a row's `kind`.
 const JOINT_KINDS: [u32; 7] =
     [JOINT_BALL, JOINT_HINGE, JOINT_FIXED, JOINT_DISTANCE, JOINT_BOND, JOINT_SLIDER, JOINT_WHEEL];
 /// As `STATES`.
-const JOINT_STATES: [u32; 4] = [JOINT_ALIVE, JOINT_BROKEN, JOINT_COLLIDES, JOINT_RAIL_A];
+const JOINT_STATES: [u32; 5] = [JOINT_ALIVE, JOINT_BROKEN, JOINT_COLLIDES, JOINT_RAIL_A, JOINT_SEVERED];
 
 columns! {
     /// The fields are as in `Body` and `BodyMotion`.
@@ -96,7 +96,7 @@ impl JointRow {
             rail: _, steer: _, friction: _,
             // The host has the first three, and each step works out the rest.
             a: _, b: _, index: _, between: _, world_anchor_a: _, world_anchor_b: _, axes_a: _, axes_b: _,
-            given: _, given_a: _, given_b: _, in_tree: _, tension: _, bending: _, pad4: _, pad5: _, pad6: _,
+            given: _, given_a: _, given_b: _, in_tree: _, tension: _, bending: _, last_load: _, pad5: _, pad6: _,
         } = *joint;
         let Freedom { low, high, motor_speed, motor_strength: motor_torque, measure, motor_impulse, limit_impulse, .. } =
             if kind == JOINT_HINGE { turn } else { travel };

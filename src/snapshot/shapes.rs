@@ -24,11 +24,19 @@ mirror! {
     Hull as HullForm {
         corners: Vec<Vec3>, triangles: Vec<[u32; 3]>, faces: Vec<Face>, centre: DVec3, volume: f32,
         unit_inertia: Mat3, simplified: bool,
+        #[serde(default)]
+        look: Option<Arc<Mesh>>,
     };
-    Mesh as MeshForm { triangles: Vec<[Vec3; 3]>, centre: DVec3, } without { skipped = 0, };
+    Mesh as MeshForm {
+        triangles: Vec<[Vec3; 3]>, centre: DVec3,
+        #[serde(default)]
+        skipped: Vec<u32>,
+    } without { prepared = Default::default(), radius = Default::default(), };
     Part as PartForm { shape: Shape, position: DVec3, rotation: Quat, };
     Compound as CompoundForm {
         parts: Vec<Part>, centre: DVec3, volume: f32, unit_inertia: Mat3, wrapping: Hull, triangles: Vec<[Vec3; 3]>,
+        #[serde(default)]
+        look: Option<Arc<Mesh>>,
     };
 }
 
@@ -81,6 +89,10 @@ pub fn validate_hull(hull: &Hull) -> Result<()> {
     let mut indices = sides().flatten().chain(hull.triangles.as_flattened());
     ensure(indices.all(|&corner| (corner as usize) < hull.corners.len()), "a hull uses a corner that it lacks")?;
     let all: HashSet<_> = sides().collect();
+    ensure(
+        all.len() == sides().count() && hull.faces.iter().all(|face| face.sides.len() < 256),
+        "a hull repeats a side",
+    )?;
     let closed = sides().all(|&[from, to]| all.contains(&[to, from]));
     ensure(closed && hull.faces.iter().all(|face| !face.sides.is_empty()), "a hull is not closed")
 }

@@ -45,11 +45,11 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 /// Declares the form of a struct. `unchecked` fields may have any value, and those `without` are not stored.
 macro_rules! mirror {
     ($($type:ident as $form:ident { $($(#[$note:meta])* $field:ident: $kind:ty,)* }
-        $(unchecked { $($raw:ident: $raw_kind:ty,)* })? $(without { $($left:ident = $value:expr,)* })?;)*) => {$(
+        $(unchecked { $($(#[$raw_note:meta])* $raw:ident: $raw_kind:ty,)* })? $(without { $($left:ident = $value:expr,)* })?;)*) => {$(
         #[derive(serde::Serialize, serde::Deserialize)]
         pub struct $form {
             $($(#[$note])* $field: <$kind as $crate::snapshot::stored::Stored>::Form,)*
-            $($($raw: $raw_kind,)*)?
+            $($($(#[$raw_note])* $raw: $raw_kind,)*)?
         }
 
         impl $crate::snapshot::stored::Stored for $type {

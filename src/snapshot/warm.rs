@@ -48,7 +48,7 @@ impl Warm {
             // These four are saved elsewhere or follow from what is, and the rest do not outlast a step.
             geometry: _, bodies: _, joints: _, old_offsets: _,
             aabbs: _, marks: _, loads: _, pairs: _, offsets: _, axes: _, manifolds: _, segments: _, events: _,
-            solver_bodies: _, gauge_sums: _,
+            solver_bodies: _, gauge_sums: _, moving_tree: _, own_force: _,
         } = state;
         let ParticleBuffers {
             old_particles, old_tags, old_neighbours, old_body_contacts,
@@ -129,8 +129,8 @@ fn validate_pairs(state: &State) -> Result<()> {
         ensure(old_manifolds.get(pair.manifold as usize).is_some_and(same), "a pair has another's contact")?;
         // The solver's threads rely on a body having one contact of each colour at most.
         ensure(pair.colour() <= OVERFLOW_COLOUR, "a contact is of no known colour")?;
-        for slot in [pair.a, pair.b].into_iter().take(if pair.a == pair.b { 1 } else { 2 }) {
-            if pair.colour() < OVERFLOW_COLOUR && bodies[slot as usize].is(DYNAMIC) {
+        for slot in [pair.a, pair.b].into_iter().take(if pair.a == pair.b || pair.is(PAIR_ANCHORED) { 1 } else { 2 }) {
+            if pair.colour() < OVERFLOW_COLOUR {
                 ensure(colours[slot as usize] >> pair.colour() & 1 == 0, "two contacts of a body share a colour")?;
                 colours[slot as usize] |= 1 << pair.colour();
             }

@@ -18,7 +18,7 @@ pub fn kind_of(command: &Command) -> (&'static str, f32) {
     match command {
         Command::Joints(joints) if joints.iter().any(|joint| joint.flags & JOINT_NEW != 0) => SPAWNS,
         Command::BodySpawns(_) | Command::ParticleSpawn(_) | Command::Placements(_) => SPAWNS,
-        Command::Edits(_) | Command::ParticleEdit(_) | Command::AgentEdits(_) => EDITS,
+        Command::Edits(..) | Command::SeverBonds(..) | Command::ParticleEdit(_) | Command::AgentEdits(_) => EDITS,
         Command::Joints(_) | Command::Rescale { .. } => EDITS,
         Command::QueryBatch(_) => QUERIES,
     }

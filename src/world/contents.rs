@@ -5,7 +5,7 @@ use crate::{
     Zone,
     bake::{self, joint_trees::JointTrees},
     geometry::tree::Leaf,
-    layout::{FIXED, Family, Gauged, Geometry, Steering, ZONE},
+    layout::{Extras, Family, Gauged, Geometry, HAS_EXTRAS, Steering, Weight},
 };
 
 pub struct Contents<'a> {
@@ -14,15 +14,13 @@ pub struct Contents<'a> {
     pub families: &'a Families,
     pub gauged: &'a [Gauged],
     pub crowd: Option<&'a CrowdState>,
+    pub weights: &'a [Weight],
+    pub watched: &'a [Vec<u32>; 2],
 }
 
 impl bake::Contents for Contents<'_> {
-    fn fixed_leaves(&self) -> Vec<Leaf> {
-        self.bodies.registry.leaves(FIXED)
-    }
-
-    fn zone_leaves(&self) -> Vec<Leaf> {
-        self.bodies.registry.leaves(ZONE)
+    fn leaves(&self, kind: u32) -> Vec<Leaf> {
+        self.bodies.registry.leaves(kind)
     }
 
     fn joint_trees(&self) -> &JointTrees {
@@ -42,10 +40,33 @@ impl bake::Contents for Contents<'_> {
     }
 
     fn families(&self) -> Vec<Family> {
-        self.families.table()
+        let mut table = self.families.table();
+        let groups = self.crowd.iter().flat_map(|crowd| (0..).zip(&crowd.members));
+        groups.for_each(|(group, &(family, _))| table[family as usize].group = group);
+        table
     }
 
     fn push_chart(&self, origin: glam::DVec3, geometry: &mut Geometry) {
         self.crowd.iter().for_each(|crowd| crowd.routes.push_tables(&crowd.definition, origin, geometry));
+    }
+
+    fn slots_with_extras(&self) -> u32 {
+        if self.bodies.registry.features.in_use() & HAS_EXTRAS == 0 { 0 } else { self.bodies.registry.slot_count() }
+    }
+
+    fn extras(&self, slot: u32) -> Extras {
+        self.bodies.registry.definition(slot).map_or(Extras::PLAIN, crate::Body::extras)
+    }
+
+    fn ignored_pairs(&self) -> Vec<[u32; 4]> {
+        self.bodies.ignored.iter().map(|&[a, b]| [a, b, 0, 0]).collect()
+    }
+
+    fn weights(&self) -> &[Weight] {
+        self.weights
+    }
+
+    fn watched(&self) -> [Vec<u32>; 2] {
+        self.watched.clone()
     }
 }

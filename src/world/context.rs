@@ -9,6 +9,7 @@ use crate::{
     scene::random::Random,
 };
 
+#[derive(Clone)]
 pub struct Context {
     pub settings: Settings,
     /// The point that the backends measure from.

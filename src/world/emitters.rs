@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use glam::DVec3;
+use glam::{DVec2, DVec3, Vec3};
 
 use super::{context::Context, particles::families::Families};
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     scene::{ActionKind, Emitted, check::Check, limits},
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Emitters {
     pub sources: BTreeMap<EmitterId, Source>,
     /// How many there have been, which is the next one's id.
@@ -27,6 +27,8 @@ pub struct Source {
     pub added_at: u64,
     /// Of its particles, or `NONE`.
     pub family: u32,
+    /// Once its rate has been set: that rate, and what makes its total go on from where it was.
+    pub retimed: Option<DVec2>,
 }
 
 /// What an emitter adds in one step.
@@ -39,7 +41,8 @@ impl Source {
     /// What it owes for the coming step, if anything.
     pub fn emission(&self, context: &Context) -> Option<Emission<'_>> {
         let (emitter, age, rate) = (&self.definition, context.steps - self.added_at, context.settings.rate);
-        let (count, jitter) = (emitter.total(age + 1, rate) - emitter.total(age, rate), emitter.size / 2.0);
+        let total = |age| emitter.total(age, rate, self.timing());
+        let (count, jitter) = (total(age + 1) - total(age), emitter.size / 2.0);
         (count > 0).then(|| match &emitter.emits {
             Emitted::Particles(particles) => {
                 let ((tile, offset), family) = (bake::split(self.position - context.origin), self.family);
@@ -52,9 +55,15 @@ impl Source {
         })
     }
 
+    fn timing(&self) -> [f64; 2] {
+        self.retimed.map_or([self.definition.per_second, 0.0], Into::into)
+    }
+
     /// Whether it emits nothing after the coming step.
     pub fn is_spent(&self, context: &Context) -> bool {
-        self.definition.is_spent(context.steps - self.added_at + 1, context.settings.rate)
+        // One whose rate is being set may be given another.
+        let per_second = if self.retimed.is_some() { 1.0 } else { self.definition.per_second };
+        self.definition.is_spent(context.steps - self.added_at + 1, context.settings.rate, per_second)
     }
 }
 
@@ -73,8 +82,10 @@ impl Emitters {
         };
         let id = EmitterId(self.added);
         self.added += 1;
-        self.sources
-            .insert(id, Source { position: definition.body().position, definition, added_at: context.steps, family });
+        self.sources.insert(
+            id,
+            Source { position: definition.body().position, definition, added_at: context.steps, family, retimed: None },
+        );
         Ok(id)
     }
 
@@ -82,6 +93,25 @@ impl Emitters {
         let source = self.sources.get_mut(&id).ok_or(Error::StaleId(id.0))?;
         Check::new("emitter", &source.definition.body().name).vector("position", position, limits::COORDINATE)?;
         source.position = position;
+        Ok(())
+    }
+
+    pub fn set_rate(&mut self, id: EmitterId, per_second: f64, context: &Context) -> Result<()> {
+        let (source, rate) = (self.sources.get_mut(&id).ok_or(Error::StaleId(id.0))?, context.settings.rate);
+        Check::new("emitter", &source.definition.body().name).within("per_second", per_second, limits::EMISSION)?;
+        let ([old, lead], seconds) =
+            (source.timing(), source.definition.running(context.steps - source.added_at, rate) / rate);
+        source.retimed = Some(DVec2::new(per_second, lead + seconds * (old - per_second)));
+        Ok(())
+    }
+
+    pub fn set_velocity(&mut self, id: EmitterId, velocity: Vec3) -> Result<()> {
+        let source = self.sources.get_mut(&id).ok_or(Error::StaleId(id.0))?;
+        Check::new("emitter", &source.definition.body().name).vector("velocity", velocity, limits::SPEED)?;
+        match &mut source.definition.emits {
+            Emitted::Bodies(body) => Arc::make_mut(body).velocity = velocity,
+            Emitted::Particles(particles) => Arc::make_mut(particles).body.velocity = velocity,
+        }
         Ok(())
     }
 

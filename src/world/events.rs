@@ -93,6 +93,18 @@ pub enum EventKind {
         body: BodyId,
         /// Its second, unless that was the world.
         other: Option<BodyId>,
+        /// Where it held.
+        point: DVec3,
+        /// The force on it as it broke, in N. In a blow that may be far more than it could bear.
+        force: f32,
+    },
+    /// A body has been removed, and loose pieces have taken its place.
+    #[non_exhaustive]
+    Shatter {
+        /// The body, whose id is now stale.
+        body: BodyId,
+        /// In the order of its [`piece_shapes`](crate::Body::piece_shapes).
+        pieces: Vec<BodyId>,
     },
     /// An agent reached a goal, and left the world unless people [stay](crate::Goal::stay) there.
     #[non_exhaustive]
@@ -157,6 +169,7 @@ pub enum EventKind {
     },
 }
 
+#[derive(Clone)]
 pub struct EventLog {
     pub filter: EventFilter,
     /// The filter has changed since the last step, which may end events that are open.
@@ -243,7 +256,8 @@ impl EventLog {
                 }
                 EVENT_BREAK => {
                     let joint_info = &joint_table.all[(group[0].part & JOINT_INDEX) as usize];
-                    let (body, other) = if joint_info.reversed { (other, body) } else { (body, other) };
+                    let is_first = a == joint_info.slots[usize::from(joint_info.reversed)];
+                    let (body, other) = if is_first { (body, other) } else { (other, body) };
                     (
                         step + 1,
                         EventKind::JointBreak {
@@ -251,6 +265,8 @@ impl EventLog {
                             name: joint_info.name.clone(),
                             body,
                             other: (a != b).then_some(other),
+                            point: origin + group[0].point.as_dvec3(),
+                            force: group[0].impulse,
                         },
                     )
                 }

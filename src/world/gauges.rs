@@ -31,7 +31,7 @@ pub struct GaugeState {
     pub from_particles: Wrench,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Gauges {
     pub all: Vec<GaugeState>,
     pub table: Vec<Gauged>,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use glam::{DVec3, Vec3};
 
-use crate::{BodyId, layout::RawHit};
+use crate::{Body, BodyId, Material, layout::RawHit, scene::Form};
 
 /// Where a [`Query`](crate::Query) meets a body.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -22,13 +22,35 @@ pub struct Hit {
     pub inside: bool,
     /// In metres; zero unless it starts inside.
     pub depth: f32,
+    /// The same as `point`, in the axes of the body's shape as it stood then; zero for a particle or a person.
+    pub local_point: DVec3,
+    /// Which triangle of a mesh or part of a compound, by its index in the list that the shape was made from.
+    pub part: Option<u32>,
+    /// What the body is made of.
+    pub material: Material,
 }
 
 impl Hit {
     /// `origin` is where the query starts.
-    pub(super) fn new(body: BodyId, raw: &RawHit, origin: DVec3) -> Self {
+    pub(super) fn new((body, definition): (BodyId, &Body), raw: &RawHit, origin: DVec3) -> Self {
         let (distance, depth, inside) = (raw.distance.max(0.0), (-raw.distance).max(0.0), raw.distance < 0.0);
-        Self { body, distance, point: origin + raw.point.as_dvec3(), normal: raw.normal, inside, depth }
+        let own = || definition.shape.centre() + (raw.rotation.inverse() * (raw.point - raw.position)).as_dvec3();
+        let part = raw.part.checked_sub(1).filter(|_| !definition.is_particle);
+        Self {
+            body,
+            distance,
+            point: origin + raw.point.as_dvec3(),
+            normal: raw.normal,
+            inside,
+            depth,
+            local_point: if definition.is_particle { DVec3::ZERO } else { own() },
+            part: if let Form::Mesh(mesh) = &definition.shape.0 {
+                part.map(|kept| mesh.given_index(kept))
+            } else {
+                part
+            },
+            material: definition.material,
+        }
     }
 }
 
@@ -43,7 +65,11 @@ pub struct Hits {
 impl Hits {
     /// `raw` is in order. A body that is hit in several parts counts once. Each query is its origin, and whether it
     /// wants every hit.
-    pub(super) fn new(raw: &[(BodyId, RawHit)], queries: &[(DVec3, bool)]) -> Self {
+    pub(super) fn new<'a>(
+        raw: &[(BodyId, RawHit)],
+        queries: &[(DVec3, bool)],
+        definition: impl Fn(BodyId, &RawHit) -> Option<&'a Body>,
+    ) -> Self {
         let mut all = Self::default();
         for group in raw.chunk_by(|(_, a), (_, b)| a.probe == b.probe) {
             let (query, mut seen) = (group[0].1.probe as usize, HashSet::new());
@@ -51,7 +77,9 @@ impl Hits {
             let (origin, every) = queries[query];
             let group = if every { group } else { &group[..1] };
             let distinct = group.iter().filter(|(body, _)| group.len() == 1 || seen.insert(*body));
-            all.hits.extend(distinct.map(|(body, raw)| Hit::new(*body, raw, origin)));
+            all.hits.extend(
+                distinct.filter_map(|(body, raw)| Some(Hit::new((*body, definition(*body, raw)?), raw, origin))),
+            );
         }
         all.ends.resize(queries.len(), all.hits.len());
         all

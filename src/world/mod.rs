@@ -10,6 +10,7 @@ pub(crate) mod emitters;
 pub(crate) mod events;
 mod facade;
 pub(crate) mod gauges;
+pub(crate) mod history;
 mod hits;
 pub(crate) mod joints;
 mod names;
@@ -24,13 +25,15 @@ pub(crate) mod scenery;
 mod spawner;
 mod stats;
 pub(crate) mod timeline;
+pub(crate) mod watch;
 
 use std::fmt;
 
-pub use bodies::BodyState;
 pub(crate) use bodies::registry::Occupant;
+pub use bodies::{BodyInfo, BodyState};
 pub use crowd::{AgentState, DensityCell, DensityMap, Evacuation, LineFlow};
 pub use events::{Event, EventKind};
+pub use facade::rewinding::Checkpoint;
 #[cfg(feature = "render")]
 pub(crate) use facade::viewing;
 pub use gauges::GaugeReading;
@@ -42,6 +45,7 @@ pub use queries::Ticket;
 pub use scenery::Scenery;
 pub use spawner::assemblies::Instance;
 pub use stats::{Overlap, Stats};
+pub use watch::WatchReport;
 
 use crate::{Gpu, Result, backend::Engine, bake::Baker};
 
@@ -103,6 +107,9 @@ pub struct World {
     pub(crate) gauges: gauges::Gauges,
     pub(crate) events: events::EventLog,
     pub(crate) timeline: timeline::Timeline,
+    pub(crate) watch: watch::Watch,
+    pub(crate) own_force: Option<crate::Force>,
+    pub(crate) history: history::History,
 }
 
 impl fmt::Debug for World {

@@ -6,6 +6,7 @@ use std::{
 };
 
 /// The keys that have each name.
+#[derive(Clone)]
 pub struct NameIndex<Key>(HashMap<Arc<str>, BTreeSet<Key>>);
 
 impl<Key> Default for NameIndex<Key> {

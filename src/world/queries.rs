@@ -21,7 +21,7 @@ use crate::{
 type Answer = OnceLock<Vec<(BodyId, RawHit)>>;
 
 /// A query batch that has been asked for. Dropping it drops its answer.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Asked(pub Arc<Answer>);
 
 impl Asked {
@@ -36,33 +36,36 @@ impl Asked {
     }
 }
 
+/// Where each of a user's queries starts and whether it wants every hit; and their hits.
+#[derive(Debug)]
+struct Order(Vec<(DVec3, bool)>, OnceLock<Hits>);
+
 /// A batch of queries that is on its way.
 #[derive(Debug)]
-pub struct Ticket {
-    asked: Asked,
-    /// Where each query starts, and whether it wants every hit.
-    queries: Vec<(DVec3, bool)>,
-}
+pub struct Ticket(Arc<Order>);
 
 impl Ticket {
-    pub(super) fn new(asked: Asked, queries: &[Query]) -> Self {
-        Self { asked, queries: queries.iter().map(|query| (query.origin, query.every)).collect() }
+    pub(super) fn new(queries: &[Query]) -> Self {
+        let hits = if queries.is_empty() { Hits::default().into() } else { OnceLock::new() };
+        Self(Arc::new(Order(queries.iter().map(|query| (query.origin, query.every)).collect(), hits)))
     }
 
     /// The hits, once they have come back. The world takes them in whenever it steps, waits or is
-    /// [polled](crate::World::poll); they are of the instant at which the queries were made, however late they come.
+    /// [polled](crate::World::poll); they are of the instant at which the queries were made, however late they come. Those of
+    /// a step that is [undone](crate::World::rewind) first never do.
     pub fn hits(&self) -> Option<Hits> {
-        self.asked.answer().map(|raw| Hits::new(raw, &self.queries))
+        self.0.1.get().cloned()
     }
 }
 
 /// The queries that the backend has been asked.
+#[derive(Clone)]
 pub struct Queries {
     /// The scene's sensors, by name.
     pub sensors: Vec<(Arc<str>, Query)>,
     /// Where the answer to each ticket goes, and the step count at which it was asked.
-    waiting: BTreeMap<u64, (Weak<Answer>, u64)>,
-    issued: u64,
+    waiting: BTreeMap<u64, (Weak<Answer>, Weak<Order>, u64)>,
+    pub issued: u64,
 }
 
 impl Queries {
@@ -71,10 +74,18 @@ impl Queries {
     }
 
     /// Queues probes on a backend that has been sent all that has changed. `params` are those of the next step.
-    pub fn ask(&mut self, probes: Vec<Probe>, (params, steps): (Params, u64), engine: &mut Engine) -> Result<Asked> {
+    pub fn ask(
+        &mut self,
+        (probes, user): (Vec<Probe>, Option<&Ticket>),
+        (params, steps): (Params, u64),
+        engine: &mut Engine,
+    ) -> Result<Asked> {
         let (asked, ticket) = (Asked::default(), self.issued);
         self.issued += 1;
-        self.waiting.insert(ticket, (Arc::downgrade(&asked.0), steps));
+        self.waiting.insert(
+            ticket,
+            (Arc::downgrade(&asked.0), user.map(|own| Arc::downgrade(&own.0)).unwrap_or_default(), steps),
+        );
         engine.run_command(Command::QueryBatch(QueryBatch { ticket, params: Params { dt: 0.0, ..params }, probes }))?;
         Ok(asked)
     }
@@ -93,17 +104,21 @@ impl Queries {
     }
 
     pub fn answer(&mut self, ticket: u64, mut raw: Vec<RawHit>, registry: &Registry, families: &Families) {
-        let Some((answer, steps)) = self.waiting.remove(&ticket) else { return };
+        let Some((answer, order, steps)) = self.waiting.remove(&ticket) else { return };
         let id = |hit: &RawHit| match hit.slot {
             NONE => BodyId(u64::MAX),
             PARTICLE_HIT.. => families.id_at(steps, hit.slot - PARTICLE_HIT, hit.part),
             slot => registry.body_id(slot),
         };
-        if let Some(answer) = answer.upgrade() {
-            raw.par_sort_unstable_by(RawHit::order);
-            raw.dedup_by_key(|hit| (hit.probe, hit.slot, hit.part));
-            answer.get_or_init(|| raw.into_iter().map(|hit| (id(&hit), hit)).collect());
-        }
+        raw.par_sort_unstable_by(RawHit::order);
+        raw.dedup_by_key(|hit| (hit.probe, hit.slot, hit.part));
+        let hits: Vec<_> = raw.into_iter().map(|hit| (id(&hit), hit)).collect();
+        let definition = |_, hit: &RawHit| match hit.slot {
+            PARTICLE_HIT.. => families.lineage_at(steps, hit.slot - PARTICLE_HIT).map(|lineage| &*lineage.body),
+            slot => registry.definition(slot),
+        };
+        order.upgrade().inspect(|order| _ = order.1.get_or_init(|| Hits::new(&hits, &order.0, definition)));
+        answer.upgrade().inspect(|answer| _ = answer.set(hits));
     }
 }
 

@@ -30,8 +30,10 @@ pub fn origin_of(scene: &Scene) -> DVec3 {
         || !scene.emitters.is_empty()
         || scene.all_bodies().any(|body| body.motion != Motion::Fixed);
     let bodies = scene.all_bodies().chain(others).filter(|body| !any_moving || body.motion != Motion::Fixed);
-    let corners =
-        bodies.flat_map(|body| [DVec3::ZERO, body.grid.span()].map(|to| body.position + body.shape.centre() + to));
+    let corners = bodies.flat_map(|body| {
+        [DVec3::ZERO, body.grid.span()]
+            .map(|to| body.keyed_pose(0.0).map_or(body.position, |pose| pose.0) + body.shape.centre() + to)
+    });
     let plan = scene
         .crowd
         .iter()
@@ -55,8 +57,10 @@ pub fn particle_cell(Sizes(sizes): Sizes) -> f32 {
     sizes.map_or(1.0, |(least, most)| 2.0 * (1.0 + layout::MOST_SKIN) * most / (most / least).log2().floor().exp2())
 }
 
-/// The sizes of the dynamic bodies that have been added.
+/// The sizes of the dynamic bodies.
+#[derive(Clone)]
 pub struct Scale {
+    /// Of those that there are now.
     pub least_inner: f32,
     /// The outer radius of the definition with the most copies, and how many it has.
     pub commonest: (f32, u64),
@@ -76,11 +80,8 @@ impl Default for Scale {
 
 impl Scale {
     pub fn add(&mut self, body: &layout::Body, copies: u64) {
-        if body.is(DYNAMIC) {
-            self.least_inner = self.least_inner.min(body.inner);
-            if copies > self.commonest.1 {
-                self.commonest = (body.outer, copies);
-            }
+        if body.is(DYNAMIC) && copies > self.commonest.1 {
+            self.commonest = (body.outer, copies);
         }
     }
 
@@ -95,6 +96,12 @@ impl Scale {
     pub fn add_bonded(&mut self, height: f32, width: f32, piece: f32) {
         let needed = (height / piece / 4.0).max(height.powf(1.5) / (width * piece) / 32.0);
         self.stiffening = self.stiffening.max(needed.clamp(2.0, 8.0));
+    }
+
+    /// A bonded cantilever droops, as a share of its length, by length³ / (height × its speed of sound)². This keeps that
+    /// to about half a percent.
+    pub fn add_overhang(&mut self, [length, height, piece]: [f32; 3]) {
+        self.stiffening = self.stiffening.max((length.powf(1.5) / (height * piece) / 4.0).min(8.0));
     }
 
     /// A body falls its own size in a time that goes as √(size / gravity), and a substep must stay short beside that.

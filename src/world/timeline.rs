@@ -1,4 +1,4 @@
-//! What comes due between steps: actions, lifetimes, and the steps that real time asks for.
+//! What comes due between steps: actions, lifetimes, shattering, and the steps that real time asks for.
 
 use std::collections::BTreeMap;
 
@@ -10,10 +10,15 @@ use crate::{
 /// The most real time that one frame makes up for, in seconds.
 const LONGEST_FRAME: f64 = 0.25;
 
+#[derive(Clone)]
 pub struct Timeline {
     /// These two are by the number of steps after which each is due.
     pub actions: BTreeMap<u64, Vec<ActionKind>>,
     pub deaths: BTreeMap<u64, Vec<BodyId>>,
+    /// When each body with a lifetime dies. It decides, where `deaths` has a body more than once.
+    pub ends: BTreeMap<BodyId, u64>,
+    /// The bodies that have been hit hard enough to shatter, by when they are to, each with its change of speed.
+    pub shatters: BTreeMap<(u64, BodyId), f32>,
     /// The step count at which what was due has last been done.
     pub prepared: Option<u64>,
     /// Real time that is yet to be simulated, in steps.
@@ -26,7 +31,14 @@ impl Timeline {
         for action in &scene.actions {
             actions.entry(scene.settings.step_at(action.time)).or_default().push(action.kind.clone());
         }
-        Self { actions, deaths: BTreeMap::new(), prepared: None, owed: 0.0 }
+        Self {
+            actions,
+            deaths: BTreeMap::new(),
+            ends: BTreeMap::new(),
+            shatters: BTreeMap::new(),
+            prepared: None,
+            owed: 0.0,
+        }
     }
 
     /// Adds a frame's real time to what is owed, and takes out the whole steps.
@@ -40,6 +52,23 @@ impl Timeline {
     }
 
     pub fn expire(&mut self, step: u64, ids: impl Iterator<Item = BodyId>) {
-        self.deaths.entry(step).or_default().extend(ids);
+        self.deaths.entry(step).or_default().extend(ids.inspect(|&id| _ = self.ends.insert(id, step)));
+    }
+
+    /// Takes the bodies whose lifetimes have ended by a step count.
+    pub fn take_dead(&mut self, steps: u64) -> Vec<BodyId> {
+        let due = self
+            .deaths
+            .extract_if(..=steps, |_, _| true)
+            .flat_map(|(step, ids)| ids.into_iter().map(move |id| (id, step)));
+        due.filter(|(id, step)| self.ends.get(id) == Some(step)).map(|(id, _)| id).collect()
+    }
+
+    /// As `deaths`, with only those that still hold.
+    pub fn living_deaths(&self) -> BTreeMap<u64, Vec<BodyId>> {
+        let holding = |(&step, ids): (&u64, &Vec<BodyId>)| {
+            (step, ids.iter().copied().filter(|id| self.ends.get(id) == Some(&step)).collect())
+        };
+        self.deaths.iter().map(holding).collect()
     }
 }

@@ -182,3 +182,35 @@ fn a_file_gives_every_key_and_mistakes_are_named() {
     assert!(world.jump(id, f32::NAN).is_err() && world.jump(ground, 1.0).is_err() && world.character(ground).is_err());
     assert!(world.set_torque(id, Vec3::Y).is_err() && world.add_character(hero([f32::INFINITY; 3])).is_err());
 }
+
+#[test]
+fn a_character_crouches_under_a_beam_and_stands_only_where_there_is_room() {
+    let beam = Body::fixed(Shape::cuboid([1.0, 1.0, 4.0])).name("beam").position([2.0, 1.7, 0.0]);
+    let hero = Character::default().name("hero").position([0.0, 0.9, 0.0]).drive([2.0, 0.0, 0.0]);
+    on_both(&Scene::new().body(ground()).body(beam).character(hero), |world| {
+        let id = world.run_to(1.0).id("hero");
+        let hits = world.character_hits(id).unwrap();
+        let hit = hits.iter().find(|hit| hit.body == world.id("beam")).unwrap();
+        assert!(hit.normal.x < -0.99 && (hit.point.x - 1.5).abs() < 0.01 && hits.len() == 2, "{hits:?}");
+        assert!(world.tune_character(id, |hero| hero.height(1.0)).unwrap());
+        assert!(!world.run_to(1.4).tune_character(id, |hero| hero.height(1.8)).unwrap());
+        near(world.the("hero").position.y, 0.5, 0.01);
+        assert!(world.run_to(2.0).tune_character(id, |hero| hero.height(1.8)).unwrap());
+        near(world.run_to(2.1).the("hero").position.y, 0.9, 0.01);
+        assert!(world.tune_character(id, |hero| hero.radius(-1.0)).is_err());
+        world.set_rotation(id, rockfall::glam::Quat::from_rotation_y(1.0)).unwrap();
+        assert!(world.jump(id, 4.0).unwrap(), "a turn leaves it on its feet");
+    });
+}
+
+#[test]
+fn a_character_weighs_on_what_it_stands_on() {
+    let tray = Body::dynamic(Shape::cuboid([2.0, 0.2, 2.0])).name("tray").mass(40.0);
+    let spring = rockfall::Joint::slider("tray", [0.0, 1.0, 0.0]).spring(10_000.0, 1500.0);
+    for (weighs, mass) in [(true, 120.0), (false, 40.0)] {
+        let hero = Character::default().position([0.0, 1.0, 0.0]).weighs(weighs);
+        on_both(&Scene::new().body(tray.clone()).joint(spring.clone()).character(hero), |world| {
+            near(world.run_to(3.0).the("tray").position.y, -mass * G / 10_000.0, 0.004);
+        });
+    }
+}

@@ -90,3 +90,59 @@ fn the_cpu_backend_says_what_to_draw_from() {
     let error = on_cpu(&awake()).fill(&mut DrawList::particles(gpu(), 3), &mut encoder).unwrap_err();
     assert!(error.to_string().contains("interpolated_states"));
 }
+
+#[test]
+fn thousands_of_models_are_listed_each_with_its_own_draw() {
+    let model_of = |index: u32| index * index % 3001;
+    let body = |index: u32| cube("crate", 0.5, [f64::from(index), 0.0, 0.0]).model(model_of(index));
+    let mut world = World::with_gpu(&(0..2000).map(body).fold(weightless(), rockfall::Scene::body), gpu()).unwrap();
+    let mut list = rockfall::ModelList::new(gpu());
+    (0..3001).for_each(|number| list.set_model(number, number..number + 36, -7).unwrap());
+    let ids = Vec::from_iter(world.bodies_named("crate"));
+    world.set_model(ids[5], 3000).unwrap();
+    world.set_model(ids[6], 5000).unwrap();
+    world.remove(ids[7]).unwrap();
+    let mut encoder = gpu().device().create_command_encoder(&Default::default());
+    world.fill_models(&mut list, &mut encoder).unwrap();
+    gpu().queue().submit([encoder.finish()]);
+
+    let (draws, starts, instances) = (read(list.arguments()), read(list.starts()), read(list.instances()));
+    let mut listed = std::collections::BTreeSet::new();
+    for (number, &[indices, count, first, base, _]) in (0..list.draw_count()).zip(draws.as_chunks().0) {
+        assert_eq!((indices, first, base as i32), (36, number, -7));
+        for instance in &instances.as_chunks::<20>().0[starts[number as usize] as usize..][..count as usize] {
+            let id = world.body_in_slot(instance[19]).unwrap();
+            assert!(world.body(id).unwrap().model() == number && listed.insert(id));
+        }
+    }
+    assert_eq!(listed.len(), 1998);
+}
+
+#[test]
+fn a_list_is_precise_near_its_own_origin() {
+    let far = cube("far", 0.5, [50_000.123_4, 0.0, 0.0]).velocity([0.06, 0.0, 0.0]).layers(2);
+    let mut world = World::with_gpu(&weightless().body(far).body(ball("ball", 0.1, [-50_000.0; 3])), gpu()).unwrap();
+    let mut list = DrawList::bodies(gpu(), 2, 36);
+    list.set_origin([50_000.0, 0.0, 0.0]);
+    let [far] = drawn::<20>(&mut world, &mut list, true)[..] else { panic!("one body is on layer 1") };
+    near(vector(&far).x, 0.1244, 1e-5);
+    near(vector(&far[8..]).x, 0.1234, 1e-5);
+}
+
+#[test]
+fn people_are_listed_with_their_ids_and_groups() {
+    use rockfall::{Area, Crowd, Group};
+    let area = |from: f64, to: f64| Area::rectangle([from, 0.0], [to, 4.0]).unwrap();
+    let crowd = Crowd::new().walkable(area(0.0, 20.0)).goal("end", area(19.0, 20.0));
+    let crowd = crowd.group(Group::at([[1.0, 1.0]]).goal("end")).group(Group::at([[5.0, 1.0], [5.0, 3.0]]).goal("end"));
+    let scene = awake().body(ground()).crowd(crowd).particles(Particles::new(0.1).position([0.0, 9.0, 0.0]));
+    let mut world = World::with_gpu(&scene, gpu()).unwrap();
+    let mut people = drawn::<16>(world.run_to(0.5), &mut DrawList::people(gpu(), 36), true);
+    people.sort_by_key(|person| person[10]);
+    let agents = world.agents().unwrap();
+    assert_eq!(Vec::from_iter(people.iter().map(|person| person[12])), [0, 1, 1]);
+    for (person, agent) in people.iter().zip(agents) {
+        assert_eq!(u64::from(person[10]) | u64::from(person[11]) << 32, agent.id.to_bits());
+        near(world.origin().x + f64::from(vector(person).x), agent.position.x, 1e-3);
+    }
+}

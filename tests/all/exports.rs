@@ -133,3 +133,19 @@ mod endings {
         assert!(files(&lab.0) == before);
     }
 }
+
+#[test]
+fn usd_can_show_a_model_in_place_of_its_hull() {
+    let lab = Lab::new();
+    // A tetrahedron, and a triangle inside it that reaches x = 0.1875.
+    lab.write(
+        "rock.obj",
+        "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nv 0.1875 0.25 0.25\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 5\n",
+    );
+    lab.write("rock.toml", "[[body]]\nshape = { type = 'hull', file = 'rock.obj' }");
+    let has_dent = |flag: &str| {
+        lab.must(&format!("run rock.toml --backend cpu --steps 1 --out rock.usda{flag}"));
+        String::from_utf8_lossy(&files(&lab.0)["rock.usda"]).contains("(-0.0625,")
+    };
+    assert_eq!([has_dent(""), has_dent(" --usd-models")], [false, true]);
+}

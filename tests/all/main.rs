@@ -1,5 +1,6 @@
 //! Every integration test, in one binary because linking is slow.
 
+mod artists;
 mod assemblies;
 mod barriers;
 #[cfg(feature = "import")]
@@ -11,8 +12,10 @@ mod compounds;
 mod contacts;
 mod crowds;
 mod cylinders;
+mod demolition;
 #[cfg(all(feature = "cli", feature = "viewer", target_os = "linux"))]
 mod desktop;
+mod destruction;
 mod draw_lists;
 mod embedding;
 mod energy;
@@ -30,6 +33,7 @@ mod impacts;
 mod import;
 mod joint_trees;
 mod joints;
+mod live_edits;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod lost_device;
 mod machines;
@@ -38,6 +42,7 @@ mod motion;
 mod movies;
 #[cfg(all(feature = "cli", unix))]
 mod overwriting;
+mod own_force;
 mod parity;
 mod particles;
 mod prediction;
@@ -46,14 +51,17 @@ mod queries;
 mod render;
 #[cfg(feature = "cli")]
 mod report;
+mod rewinding;
 mod scene_file;
 mod seams;
 mod sleep;
 mod snapshots;
 mod steering;
+mod streaming;
 mod support;
 mod turning;
 #[cfg(all(feature = "cli", feature = "viewer", target_os = "linux"))]
 mod viewer;
+mod watching;
 mod world;
 mod zones;

@@ -187,3 +187,18 @@ fn sliders_springs_servos_cones_and_wheels_agree() {
 fn a_flat_linkage_agrees() {
     agree(&crate::joint_trees::slider_crank(0.0, DQuat::IDENTITY), 45, &["solve"]);
 }
+
+#[test]
+fn what_games_use_agrees() {
+    let belt =
+        Body::kinematic(Shape::cuboid([9.0, 1.0, 9.0])).position([0.0, -0.5, 0.0]).surface_velocity([1.0, 0.0, 0.5]);
+    let shelf = Body::fixed(Shape::cuboid([2.0, 0.1, 2.0])).position([0.0, 0.6, 0.0]).one_way(true);
+    let scene =
+        Scene::new().body(belt).body(shelf).body(cube("jumper", 0.3, [0.0, 0.15, 0.0]).velocity([0.0, 4.0, 0.0]));
+    let scene = scene.body(cube("vase", 0.4, [2.0, 0.5, 0.0]).shatter(4, 1.0).gravity_scale(2.0).can_sleep(false));
+    let scene = scene.body(cube("die", 0.4, [-2.0, 0.2, 0.0]).center_of_mass([0.1, 0.0, 0.0]).inertia([1.0, 2.0, 2.5]));
+    let scene = scene.body(ball("ghost", 0.2, [-2.1, 0.3, 0.0])).ignore("ghost", "die");
+    let grains = Particles::new(0.05).position([0.0, 0.05, 2.0]).grid(Grid::new([3, 2, 3], [0.11; 3]));
+    let blast = Action::blast(0.3, rockfall::Blast::by_area([0.0, 1.0, 1.0], 4.0, 200.0));
+    agree(&scene.particles(grains).action(blast), 30, &["forces", "solve"]);
+}

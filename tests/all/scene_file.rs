@@ -263,3 +263,42 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_keys_for_games_and_artists_say_what_the_builders_do() {
+    let text = r#"
+        world = { shatter_delay = 0.1 }
+        ignore = [{ a = "vase", b = "lift" }]
+        action = [{ time = 1, do = "explode", position = [1, 2, 3], radius = 4, impulse = 50, mask = [1] }]
+        joint = [{ type = "ball", a = "vase", b = "lift", local_anchor_a = [0, 1, 0], local_anchor_b = [1, 0, 0], local_axes = true }]
+        [[body]]
+        name = "vase"
+        shape = { type = "box", size = [1, 1, 1] }
+        material = { tag = 3 }
+        shatter = { pieces = 9, speed = 2 }
+        gravity_scale = 0.5
+        inertia = [1, 2, 2.5]
+        can_sleep = false
+        model = 4
+        user_data = 5
+        [[body]]
+        name = "lift"
+        shape = { type = "box", size = [1, 1, 1] }
+        kinematic = true
+        one_way = true
+        surface_velocity = [1, 0, 0]
+        keyframes = [{ time = 0, position = [0, 1, 0] }, { time = 2, rotation = [0, 1, 0, 0] }]"#;
+    let vase = Body::dynamic(Shape::cuboid([1.0; 3])).name("vase").material(Material::default().tag(3)).shatter(9, 2.0);
+    let vase = vase.gravity_scale(0.5).inertia([1.0, 2.0, 2.5]).can_sleep(false).model(4).user_data(5);
+    let turn = Quat::from_xyzw(0.0, 1.0, 0.0, 0.0);
+    let keys = [rockfall::Keyframe::at(0.0).position([0.0, 1.0, 0.0]), rockfall::Keyframe::at(2.0).rotation(turn)];
+    let lift = Body::kinematic(Shape::cuboid([1.0; 3])).name("lift").one_way(true).surface_velocity(Vec3::X);
+    let joint =
+        rockfall::Joint::ball("vase").to("lift").local_anchor_a(Vec3::Y).local_anchor_b(Vec3::X).local_axes(true);
+    let blast = Action::blast(1.0, rockfall::Blast::by_area([1.0, 2.0, 3.0], 4.0, 50.0).mask(2));
+    let scene = Scene::new().settings(Settings::default().shatter_delay(0.1)).body(vase).body(lift.keyframes(keys));
+    assert_same(Scene::parse(text), scene.ignore("vase", "lift").joint(joint).action(blast));
+    assert_refused(Scene::parse(&text.replace("b = \"lift\"", "b = \"loft\"")), &["loft"]);
+    assert_refused(Scene::parse(&text.replace("time = 2", "time = 0")), &["keyframes", "later"]);
+    assert_refused(Scene::parse(&text.replace("kinematic = true", "")), &["kinematic"]);
+}

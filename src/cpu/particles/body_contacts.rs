@@ -94,10 +94,15 @@ fn add_around(
 
     (tag.start, tag.clearance) = (particle.position, reach);
 
-    let mut near: Vec<_> = tree::search(moving, low, high).collect();
-    near.sort_unstable();
+    let near = tree::sorted_search(moving, low, high);
     let first = body_contacts.len();
-    for slot in tree::search(geometry.tree(params.fixed_tree), low, high).chain(near) {
+    let statics = || tree::search(geometry.tree(params.fixed_tree), low, high);
+    // Most are near one static at most, which needs no list.
+    let (lone, many) = match statics().try_fold(None, |lone: Option<u32>, slot| lone.is_none().then_some(Some(slot))) {
+        Some(lone) => (lone, Vec::new()),
+        None => (None, tree::sorted_search(geometry.tree(params.fixed_tree), low, high)),
+    };
+    for slot in lone.into_iter().chain(many).chain(near) {
         let (body, motion) = (&state.bodies[slot as usize], &state.motions[slot as usize]);
         if !own.may_collide(body) || is_out_of_reach(&own, extent, body, geometry) {
             continue;
@@ -235,6 +240,9 @@ fn plane(
     let (gap, time) =
         collide::sweep(&a, &b, first, travel, query).or((first.separation < swing).then_some((first, 0.0)))?;
     let separation = gap.separation - time * travel.dot(gap.normal);
+    if !body.bears(gap.normal, -separation / particle.radius) {
+        return None;
+    }
     let close = separation < PARTICLE_TOUCH * particle.radius + (-travel.dot(gap.normal)).max(0.0) + swing;
     let spin = if gap.on_face { motion.angular } else { motion::sweeping_spin(body, motion.angular) };
     let turns = !b.is_round() && spin.length() * params.dt > if body.is(DYNAMIC) { BODY_CONTACT_TURN } else { 0.0 };

@@ -30,8 +30,7 @@ use crate::{
 };
 
 pub fn families<'a>(geometry: &'a Geometry, params: &Params) -> &'a [Family] {
-    // The table is the last section.
-    geometry.list(params.family_table, (geometry.end() - params.family_table) / FAMILY_ROWS)
+    geometry.list(params.family_table, params.families)
 }
 
 /// The edge of a level's cells.

@@ -224,7 +224,8 @@ impl Solver<'_> {
         if !is_finite(body.linear) || !is_finite(body.angular) {
             return recoil;
         }
-        let surface = body.linear + body.angular.cross(side.arm);
+        let belt = body.surface_velocity().reject_from_normalized(normal);
+        let surface = body.linear + body.angular.cross(side.arm) + belt;
         if self.walks && normal.y > GROUND && gap < FOOTING && !std::mem::replace(&mut self.has_strode, true) {
             recoil.take(side, self.stride(side, surface), Vec3::ZERO);
         }
@@ -245,7 +246,7 @@ impl Solver<'_> {
         recoil.take(side, along * if first { push } else { push - old }, Vec3::ZERO);
         let slipped = body_contact.grip - side.moved;
         if first {
-            body_contact.grip = if self.goes_on { side.moved } else { Vec3::ZERO };
+            body_contact.grip = if self.goes_on { side.moved - belt * h } else { Vec3::ZERO };
         }
         if push == 0.0 {
             return recoil;

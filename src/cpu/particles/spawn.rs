@@ -71,7 +71,8 @@ pub fn edit_agents(state: &mut State, edits: &[AgentEdit]) {
     });
 }
 
-/// An impulse's `speed` and `radius` are the family's `mass` and `mass_per_cube`.
+/// An impulse's `speed` and `radius` are the family's `mass` and `mass_per_cube`. A blast by area has those and the
+/// family's `stretch` for its `centre`.
 pub fn edit(state: &mut State, edit: &Edit) {
     let all = state.particles.old_particles.par_iter_mut().zip(&state.particles.old_tags).with_min_len(MIN_TASK);
     all.filter(|(particle, _)| edit.slot == NONE || edit.slot == particle.family).for_each(|(particle, tag)| {
@@ -80,8 +81,10 @@ pub fn edit(state: &mut State, edit: &Edit) {
             EDIT_IMPULSE => particle.velocity += edit.value / (edit.speed + edit.radius * particle.radius.powi(3)),
             _ => {
                 let away = (tag.anchor - edit.tile).as_vec3() + (particle.offset(tag) - edit.value);
-                particle.velocity +=
-                    away.normalize_or(Vec3::Y) * edit.speed * (1.0 - away.length() / edit.radius).max(0.0);
+                let mass = edit.centre.x + edit.centre.y * particle.radius.powi(3);
+                let area = particle.radius * (std::f32::consts::PI * particle.radius + 4.0 * edit.centre.z);
+                let speed = edit.speed * if edit.kind == EDIT_BLAST_BY_AREA { area / mass } else { 1.0 };
+                particle.velocity += away.normalize_or(Vec3::Y) * speed * (1.0 - away.length() / edit.radius).max(0.0);
             }
         }
         if particle.velocity != Vec3::ZERO {

@@ -283,7 +283,7 @@ impl<'a> Constraint<'a> {
     }
 
     /// While it grips, friction is a soft spring like the normal's, back to where the grip began. So a slip that an
-    /// unconverged solve lets through is taken back, and a stack's swaying is damped.
+    /// unconverged solve lets through is taken back, and a stack's swaying is damped. A conveyor takes that place along.
     #[inline(always)]
     fn solve_friction(&mut self, pass: Pass, was_loaded: bool, params: &Params) {
         let Manifold { impulses, u, v, friction, friction_impulse: old, rolling_arm, .. } = *self.manifold;
@@ -301,6 +301,8 @@ impl<'a> Constraint<'a> {
         let (shift, delta_rotation) =
             (a.shift() - b.shift(), Vec3A::from(a.body.delta_rotation - b.body.delta_rotation));
         let moved = Vec3::new(self.first.dot(shift), self.second.dot(shift), self.normal.dot(delta_rotation));
+        let belt = (b.body.flags & CONVEYS != 0).then(|| b.body.surface_velocity().to_vec3a());
+        let belt = belt.map_or(Vec2::ZERO, |belt| Vec2::new(self.first.dot(belt), self.second.dot(belt)));
         let grip = if was_loaded { self.manifold.grip } else { moved };
         let (wanted, softness) =
             if pass == Pass::Push { ((grip - moved) * (PUSH / params.h), YIELD) } else { (Vec3::ZERO, 0.0) };
@@ -311,7 +313,7 @@ impl<'a> Constraint<'a> {
             (old.z * (1.0 - softness) + mass * (wanted.z - self.normal.dot(self.spin()))).min(limit).max(-limit);
         self.apply(Vec3A::ZERO, self.normal * (twist - old.z));
 
-        let (sliding, mobility) = self.slide(old.truncate(), wanted.truncate(), softness, friction * load);
+        let (sliding, mobility) = self.slide(old.truncate(), wanted.truncate() + belt, softness, friction * load);
         self.manifold.friction_impulse = sliding.extend(twist);
 
         // A grip is dragged along, to where its spring gives no more than friction can.
@@ -319,5 +321,8 @@ impl<'a> Constraint<'a> {
         let stretch = grip - moved;
         self.manifold.grip =
             moved + stretch.truncate().clamp_length_max(reach.x).extend(stretch.z.min(reach.y).max(-reach.y));
+        if pass == Pass::Push {
+            self.manifold.grip += (belt * params.h).extend(0.0);
+        }
     }
 }

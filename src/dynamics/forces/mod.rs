@@ -70,10 +70,21 @@ impl Pull {
         geometry: &'a Geometry,
         params: &Params,
     ) -> Self {
+        Self::with_gravity((body, params.gravity), motion, zones, geometry, params)
+    }
+
+    /// As `on`, for a body that falls at its own rate.
+    pub fn with_gravity<'a>(
+        (body, gravity): (&Body, Vec3),
+        motion: &BodyMotion,
+        zones: impl Iterator<Item = (&'a Body, bool)> + Clone,
+        geometry: &'a Geometry,
+        params: &Params,
+    ) -> Self {
         let effects = |zone: &Body| geometry.get::<Effects>(params.effects_table + zone.effects() * EFFECTS_ROWS);
         let zones =
             zones.filter(|(zone, _)| zone.effects() != NONE).map(|(zone, inside)| (zone, effects(zone), inside));
-        pull(body, motion, zones, geometry, params)
+        pull((body, gravity), motion, zones, geometry, params)
     }
 
     /// What it does in one substep.
@@ -89,14 +100,14 @@ impl Pull {
 }
 
 fn pull<'a>(
-    body: &Body,
+    (body, gravity): (&Body, Vec3),
     motion: &BodyMotion,
     zones: impl Iterator<Item = (&'a Body, &'a Effects, bool)> + Clone,
     geometry: &Geometry,
     params: &Params,
 ) -> Pull {
     let mut pull = Pull {
-        acceleration: params.gravity + body.force / body.mass,
+        acceleration: gravity + body.force / body.mass,
         drag: body.drag,
         angular_drag: body.angular_drag,
         ..Pull::default()

@@ -153,7 +153,7 @@ fn polytope(piece: &Piece, up: Vec3, level: f32) -> Submerged {
         };
         let (mut leaves, mut enters) = (None, None);
         for side in facet.sides {
-            let (tail, head) = (piece.place(side.tail), piece.place(side.head));
+            let [tail, head] = side.map(|corner| piece.place(piece.corners()[usize::from(corner)].at));
             let (at_tail, at_head) = (up.dot(tail) - level, up.dot(head) - level);
             let crossing = || tail.lerp(head, at_tail / (at_tail - at_head));
             match (at_tail < 0.0, at_head < 0.0) {

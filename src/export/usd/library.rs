@@ -25,6 +25,7 @@ pub struct Library {
     /// By value, since each body that is spawned may bring its own copy of a definition.
     numbers: HashMap<(Arc<str>, shape::Key, Option<Color>), usize>,
     palette: Palette,
+    pub with_models: bool,
 }
 
 struct Look {
@@ -62,7 +63,7 @@ impl Library {
                 format!("color3f[] primvars:displayColor = [{color}]"),
                 format!("rel material:binding = </World/Materials/{material}>"),
             ];
-            shape::write(out, &identifier, &look.shape, &paint)?;
+            shape::write(out, &identifier, &look.shape, self.with_models, &paint)?;
             writeln!(out, "    }}")?;
         }
         Ok(())

@@ -26,7 +26,8 @@ struct Usd {
 }
 
 pub fn start(file: Staged, plan: &Plan) -> io::Result<Box<dyn FrameWriter>> {
-    let (instancer, scenery) = (Instancer::new(&file)?, Scenery::default());
+    let (mut instancer, mut scenery) = (Instancer::new(&file)?, Scenery::default());
+    (instancer.library.with_models, scenery.library.with_models) = (plan.with_models, plan.with_models);
     Ok(Box::new(Usd { file, every: plan.every as f64, rate: plan.rate, span: None, instancer, scenery }))
 }
 

@@ -45,10 +45,15 @@ impl Key {
 }
 
 /// `more` are further properties for the prim. A plane is a square from -1 to 1.
-pub fn write(out: &mut impl Write, name: &str, shape: &Shape, more: &[String]) -> io::Result<()> {
+pub fn write(out: &mut impl Write, name: &str, shape: &Shape, with_model: bool, more: &[String]) -> io::Result<()> {
     let half = if matches!(shape.0, Form::Plane) { Vec3::ONE.with_y(0.0) } else { Dimensions::of(shape).size / 2.0 };
     let corner = |bits: u32| half * Vec3::from_array([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 }));
     let properties = match &shape.0 {
+        _ if let Some(model) = shape.look().filter(|_| with_model) => {
+            let (points, triangles) = welded(&model.triangles);
+            let shift = (model.centre - shape.centre()).as_vec3();
+            faceted(&points.iter().map(|point| point + shift).collect::<Vec<_>>(), &triangles, true)
+        }
         _ if let Some(own) = shape.primitive().filter(Primitive::is_round) => round(own.radius, own.half.y),
         Form::Cylinder { .. } => cylinder(half),
         Form::Plane => faceted(&[0, 4, 5, 1].map(corner), &[[0, 1, 2, 3]], false),

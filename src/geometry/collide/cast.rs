@@ -58,7 +58,7 @@ fn ray_and_triangle(b: &Piece, direction: Vec3, tolerance: f32) -> Option<Touch>
     let distance = height.max(0.0) / descent;
     let point = direction * distance;
     let within = |(tail, along): (Vec3, Vec3)| facet.normal.cross(along).normalize().dot(point - tail) >= -tolerance;
-    facet.sides.iter().map(|side| b.side(side)).all(within).then_some(Touch { distance, normal: facet.normal, point })
+    b.sides(&facet).all(within).then_some(Touch { distance, normal: facet.normal, point })
 }
 
 /// The ray is inside from the last face that it enters to the first that it leaves.

@@ -136,7 +136,7 @@ fn cut(
         let flat = (tail - up * rise(tail - onto.corner), along - up * rise(along));
         let (mut enters, mut leaves) =
             cylinder.map_or((0.0, 1.0), |own| span_on_cylinder(&own, &onto, flat, allowance));
-        for (corner, side) in onto.sides.iter().map(|side| other.side(side)) {
+        for (corner, side) in other.sides(&onto) {
             let inward = up.cross(side).normalize();
             (enters, leaves) = narrowed((enters, leaves), inward.dot(tail - corner) + allowance, inward.dot(along));
             if enters > leaves {
@@ -166,7 +166,7 @@ fn cut(
             (0..CAP_CORNERS).for_each(|index| cut_segment(own.cap_chord(&facet, index), false));
         }
         (Some(facet), Some(_)) => cut_segment((facet.corner - piece.map.y_axis, 2.0 * piece.map.y_axis), true),
-        (Some(facet), None) => facet.sides.iter().for_each(|side| cut_segment(piece.side(side), false)),
+        (Some(facet), None) => piece.sides(&facet).for_each(|side| cut_segment(side, false)),
         (None, _) => cut_segment(piece.segment(), true),
     }
 }

@@ -76,10 +76,8 @@ fn widest_curve(a: &Piece, b: &Piece, flat: Gap, favour: f32) -> Gap {
         }
         _ => {
             let best = at_nearest(&mut a.corners().iter().map(|corner| a.place(corner.at)));
-            a.edges().iter().filter(|edge| bound_across(a, edge, b) > flat.separation).fold(best, |best, edge| {
-                let is_outermost = |(normal, _): &Tangency| {
-                    normal.dot(a.map * edge.into_left) >= 0.0 && normal.dot(a.map * edge.into_right) >= 0.0
-                };
+            a.edges().filter(|edge| bound_across(a, edge, b) > flat.separation).fold(best, |best, edge| {
+                let is_outermost = |(normal, _): &Tangency| a.inward(&edge).iter().all(|&way| normal.dot(way) >= 0.0);
                 let facing = cylinder.facing_line((a.place(edge.tail), a.map * edge.along));
                 facing.into_iter().filter(is_outermost).fold(best, wider)
             })

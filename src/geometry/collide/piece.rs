@@ -24,7 +24,18 @@ pub struct Piece<'a> {
 pub struct Facet<'a> {
     pub normal: Vec3,
     pub corner: Vec3,
-    pub sides: &'a [Side],
+    /// The tail and head of each, among the piece's corners.
+    pub sides: &'a [[u8; 2]],
+}
+
+/// An edge of a polytope as it is stored, not yet in place.
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub tail: Vec3,
+    /// From tail to head.
+    pub along: Vec3,
+    /// The face that has it as a side, and the face that has it backward.
+    faces: [u8; 2],
 }
 
 impl<'a> Piece<'a> {
@@ -133,12 +144,29 @@ impl<'a> Piece<'a> {
         faces.iter().map(move |face| (cofactors * face.area, face))
     }
 
+    /// The area of its shadow along a unit direction.
+    pub fn facing_area(&self, direction: Vec3) -> f32 {
+        let disc = |radius: f32| std::f32::consts::PI * radius * radius;
+        let across = 4.0 * self.map.y_axis.cross(direction).length();
+        match self.cylinder() {
+            Some(own) => disc(own.radius) * own.axis.dot(direction).abs() + own.radius * across,
+            None if self.is_round() => disc(self.radius) + self.radius * across,
+            None => self.areas().map(|(area, _)| area.dot(direction).max(0.0)).sum(),
+        }
+    }
+
     pub fn facets(&self) -> impl Iterator<Item = Facet<'a>> {
-        self.areas().map(|(area, face)| Facet {
-            normal: area.normalize(),
-            corner: self.place(face.corner),
-            sides: self.geometry.list(face.sides, face.side_count),
-        })
+        self.areas().map(|(area, face)| self.facet(area.normalize(), face))
+    }
+
+    #[inline]
+    fn facet(&self, normal: Vec3, &Face { outline, .. }: &Face) -> Facet<'a> {
+        let corner = self.place(self.geometry.get::<Point>(self.polytope().corners + (outline >> 24)).at);
+        Facet {
+            normal,
+            corner,
+            sides: self.geometry.packed(self.polytope().sides, outline & 0xffff, outline >> 16 & 255),
+        }
     }
 
     /// The face whose normal is nearest to `direction`.
@@ -146,20 +174,38 @@ impl<'a> Piece<'a> {
         if let Some(cylinder) = self.cylinder() {
             return cylinder.facet_toward(direction);
         }
-        let better = |best: Facet<'a>, next: Facet<'a>| {
-            if next.normal.dot(direction) > best.normal.dot(direction) { next } else { best }
-        };
-        self.facets().reduce(better).expect("a polytope has faces")
+        let normals = self.areas().map(|(area, face)| (area.normalize(), face));
+        let nearest =
+            normals.reduce(|best, next| if next.0.dot(direction) > best.0.dot(direction) { next } else { best });
+        let (normal, face) = nearest.expect("a polytope has faces");
+        self.facet(normal, face)
     }
 
-    /// The tail of a side, and the way from there to its head.
-    pub fn side(&self, side: &Side) -> (Vec3, Vec3) {
-        (self.place(side.tail), self.map * (side.head - side.tail))
+    /// The tail of each side of a face, and the way from there to its head.
+    #[inline]
+    pub fn sides(&self, facet: &Facet<'a>) -> impl Iterator<Item = (Vec3, Vec3)> {
+        let corners = self.corners();
+        facet.sides.iter().map(move |side| {
+            let [tail, head] = side.map(|corner| corners[usize::from(corner)].at);
+            (self.place(tail), self.map * (head - tail))
+        })
     }
 
-    /// The stored edges, not yet in place.
-    pub fn edges(&self) -> &'a [Edge] {
-        self.geometry.list(self.polytope().edges, self.polytope().edge_count)
+    #[inline]
+    pub fn edges(&self) -> impl Iterator<Item = Edge> + use<'a> {
+        let corners = self.corners();
+        let edges: &[[u8; 4]] = self.geometry.packed(self.polytope().edges, 0, self.polytope().edge_count);
+        edges.iter().map(move |&[tail, head, left, right]| {
+            let [tail, head] = [tail, head].map(|corner| corners[usize::from(corner)].at);
+            Edge { tail, along: head - tail, faces: [left, right] }
+        })
+    }
+
+    /// In place: the ways from an edge into its two faces.
+    #[inline]
+    pub fn inward(&self, edge: &Edge) -> [Vec3; 2] {
+        let normal = |face: u8| self.geometry.get::<Face>(self.polytope().faces + u32::from(face)).area.normalize();
+        [self.map * normal(edge.faces[0]).cross(edge.along), self.map * edge.along.cross(normal(edge.faces[1]))]
     }
 
     /// Whether a face can push on something centred at `point`. A triangle pushes toward the side that it is on.
@@ -169,12 +215,12 @@ impl<'a> Piece<'a> {
     }
 
     /// Whether `other` reaches more than `depth` inside every side of a face.
-    pub fn lies_under(&self, facet: &Facet, other: &Piece, depth: f32) -> bool {
+    pub fn lies_under(&self, facet: &Facet<'a>, other: &Piece, depth: f32) -> bool {
         if let Some(cylinder) = self.cylinder() {
             let inward = cylinder.radial(self.position - other.position);
             return cylinder.is_cap(facet) && other.reach(inward) - inward.dot(self.position) + cylinder.radius > depth;
         }
-        facet.sides.iter().map(|side| self.side(side)).all(|(tail, along)| {
+        self.sides(facet).all(|(tail, along)| {
             let inward = facet.normal.cross(along).normalize();
             other.reach(inward) - inward.dot(tail) > depth
         })
@@ -184,7 +230,7 @@ impl<'a> Piece<'a> {
     pub fn normal_across(&self, edge: &Edge, other: Vec3) -> Option<Vec3> {
         let along = self.map * edge.along;
         let across = along.cross(other);
-        let (left, right) = (across.dot(self.map * edge.into_left), across.dot(self.map * edge.into_right));
+        let [left, right] = self.inward(edge).map(|inward| across.dot(inward));
         let skew = across.length_squared() > 1e-6 * along.length_squared() * other.length_squared();
         (skew && left.signum() * right >= 0.0).then(|| across.normalize() * if left + right > 0.0 { -1.0 } else { 1.0 })
     }

@@ -2,11 +2,8 @@
 
 use glam::Vec3;
 
-use super::{Gap, Piece, Query, over_face};
-use crate::{
-    geometry::math::closest_points,
-    layout::{Edge, HUGE},
-};
+use super::{Gap, Piece, Query, over_face, piece::Edge};
+use crate::{geometry::math::closest_points, layout::HUGE};
 
 pub fn two_polytopes(a: &Piece, b: &Piece, query: Query) -> Gap {
     let mut best = widest_face(a, b, -HUGE).expect("a face pushes");
@@ -37,18 +34,18 @@ pub fn widest_face(a: &Piece, b: &Piece, mut to_beat: f32) -> Option<Gap> {
 
 /// The outward normals of the faces to the left and right of an edge.
 #[inline]
-fn face_normals(piece: &Piece, edge: &Edge) -> (Vec3, Vec3) {
-    let along = piece.map * edge.along;
-    (along.cross(piece.map * edge.into_left).normalize(), (piece.map * edge.into_right).cross(along).normalize())
+fn face_normals(along: Vec3, [into_left, into_right]: [Vec3; 2]) -> (Vec3, Vec3) {
+    (along.cross(into_left).normalize(), into_right.cross(along).normalize())
 }
 
 /// The same bound as for faces, on the gaps to `b` along all the normals of an edge of `a`.
 #[inline]
 pub fn bound_across(a: &Piece, edge: &Edge, b: &Piece) -> f32 {
-    // A triangle's map is skewed, so its `into_left` and `into_right` are not at right angles to the edge.
+    // A triangle's map is skewed, so the ways into its faces are not at right angles to the edge.
     let toward = (b.position - a.place(edge.tail)).reject_from(a.map * edge.along);
-    let (left, right) = face_normals(a, edge);
-    let between_faces = toward.dot(a.map * edge.into_left) <= 0.0 && toward.dot(a.map * edge.into_right) <= 0.0;
+    let inward = a.inward(edge);
+    let (left, right) = face_normals(a.map * edge.along, inward);
+    let between_faces = inward.iter().all(|&inward| toward.dot(inward) <= 0.0);
     let to_centre = if between_faces { toward.length() } else { toward.dot(left).max(toward.dot(right)) };
     to_centre - b.inner
 }
@@ -57,16 +54,15 @@ pub fn bound_across(a: &Piece, edge: &Edge, b: &Piece) -> f32 {
 fn widest_crossing(a: &Piece, b: &Piece, mut to_beat: f32) -> Option<Gap> {
     let mut best = None;
     for edge in a.edges() {
-        if bound_across(a, edge, b) <= to_beat {
+        if bound_across(a, &edge, b) <= to_beat {
             continue;
         }
-        let (tail, along, (left, right)) = (a.place(edge.tail), a.map * edge.along, face_normals(a, edge));
+        let (tail, along) = (a.place(edge.tail), a.map * edge.along);
+        let (left, right) = face_normals(along, a.inward(&edge));
         let stored = |direction: Vec3| b.map.transpose() * direction;
         let (stored_left, stored_right) = (stored(left), stored(right));
-        for other in
-            b.edges().iter().filter(|other| other.along.dot(stored_left) * other.along.dot(stored_right) <= 0.0)
-        {
-            let Some(normal) = b.normal_across(other, along) else { continue };
+        for other in b.edges().filter(|other| other.along.dot(stored_left) * other.along.dot(stored_right) <= 0.0) {
+            let Some(normal) = b.normal_across(&other, along) else { continue };
             let separation = normal.dot(tail - b.place(other.tail));
             if separation > to_beat && normal.dot(left + right) < 0.0 {
                 let point = closest_points(tail, along, b.place(other.tail), b.map * other.along).1;

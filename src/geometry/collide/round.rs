@@ -50,7 +50,7 @@ pub fn round_and_polytope(a: &Piece, b: &Piece, query: Query) -> Gap {
         }
         // Only a core that passes through the polytope needs these.
         if face_separation < -a.radius + query.slop
-            && let Some(normal) = b.normal_across(edge, d)
+            && let Some(normal) = b.normal_across(&edge, d)
         {
             consider(normal, normal.dot(p - on_b) - a.radius, on_b);
         }

@@ -32,10 +32,11 @@ fn random_shape(kind: u32, random: &mut Random) -> (Shape, SharedShape) {
 }
 
 fn check_pair(kinds: [u32; 2], seed: u64, wanted: f32) -> Result<(), TestCaseError> {
-    let (mut random, mut baker) = (Random::new(seed, 0), Baker::new());
-    let [(body_a, theirs_a), (body_b, theirs_b)] = kinds.map(|kind| {
+    let (mut random, mut baker) = (Random::new(seed, 0), Baker::default());
+    // A shape keeps its rows only while it is held.
+    let [(body_a, theirs_a, _held_a), (body_b, theirs_b, _held_b)] = kinds.map(|kind| {
         let (ours, theirs) = random_shape(kind, &mut random);
-        (Body { rotation: random.rotation(), ..baker.shaped(&ours) }, theirs)
+        (Body { rotation: random.rotation(), ..baker.shaped(&ours) }, theirs, ours)
     });
     let part = if body_b.kind == MESH { baker.geometry.get::<Node>(body_b.row).item } else { 0 };
     let pose = |position: Vec3, rotation: Quat| Pose::from_parts(position, rotation);
@@ -103,7 +104,7 @@ fn widest_by_search(a: &Piece, b: &Piece, guess: Vec3, random: &mut Random) -> (
 
 /// A cylinder against one of `random_shape`'s kinds or, for kind 5, another cylinder. Their axes are `skew` from square.
 fn check_cylinder(kind: u32, seed: u64, skew: f32, wanted: f32) -> Result<(), TestCaseError> {
-    let (mut random, mut baker) = (Random::new(seed, 0), Baker::new());
+    let (mut random, mut baker) = (Random::new(seed, 0), Baker::default());
     let cylinder = |random: &mut Random| {
         let size = (random.in_cube() * 1.3).exp() * 0.4;
         (Shape::cylinder(size.x, 2.0 * size.y), SharedShape::cylinder(size.y, size.x))

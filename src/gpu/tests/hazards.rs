@@ -29,7 +29,12 @@ const SHARED: &[(&[Kernel], &[&str], &str)] = &[
     (&[RenewManifolds], &["manifolds"], "a tracked pair is listed once"),
     (&[ClaimTrees], &["joints", "solver_velocities"], TREE),
     (&[SolveTrees], &["joints", "solver_velocities", "solver_poses", "solver_states", "tree_work"], TREE),
-    (&[ListInstances], &["instances"], COUNTED),
+    (&[ListInstances, ListModels], &["instances"], COUNTED),
+    (&[PosePeople], &["people"], COUNTED),
+    (&[PlaceModels], &["model_starts"], "each thread has a run of models of its own"),
+    (&[GatherWatched], &["watched_joints"], OFFSET),
+    (&[RefitGrid], &["grid"], "a body has one entry, or an atomic counter gave it a new one"),
+    (&[ReportShatters], &["events"], COUNTED),
     (
         &[ReportPairs, ReportLost, ReportAgents, ReportTouches, ReportGauges, ReportZones, ReportDeadMembers],
         &["events"],

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::{
     fault::Result,
-    item::{Item, Table},
+    item::{Either, Item, Table},
+    values,
 };
-use crate::scene::{Action, ActionKind};
+use crate::scene::{Action, ActionKind, Blast};
 
 type ReadActionKind = fn(&mut Table) -> Result<ActionKind>;
 
@@ -22,14 +23,18 @@ const ACTION_KINDS: [(&str, ReadActionKind); 8] = [
         Ok(ActionKind::SetMotor(target, super::joint::motor_keys(&motor, strength)?))
     }),
     ("set_steer", |table| Ok(ActionKind::SetSteer(target(table)?, table.required("value")?.read()?))),
-    ("explode", |table| {
-        Ok(ActionKind::Explode {
-            position: table.required("position")?.read()?,
-            radius: table.required("radius")?.read()?,
-            speed: table.required("speed")?.read()?,
-        })
-    }),
+    ("explode", explode),
 ];
+
+fn explode(table: &mut Table) -> Result<ActionKind> {
+    let (position, radius) = (table.required("position")?.read()?, table.required("radius")?.read()?);
+    let mask = table.optional("mask").as_ref().map_or(Ok(u32::MAX), values::layers)?;
+    Ok(match table.either("speed", "impulse")? {
+        Either::First(speed) if mask == u32::MAX => ActionKind::Explode { position, radius, speed: speed.read()? },
+        Either::First(speed) => ActionKind::Blast(Blast::by_speed(position, radius, speed.read()?).mask(mask)),
+        Either::Second(impulse) => ActionKind::Blast(Blast::by_area(position, radius, impulse.read()?).mask(mask)),
+    })
+}
 
 pub fn action(item: &Item) -> Result<Action> {
     item.table(|table| {

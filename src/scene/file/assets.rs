@@ -13,7 +13,7 @@ use super::{built_in, particle_list, shape::Modelled, vectors};
 use crate::{
     Error, Result,
     scene::{
-        ListedParticle, Shape,
+        Keyframe, ListedParticle, Shape,
         model::{Axes, Model},
         text,
     },
@@ -94,6 +94,20 @@ impl<'a> Assets<'a> {
         made_once(&path, objects, axes, || Ok(model.objects(axes)?.into()))
     }
 
+    /// `names` are those of a node and of an animation.
+    pub fn keyframes(&self, name: &str, names: [Option<&str>; 2], axes: Axes) -> Result<Vec<Keyframe>> {
+        keyframes(&self.folder.path(name), &|path| self.folder.read(path, &self.opened), names, axes)
+    }
+
+    /// What the models hold that has not been used.
+    pub fn notes(&self) -> Vec<String> {
+        let note =
+            |(path, loaded): (&PathBuf, &Loaded)| Some(format!("{}: {}", path.display(), loaded.model.note.as_ref()?));
+        let mut notes: Vec<_> = self.models.iter().filter_map(note).collect();
+        notes.sort();
+        notes
+    }
+
     pub fn text(&self, name: &str) -> Result<String> {
         Ok(text::decode(&self.folder.read(&self.folder.path(name), &self.opened)?))
     }
@@ -134,9 +148,19 @@ fn made_once<R: PartialEq, T: Clone>(
 }
 
 #[cfg(feature = "import")]
-use crate::scene::import::parse as model;
+use crate::scene::import::{keyframes, parse as model};
 
 #[cfg(not(feature = "import"))]
 fn model(path: &Path, _: &dyn Fn(&Path) -> Result<Vec<u8>>) -> Result<Model> {
     Err(Error::File(format!("{}: loading it needs Rockfall's `import` feature", path.display())))
+}
+
+#[cfg(not(feature = "import"))]
+fn keyframes(
+    path: &Path,
+    read: &dyn Fn(&Path) -> Result<Vec<u8>>,
+    _: [Option<&str>; 2],
+    _: Axes,
+) -> Result<Vec<Keyframe>> {
+    model(path, read).map(|_| Vec::new())
 }

@@ -1,6 +1,6 @@
 //! `[[body]]`, `[[static]]` and `[material]`.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
     assets::Assets,
@@ -10,7 +10,7 @@ use super::{
     values::{self, Read},
 };
 use crate::scene::{
-    Body, Fracture, Grid, Lock, Material, Motion,
+    Body, Fracture, Grid, Keyframe, Lock, Material, Motion,
     check::{self, Check},
 };
 
@@ -27,7 +27,7 @@ pub fn body(item: &Item, motion: Motion, materials: &Materials, assets: &mut Ass
         };
         let mut body = Body { motion, ..first };
         common_keys(table, &mut body, materials)?;
-        if motion == Motion::Fixed { Ok(body) } else { moving_keys(table, body) }
+        if motion == Motion::Fixed { solid_keys(table, body) } else { moving_keys(table, body, assets) }
     })?;
     body.validate().map_err(|error| item.blame(error))?;
     Ok(body)
@@ -59,7 +59,30 @@ pub fn placing_keys(table: &mut Table, body: &mut Body) -> Result<()> {
     table.fill("velocity_jitter", &mut body.velocity_jitter)
 }
 
-pub fn moving_keys(table: &mut Table, mut body: Body) -> Result<Body> {
+/// Those that bodies and statics have, and particles do not.
+fn solid_keys(table: &mut Table, mut body: Body) -> Result<Body> {
+    table.fill("one_way", &mut body.one_way)?;
+    table.fill("surface_velocity", &mut body.surface_velocity)?;
+    table.fill("model", &mut body.model)?;
+    table.fill("user_data", &mut body.user_data).map(|()| body)
+}
+
+pub fn moving_keys(table: &mut Table, body: Body, assets: &mut Assets) -> Result<Body> {
+    let mut body = solid_keys(table, body)?;
+    table.fill("gravity_scale", &mut body.gravity_scale)?;
+    table.fill("inertia", &mut body.inertia)?;
+    table.fill("can_sleep", &mut body.can_sleep)?;
+    if let Some(item) = table.optional("center_of_mass") {
+        body = body.center_of_mass(item.read::<glam::DVec3>()?);
+    }
+    if let Some(item) = table.optional("keyframes") {
+        body = body.keyframes(keyframes(&item, assets)?);
+    }
+    if let Some(item) = table.optional("shatter") {
+        let (pieces, speed) =
+            item.table(|table| Ok((table.required("pieces")?.read()?, table.required("speed")?.read()?)))?;
+        body = body.shatter(pieces, speed);
+    }
     table.fill("angular_velocity", &mut body.angular_velocity)?;
     table.fill("angular_drag", &mut body.angular_drag)?;
     table.fill("force", &mut body.force)?;
@@ -73,7 +96,9 @@ pub fn moving_keys(table: &mut Table, mut body: Body) -> Result<Body> {
             return Err(item.fault("cannot stand beside `shards`, which are pieces already"));
         }
         let read = |table: &mut Table| {
-            Ok(Fracture::new(table.required("pieces")?.read()?, table.required("strength")?.read()?))
+            let mut fracture = Fracture::new(table.required("pieces")?.read()?, table.required("strength")?.read()?);
+            table.fill("anchored", &mut fracture.anchored)?;
+            table.fill("seed", &mut fracture.seed).map(|()| fracture)
         };
         body = body.fracture(item.table(read)?);
     }
@@ -84,6 +109,28 @@ pub fn moving_keys(table: &mut Table, mut body: Body) -> Result<Body> {
         body.motion = Motion::Kinematic;
     }
     Ok(body.lock(locks))
+}
+
+/// A list of keys, or a table that names a node of a glTF file.
+fn keyframes(item: &Item, assets: &mut Assets) -> Result<Vec<Keyframe>> {
+    let key = |item: Item| {
+        item.table(|table| {
+            let mut key = Keyframe::at(table.required("time")?.read()?);
+            table.fill("position", &mut key.position)?;
+            table.fill("rotation", &mut key.rotation).map(|()| key)
+        })
+    };
+    if let Some(keys) = item.list() {
+        return keys.map(key).collect();
+    }
+    item.table(|table| {
+        let (file, mut node, mut animation) = (table.required("file")?, None::<Arc<str>>, None::<Arc<str>>);
+        table.fill("node", &mut node)?;
+        table.fill("animation", &mut animation)?;
+        let keys =
+            assets.keyframes(&file.read::<Arc<str>>()?, [node.as_deref(), animation.as_deref()], shape::axes(table)?);
+        keys.map_err(|error| file.unusable(error))
+    })
 }
 
 impl Read for Lock {
@@ -129,6 +176,7 @@ impl Read for Material {
             table.fill("density", &mut material.density)?;
             table.fill("friction", &mut material.friction)?;
             table.fill("restitution", &mut material.restitution)?;
+            table.fill("tag", &mut material.tag)?;
             table.fill("rolling_friction", &mut material.rolling_friction)
         })?;
         Ok(material)

@@ -20,6 +20,7 @@ pub fn character(item: &Item) -> Result<Character> {
         table.fill("max_push", &mut character.max_push)?;
         table.fill("grip", &mut character.grip)?;
         table.fill("acceleration", &mut character.acceleration)?;
+        table.fill("weighs", &mut character.weighs)?;
         character.layers = table.optional("layers").as_ref().map_or(Ok(character.layers), values::layers)?;
         character.mask = table.optional("mask").as_ref().map_or(Ok(character.mask), values::layers)?;
         table.fill("lock", &mut locks)

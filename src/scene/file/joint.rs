@@ -20,6 +20,9 @@ pub fn joint(item: &Item) -> Result<Joint> {
         table.fill("name", &mut joint.name)?;
         table.fill("anchor", &mut joint.anchor)?;
         table.fill("anchor_a", &mut joint.anchor_a)?;
+        table.fill("local_anchor_a", &mut joint.local_anchor_a)?;
+        table.fill("local_anchor_b", &mut joint.local_anchor_b)?;
+        table.fill("local_axes", &mut joint.local_axes)?;
         table.fill("axis", &mut joint.axis)?;
         table.fill("limits", &mut joint.limits)?;
         table.fill("break_force", &mut joint.break_force)?;

@@ -48,7 +48,7 @@ pub fn emitter(item: &Item, materials: &Materials, assets: &mut Assets) -> Resul
             Either::Second(shape) => {
                 let mut body = Body::dynamic(shape::shape(&shape, assets)?);
                 body::common_keys(table, &mut body, materials)?;
-                Emitter::bodies(body::moving_keys(table, body)?)
+                Emitter::bodies(body::moving_keys(table, body, assets)?)
             }
         };
         if let Some(item) = table.optional("size") {

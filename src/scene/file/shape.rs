@@ -31,6 +31,7 @@ enum Type {
 pub enum Modelled {
     Hull,
     Mesh,
+    Decomposed,
 }
 
 const TYPES: [(&str, Type); 8] = [
@@ -55,6 +56,10 @@ fn shape_keys(item: &Item, table: &mut Table, assets: &mut Assets) -> Result<Sha
         Type::Capsule => Shape::capsule(table.required("radius")?.read()?, table.required("height")?.read()?),
         Type::Cylinder => Shape::cylinder(table.required("radius")?.read()?, table.required("height")?.read()?),
         Type::Plane => Shape::plane(),
+        Type::Compound if table.optional("decompose").map_or(Ok(false), |item| item.read())? => {
+            let (file, axes) = (table.required("file")?, axes(table)?);
+            assets.shape(&file.read::<Arc<str>>()?, Modelled::Decomposed, axes).map_err(|error| file.unusable(error))?
+        }
         Type::Compound => Shape::compound(parts(table, assets)?).map_err(|error| item.unusable(error))?,
         Type::Modelled(kind) => kind.read(item, table, assets)?,
     })
@@ -106,6 +111,7 @@ impl Modelled {
         match self {
             Self::Hull => model.hull(axes),
             Self::Mesh => model.mesh(axes),
+            Self::Decomposed => model.decomposed(axes),
         }
     }
 
@@ -118,7 +124,7 @@ impl Modelled {
             }
             Either::Second(points) => {
                 let triangles = if self == Self::Mesh { table.required("triangles")?.read()? } else { Vec::new() };
-                let model = Model { vertices: points.read()?, triangles, objects: Vec::new() };
+                let model = Model { vertices: points.read()?, triangles, ..Model::default() };
                 self.make(&model, axes).map_err(|error| item.blame(error))
             }
         }

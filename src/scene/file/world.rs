@@ -21,8 +21,20 @@ use crate::{
 /// The newest `version` of the format.
 const VERSION: u64 = 1;
 
-const LISTS: [&str; 11] =
-    ["joint", "body", "static", "assembly", "particles", "emitter", "character", "zone", "ray", "gauge", "action"];
+const LISTS: [&str; 12] = [
+    "joint",
+    "body",
+    "static",
+    "assembly",
+    "particles",
+    "emitter",
+    "character",
+    "zone",
+    "ray",
+    "gauge",
+    "action",
+    "ignore",
+];
 
 pub fn scene(root: &Item, assets: &mut Assets) -> Result<Scene> {
     // Unknown tables are refused before any mesh is loaded, but after the version, which may explain them.
@@ -78,7 +90,12 @@ pub fn scene(root: &Item, assets: &mut Assets) -> Result<Scene> {
         .iter()
         .zip(&lists["joint"])
         .try_for_each(|(joint, item)| census.validate(joint).map_err(|error| item.blame(error)))?;
-    scene.joints = joints;
+    let ignored = |item: &Item| {
+        let names = item.table(|table| Ok([table.required("a")?.read()?, table.required("b")?.read()?]))?;
+        census.validate_ignored(&names).map(|()| names).map_err(|error| item.blame(error))
+    };
+    (scene.ignored, scene.joints) = (lists["ignore"].iter().map(ignored).collect::<Result<_>>()?, joints);
+    scene.notes = assets.notes();
     scene.gauges = lists["gauge"].iter().map(Item::read).collect::<Result<_>>()?;
     scene
         .validate_gauges()
@@ -114,6 +131,7 @@ impl Read for Settings {
                 let corners = item.table(|table| Ok([table.required("min")?.read()?, table.required("max")?.read()?]));
                 settings.bounds = Some(corners?);
             }
+            table.fill("shatter_delay", &mut settings.shatter_delay)?;
             table.fill("substeps", &mut settings.substeps)
         })?;
         settings.validate().map_err(|error| item.blame(error))?;

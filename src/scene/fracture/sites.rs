@@ -12,9 +12,16 @@ const SAMPLES_PER_SITE: usize = 12;
 const STRAY: f64 = 0.25;
 
 /// Points inside `hull`, relative to its centre. Neighbours in the list tend to be neighbours in space.
-pub fn sites(hull: &Hull, count: usize, seed: u64) -> Vec<DVec3> {
+/// They lie closer together toward a `focus`.
+pub fn sites(hull: &Hull, count: usize, seed: u64, focus: Option<DVec3>) -> Vec<DVec3> {
     let mut random = Random::new(seed, 0);
     let mut samples = samples(hull, count * SAMPLES_PER_SITE, &mut random);
+    if let Some(focus) = focus {
+        // Each sample moves toward the focus by a random share, and stays in the hull if the focus is brought into it.
+        let beyond = hull.faces.iter().map(|face| hull.plane(face)).map(|(normal, offset)| normal.dot(focus) / offset);
+        let focus = focus / beyond.fold(1.0, f64::max);
+        samples.iter_mut().for_each(|sample| *sample = focus.lerp(*sample, 0.1 + 0.9 * share(&mut random)));
+    }
     let mut sites = vec![DVec3::ZERO; count];
     place(&mut sites, &mut samples, random);
     sites

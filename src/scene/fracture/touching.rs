@@ -1,10 +1,14 @@
-//! The faces that ready-made pieces share.
+//! The faces that ready-made pieces share, and those that a piece shares with what it lies on.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{Face, as_hull, nearby::Nearby, patch::Patch};
-use crate::scene::{Shape, hull::Hull, mesh::extent};
+use crate::{
+    geometry::collide::{Facet, Piece},
+    layout::{CAP_CORNERS, PLANE},
+    scene::{Shape, hull::Hull, mesh::extent},
+};
 
 /// Faces touch across a gap or overlap of up to this share of the smaller piece's radius.
 const GAP: f64 = 0.03;
@@ -54,6 +58,41 @@ fn shared(a: &Hull, b: &Hull) -> Patch {
         }
     }
     patch
+}
+
+/// Where a hull lies on the faces of other pieces, which are placed in its axes from its centre. The normal is out of the hull.
+pub fn resting_on<'a>(shape: &Shape, others: impl Iterator<Item = Piece<'a>>) -> Option<Face> {
+    let (hull, mut patch) = (as_hull(shape)?, Patch::default());
+    let gap = GAP * f64::from(hull.radius());
+    let corner = |index: u32| hull.corners[index as usize].as_dvec3();
+    for other in others.filter(|other| !other.is_round()) {
+        for face in &hull.faces {
+            let plane = Facet { normal: other.map.y_axis, corner: other.position, sides: &[] };
+            let facet = if other.kind == PLANE { plane } else { other.facet_toward(-face.normal) };
+            if facet.normal.dot(face.normal) > -OPPOSED || !other.may_be_flat(facet.normal) {
+                continue;
+            }
+            let (normal, base) = (facet.normal.as_dvec3(), facet.corner.as_dvec3());
+            let rim = other
+                .cylinder()
+                .into_iter()
+                .flat_map(|own| (0..CAP_CORNERS).map(move |index| own.cap_chord(&facet, index)));
+            let sides: Vec<_> =
+                other.sides(&facet).chain(rim).map(|(tail, along)| [tail, along].map(Vec3::as_dvec3)).collect();
+            let middle = sides.iter().map(|[tail, _]| tail).sum::<DVec3>() / sides.len().max(1) as f64;
+            for &[from, to] in &face.sides[1..] {
+                let mut polygon = [face.sides[0][0], from, to].map(corner).to_vec();
+                clip(&mut polygon, |point| normal.dot(point - base) - gap);
+                clip(&mut polygon, |point| -normal.dot(point - base) - gap);
+                for &[tail, along] in &sides {
+                    let outward = along.cross(normal) * along.cross(normal).dot(tail - middle).signum();
+                    clip(&mut polygon, |point| outward.dot(point - tail));
+                }
+                polygon.windows(2).skip(1).for_each(|side| patch.add([polygon[0], side[0], side[1]], -normal));
+            }
+        }
+    }
+    patch.face([0, 0], [&hull, &hull], DVec3::ZERO).filter(|face| face.normal.is_finite())
 }
 
 /// Keeps the part of a convex polygon whose `height` is not above zero (Sutherland and Hodgman 1974).

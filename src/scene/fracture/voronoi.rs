@@ -22,13 +22,18 @@ const ROUNDING: f64 = 4e-7;
 
 /// Cuts a box or hull into exactly `pieces` hulls that fill it. The result depends only on the arguments.
 pub fn cut(shape: &Shape, pieces: u32, seed: u64) -> Result<Cut> {
+    cut_around(shape, pieces, seed, None)
+}
+
+/// As `cut`. The pieces are smaller toward a `focus`, which is in the shape's axes.
+pub fn cut_around(shape: &Shape, pieces: u32, seed: u64, focus: Option<DVec3>) -> Result<Cut> {
     let check = Check::new("body", "");
     shape.validate(check)?;
     Fracture::new(pieces, 0.0).validate(check, shape)?;
     let too_fine = || check.fault("fracture", "makes pieces that are under 0.1 mm wide, or too thin to have a volume");
     let whole = as_hull(shape).ok_or_else(too_fine)?;
 
-    let sites = sites(&whole, pieces as usize, seed);
+    let sites = sites(&whole, pieces as usize, seed, focus.map(|focus| focus - whole.centre));
     let nearby = Nearby::new((0..).zip(sites.iter().map(|&site| (site, site))));
     let solid = solid(&whole);
     let piece = |index| Piece::new(index, &cell(index, &sites, &nearby, solid.clone()), &sites, whole.centre);

@@ -12,7 +12,7 @@ use std::{
 
 use glam::DVec3;
 
-use super::{Shape, model::Axes, model::Model, text};
+use super::{Keyframe, Shape, model::Axes, model::Model, text};
 use crate::{Error, Result, memory};
 
 /// Memory that reading takes for each line of an OBJ file, and each triangle of another, in lists that grow by doubling.
@@ -71,6 +71,20 @@ impl MeshFile {
         self.load(Model::objects)
     }
 
+    /// The keys of a node of a glTF file, from one of its animations, for [`Body::keyframes`](crate::Body::keyframes). Either
+    /// name may be left out if there is only one to choose.
+    ///
+    /// They take the node's mesh as the file places it, and so as the file loads, along the node's path. Curves and steps are
+    /// sampled 60 times a second. Changes of scale are left out.
+    pub fn keyframes(&self, node: Option<&str>, animation: Option<&str>) -> Result<Vec<Keyframe>> {
+        keyframes(&self.path, &text::bytes, [node, animation], Axes { scale: self.scale, z_up: self.z_up })
+    }
+
+    /// What the file holds that Rockfall does not use, although a user might expect it to: glTF's physics extensions.
+    pub fn warnings(&self) -> Result<Vec<String>> {
+        self.load(|model, _| Ok(model.note.iter().cloned().collect()))
+    }
+
     fn load<T>(&self, make: fn(&Model, Axes) -> Result<T>) -> Result<T> {
         let model = parse(&self.path, &text::bytes)?;
         make(&model, Axes { scale: self.scale, z_up: self.z_up }).map_err(|error| error.in_file(&self.path))
@@ -92,6 +106,12 @@ impl Shape {
     /// The convex hull of a file's vertices, as a [`Shape::hull`].
     pub fn hull_file(file: impl Into<MeshFile>) -> Result<Self> {
         file.into().load(Model::hull)
+    }
+
+    /// The faces of a file, cut into hulls as by [`Shape::decompose`].
+    #[cfg(feature = "decompose")]
+    pub fn decompose_file(file: impl Into<MeshFile>) -> Result<Self> {
+        file.into().load(Model::decomposed)
     }
 }
 
@@ -129,6 +149,17 @@ pub(super) fn parse(path: &Path, read: Read) -> Result<Model> {
     model
         .and_then(|model| if model.vertices.is_empty() { Err("it holds no vertices".into()) } else { Ok(model) })
         .map_err(|problem| Error::File(format!("{}: {problem}", path.display())))
+}
+
+/// `names` are those of the node and of the animation.
+pub(super) fn keyframes(path: &Path, read: Read, names: [Option<&str>; 2], axes: Axes) -> Result<Vec<Keyframe>> {
+    let read_beside = |name: &Path| read_buffer(&path.with_file_name("").join(name), read);
+    let poses = gltf::poses(&read(path)?, &read_beside, names);
+    let key = |(time, position, rotation)| {
+        axes.pose(position, rotation)
+            .map(|(position, rotation)| Keyframe::at(time).position(position).rotation(rotation))
+    };
+    poses.map_err(|problem| Error::File(format!("{}: {problem}", path.display())))?.into_iter().map(key).collect()
 }
 
 /// Checks that `bytes` of copies of a file will fit, and what is made of its `elements`.

@@ -31,6 +31,8 @@ mirror! {
         step_height: f32, max_slope: f32, align: bool, mass: f32, max_push: f32, grip: f32, acceleration: f32,
         locks: u32, drive: Vec3, carried: Vec3, velocity: Vec3, footing: Option<Footing>, lift: f32, placed: bool,
         drift: f32,
+        #[serde(default)]
+        weighs: bool,
     };
     Footing as FootingForm { body: BodyId, point: DVec3, normal: Vec3, touch: Vec3, };
     Lookout as LookoutForm { step: u64, watchers: Vec<(BodyId, DVec3)>, asked: Asked, void: BTreeSet<u32>, };
@@ -57,7 +59,7 @@ saved! {
 
 impl Cast {
     pub fn new(characters: &Characters, registry: &Registry) -> Self {
-        let Characters { states, sightings: Sightings { coming, views } } = characters;
+        let Characters { states, sightings: Sightings { coming, views }, weights: _ } = characters;
         let lookout = |Lookout { step, watchers, asked, void }: &Lookout| Lookout {
             step: *step,
             watchers: watchers.clone(),
@@ -99,7 +101,7 @@ impl Cast {
             views
                 .insert(slot, View { step, from, bodies: seen.iter().zip(&states).map(solid).collect::<Result<_>>()? });
         }
-        Ok(Characters { states, sightings: Sightings { coming, views } })
+        Ok(Characters { states, sightings: Sightings { coming, views }, weights: Vec::new() })
     }
 }
 

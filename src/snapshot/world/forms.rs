@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use glam::{DVec3, Quat, Vec3};
+use glam::{DVec2, DVec3, Quat, Vec3};
 
 use crate::{
     Body, BodyId, Emitter, Gauge, Particles, Result, Zone, ZoneId,
@@ -47,13 +47,15 @@ mirror! {
         #[serde(default)]
         people: BTreeMap<ZoneId, u64>,
     };
-    // The two that are left out here are fields of the saved world itself.
+    // Of those that are left out, two are fields of the saved world itself, and the last follows from `deaths`.
     Timeline as TimelineForm {
         #[serde(rename = "deeds")]
         actions: BTreeMap<u64, Vec<ActionKind>>,
         deaths: BTreeMap<u64, Vec<BodyId>>,
-    } without { prepared = None, owed = 0.0, };
-    Source as SourceForm { definition: Emitter, position: DVec3, added_at: u64, family: u32, };
+        #[serde(default)]
+        shatters: BTreeMap<(u64, BodyId), f32>,
+    } without { prepared = None, owed = 0.0, ends = BTreeMap::new(), };
+    Source as SourceForm { definition: Emitter, position: DVec3, added_at: u64, family: u32, #[serde(default)] retimed: Option<DVec2>, };
     Lineage as LineageForm {
         number: u64, definition: Arc<Particles>, body: Arc<Body>, seed: u32, born: u64, first_alive: u64,
         deaths: VecDeque<(u64, u64)>, ids: BTreeMap<u64, u64>, open: bool, field: u32,

@@ -9,7 +9,7 @@ use super::{saved, slots::free_indices};
 use crate::{
     JointId, Result,
     backend::State,
-    layout::{DYNAMIC, FIXED, JOINT_ALIVE, JOINT_BROKEN, Joint, MOVING},
+    layout::{FIXED, JOINT_ALIVE, JOINT_BROKEN, Joint, MOVING},
     scene::limits,
     snapshot::{
         freedoms::{self, FreedomRow, RailRow},
@@ -47,6 +47,7 @@ impl Joints {
         let JointTable {
             all, vacated, added,
             alive: _, by_name: _, attached: _, free: _, new: _, edits: _, breakable: _, trees: _, trees_are_stale: _,
+            to_anchor: _,
         } = joint_table;
         let breaks = (0..).zip(all).filter_map(|(index, joint_info)| Some((index, joint_info.broke_in?))).collect();
         let row =
@@ -74,7 +75,7 @@ impl Joints {
             let joint_info = JointInfo { slots, broke_in, ..JointInfo::new(JointId(id), name, &record, reversed != 0) };
             if record.flags & JOINT_ALIVE != 0 {
                 let is = |slot: u32, flags| state.bodies.get(slot as usize).is_some_and(|body| body.is(flags));
-                ensure(is(record.a, DYNAMIC) && is(record.b, MOVING | FIXED), "a joint holds no body")?;
+                ensure(is(record.a, MOVING | FIXED) && is(record.b, MOVING | FIXED), "a joint holds no body")?;
                 ensure(id < added && !joint_table.alive.contains_key(&JointId(id)), "a joint's id is not its own")?;
                 joint_table.enter(index, &joint_info);
             }

@@ -2,6 +2,7 @@
 
 mod characters;
 mod crowd;
+mod directions;
 mod forms;
 mod joints;
 mod log;
@@ -13,6 +14,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use characters::Cast;
 use crowd::People;
+use directions::Directions;
 use glam::DVec3;
 use joints::Joints;
 use log::Log;
@@ -89,6 +91,8 @@ saved! {
         load: Option<LoadWatch>,
         #[serde(default)]
         gauges: Vec<GaugeState>,
+        #[serde(default)]
+        directions: Option<Directions>,
     }
 }
 
@@ -97,6 +101,7 @@ pub struct Extras {
     pub groups: Groups,
     pub needs_freedoms: bool,
     pub has_measures: bool,
+    pub has_game_features: bool,
     pub warm: Warm,
 }
 
@@ -107,11 +112,25 @@ impl Saved {
         #[rustfmt::skip]
         let World {
             engine, baker, context, bodies, joints, particles, emitters, crowd, characters, queries, events, timeline,
-            load, gauges,
+            load, gauges, watch,
+            // Neither outlasts the process.
+            own_force: _, history: _,
         } = &*world;
         let Context { settings, origin, steps, scale, next_id, definitions, last_group, sections: _ } = context;
         // Waiting has sent the spawns and edits.
-        let Bodies { registry, kinematics, guides, edited, out_of_bounds, spawns: _, edits: _ } = bodies;
+        let Bodies {
+            registry,
+            kinematics,
+            guides,
+            edited,
+            out_of_bounds,
+            spawns: _,
+            edits: _,
+            templates: _,
+            keyed: _,
+            arriving: _,
+            ignored: _,
+        } = bodies;
         let Emitters { sources, added } = emitters;
         let state = engine.state(&step_params, &baker.geometry)?;
         let (shapes, rows) = baker.baked().into_iter().unzip();
@@ -123,7 +142,7 @@ impl Saved {
             owed: timeline.owed,
             prepared: timeline.prepared,
             definitions: *definitions,
-            scale: Scale { ..*scale },
+            scale: Scale { least_inner: registry.least_inner(), ..*scale },
             shapes,
             slots: Slots::new(registry, kinematics, guides, *next_id, &state),
             joints: Joints::new(joints, &state.joints, library),
@@ -135,18 +154,26 @@ impl Saved {
             crowd: crowd.as_ref().map(|crowd| People::new(crowd, &state.particles.old_agents, registry.static_changes)),
             out_of_bounds: Asked(out_of_bounds.0.clone()),
             sensors: queries.sensors.clone(),
-            timeline: Timeline { actions: timeline.actions.clone(), deaths: timeline.deaths.clone(), ..*timeline },
+            timeline: Timeline { deaths: timeline.living_deaths(), ..timeline.clone() },
             filter: events.filter,
             log: Log::new(events),
             edited: *edited,
             refiltered: events.refiltered,
             load: Some(LoadWatch { asked: Asked(load.asked.0.clone()), ..*load }),
             gauges: gauges.all.clone(),
+            directions: Directions::new(bodies, watch),
         };
         let (groups, needs_freedoms) =
             (Groups::new(*last_group, &state.bodies), state.joints.iter().any(freedoms::is_needed));
         let has_measures = !gauges.all.is_empty() || events.members.in_use;
-        Ok((saved, Extras { groups, needs_freedoms, has_measures, warm: Warm::new(&state, rows) }))
+        let definitions = (0..registry.slot_count()).filter_map(|slot| registry.definition(slot));
+        let has_game_features = saved.directions.is_some()
+            || definitions
+                .chain(sources.values().map(|source| source.definition.body()))
+                .any(crate::Body::has_game_features)
+            || sources.values().any(|source| source.retimed.is_some())
+            || state.joints.iter().any(|joint| joint.flags & JOINT_SEVERED != 0);
+        Ok((saved, Extras { groups, needs_freedoms, has_measures, has_game_features, warm: Warm::new(&state, rows) }))
     }
 
     pub fn slot_count(&self) -> usize {
@@ -160,9 +187,9 @@ impl Saved {
         let Self {
             settings, origin, steps, owed, prepared, definitions, scale, shapes, slots, joints, families, particles,
             emitters, emitters_added, characters, crowd, out_of_bounds, sensors, timeline, filter, log, edited,
-            refiltered, load, gauges,
+            refiltered, load, gauges, directions,
         } = self;
-        let (mut baker, mut state) = (Baker::new(), State::default());
+        let (mut baker, mut state) = (Baker::default(), State::default());
         baker.check_room(shapes.iter())?;
         state.reserve(slots.count(), particles.len())?;
         let starts =
@@ -180,6 +207,8 @@ impl Saved {
             sections: Params::default(),
         };
         let mut bodies = Bodies { edited, out_of_bounds, ..slots.restore(groups, &mut baker, &context, &mut state)? };
+        let watch = directions.map(|own| own.restore(&mut bodies, steps)).transpose()?.unwrap_or_default();
+        let ends = timeline.deaths.iter().flat_map(|(&step, ids)| ids.iter().map(move |&id| (id, step))).collect();
         let joints = joints.restore(shelves, &mut state)?;
         (state.particles.old_particles, state.particles.old_tags) = sources::particles(&particles, &families)?;
         let crowd = crowd.map(|people| people.restore(&mut bodies.registry, &families, &context, &mut state.particles));
@@ -205,8 +234,10 @@ impl Saved {
             load: load.unwrap_or_default(),
             gauges: Gauges::new(gauges),
             queries: Queries::new(sensors),
-            timeline: Timeline { prepared, owed, ..timeline },
-            baker, context, bodies, joints, crowd, characters, events,
+            timeline: Timeline { prepared, owed, ends, ..timeline },
+            own_force: None,
+            history: Default::default(),
+            baker, context, bodies, joints, crowd, characters, events, watch,
         };
         if world.crowd.as_ref().is_some_and(|crowd| crowd.routes.floors.is_empty()) {
             world.send_all()?;
@@ -232,6 +263,7 @@ impl Saved {
         self.sensors.iter().try_for_each(|(name, query)| query.validate(Check::new("ray", name)))?;
         let mut actions = self.timeline.actions.values().flatten();
         actions.try_for_each(|action_kind| Action { time: 0.0, kind: action_kind.clone() }.validate())?;
+        ensure(self.timeline.shatters.values().all(|&change| change >= 0.0), "a body was hit by less than nothing")?;
         sources::validate_families(&self.families)?;
         self.emitters.values().try_for_each(|source| sources::validate_emitter(source, &self.families, self.steps))
     }

@@ -1,5 +1,7 @@
 //! A crowd's saved floors and flow fields. The floors are kept, since they may be of statics that have since moved.
 
+use std::sync::Arc;
+
 use std::collections::VecDeque;
 
 use glam::{DVec3, Vec2, Vec3};
@@ -97,7 +99,7 @@ impl SavedRoutes {
     ) -> Self {
         let Rerouting { sightings, blended, march, next_field, scratch: _ } = rerouting;
         Self {
-            floors: floors.iter().zip(traffic).map(SavedFloor::new).collect(),
+            floors: floors.iter().map(Arc::as_ref).zip(traffic).map(SavedFloor::new).collect(),
             outdated: *statics != static_changes,
             fields: fields.clone(),
             targets: targets.clone(),
@@ -132,6 +134,7 @@ impl SavedRoutes {
         let rerouting = Rerouting { march: march.and_then(resumed), sightings, blended, next_field, scratch };
         let statics = registry.static_changes;
         registry.static_changes += u64::from(outdated);
+        let floors = floors.into_iter().map(Arc::new).collect();
         Ok(Routes { floors, traffic, statics, fields, goals: Vec::new(), targets, rerouting })
     }
 }

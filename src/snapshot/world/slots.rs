@@ -63,6 +63,7 @@ impl Slots {
         let Registry {
             slots, vacated, scenery, effects,
             static_changes: _, runs: _, by_name: _, free: _, moving: _, seam_makers: _, revision: _, features: _,
+            sizes: _, shattering: _,
         } = registry;
         let Guides { entries, followed, unused: _, table: _, made_at: _, stages: _ } = guides;
         let Kinematics { tracks, tree: _, planted: _, fastest: _ } = kinematics;
@@ -77,7 +78,7 @@ impl Slots {
             next_id,
         };
         let mut indices = HashMap::new();
-        for (slot, Slot { id, alive, occupant }) in (0..).zip(slots) {
+        for (slot, Slot { id, alive, occupant, inner: _ }) in (0..).zip(slots) {
             let address = match occupant {
                 Occupant::Body(body) => Arc::as_ptr(body).addr(),
                 Occupant::Zone(zone) => Arc::as_ptr(zone).addr(),
@@ -133,7 +134,7 @@ impl Slots {
         for (slot, (row, saved)) in (0..).zip(slots.iter().zip(&states)) {
             let occupant = occupants.get(row.occupant as usize).ok_or_else(|| damaged("a body has no definition"))?;
             let (mut template, alive) = (templates[row.occupant as usize], row.alive != 0);
-            registry.slots.push(Slot { id: row.id, alive, occupant: occupant.clone() });
+            registry.slots.push(Slot { id: row.id, alive, inner: 0.0, occupant: occupant.clone() });
             match occupant {
                 _ if !alive => template.flags = 0,
                 Occupant::Zone(zone) if !zone.is_trigger() => {
@@ -148,6 +149,7 @@ impl Slots {
                 template.effects_or_group = groups.of(slot);
             }
             let (body, motion) = saved.records(&template)?;
+            registry.set_size(slot, &body);
             state.bodies.push(body);
             state.motions.push(motion);
             if body.is(KINEMATIC | FIXED | ZONE) {
@@ -155,7 +157,7 @@ impl Slots {
                 ensure(row.edited_at <= context.steps, "a body was edited in the future")?;
                 match body.is(KINEMATIC) {
                     true => kinematics.insert(slot, placed, row.edited_at),
-                    false => registry.set_record(slot, placed.0, &baker.geometry),
+                    false => _ = registry.set_record(slot, placed.0, &baker.geometry),
                 }
             }
         }

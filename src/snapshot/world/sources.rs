@@ -30,6 +30,7 @@ pub fn validate_families(families: &Families) -> Result<()> {
 pub fn validate_emitter(source: &Source, families: &Families, steps: u64) -> Result<()> {
     source.definition.validate()?;
     Check::new("emitter", &source.definition.body().name).vector("position", source.position, limits::COORDINATE)?;
+    Check::new("emitter", "").within("per_second", source.retimed.unwrap_or_default().x, limits::EMISSION)?;
     let in_family = match &source.definition.emits {
         Emitted::Bodies(_) => source.family == NONE,
         Emitted::Particles(own) => families

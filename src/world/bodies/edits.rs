@@ -1,5 +1,7 @@
 //! Changes to bodies. They are gathered, and sent with the next step or before the next read.
 
+use std::sync::Arc;
+
 use glam::{DVec3, Quat, Vec3};
 
 use super::{Bodies, registry::Occupant};
@@ -8,7 +10,7 @@ use crate::{
     bake::{self, Baker, Section},
     dynamics,
     layout::*,
-    scene::{Motion, check::Check, limits},
+    scene::{self, Motion, check::Check, limits},
     world::context::Context,
 };
 
@@ -76,7 +78,7 @@ impl Bodies {
 impl Bodies {
     /// Queues an edit of one slot, or with `NONE` of every dynamic body.
     pub fn queue(&mut self, edit: Edit, context: &Context) {
-        self.kinematics.edit(&edit, context.steps, &context.settings);
+        self.kinematics.edit(&edit, &self.templates, context.steps, &context.settings);
         self.edits.push(edit);
     }
 
@@ -88,23 +90,55 @@ impl Bodies {
     pub fn displace(&mut self, edit: Edit, context: &Context, baker: &mut Baker) {
         if self.registry.occupant(edit.slot).motion() == Motion::Fixed {
             let mut record = *self.registry.record(edit.slot);
-            dynamics::edits::apply(&edit, &mut record, &mut BodyMotion::default(), &mut RenderPose::default());
-            self.registry.set_record(edit.slot, record, &baker.geometry);
-            baker.invalidate(if record.is(ZONE) { Section::ZoneTree } else { Section::FixedTree });
+            dynamics::edits::apply(
+                &edit,
+                &self.templates,
+                &mut record,
+                &mut BodyMotion::default(),
+                &mut RenderPose::default(),
+            );
+            let leaf = self.registry.set_record(edit.slot, record, &baker.geometry);
+            if record.is(ZONE) { baker.invalidate(Section::ZoneTree) } else { baker.move_static(edit.slot, Some(leaf)) }
         }
         self.edited = true;
         self.queue(edit, context);
+    }
+
+    /// Gives the body in a slot a valid definition, and moves its centre by `shift` in its own axes. If it becomes kinematic,
+    /// it must have been given a track.
+    pub fn redefine(&mut self, slot: u32, body: Arc<scene::Body>, shift: Vec3, context: &Context, baker: &mut Baker) {
+        let template = baker.template(&body);
+        self.registry.replace(slot, Occupant::Body(body));
+        self.registry.set_size(slot, &template);
+        baker.note_slot(slot);
+        self.templates.push(template);
+        let steering = self.templates.len() as u32 - 1;
+        self.displace(Edit { kind: EDIT_REDEFINE, slot, steering, centre: shift, ..Edit::default() }, context, baker);
+    }
+
+    /// Returns whether that is a change.
+    pub fn set_ignored(&mut self, [a, b]: [u32; 2], is_ignored: bool, baker: &mut Baker) -> bool {
+        let set = |pair| if is_ignored { self.ignored.insert(pair) } else { self.ignored.remove(&pair) };
+        let has_changed = [[a, b], [b, a]].map(set)[0];
+        if has_changed {
+            baker.invalidate(Section::IgnoredPairs);
+        }
+        has_changed
     }
 
     /// Removes the body or zone in a slot, and returns the edit that was queued for it.
     pub fn remove(&mut self, slot: u32, context: &Context, baker: &mut Baker) -> Edit {
         match self.registry.occupant(slot) {
             Occupant::Zone(_) => baker.invalidate(Section::ZoneTree),
-            Occupant::Body(body) if body.motion == Motion::Fixed => baker.invalidate(Section::FixedTree),
+            Occupant::Body(body) if body.motion == Motion::Fixed => baker.move_static(slot, None),
             Occupant::Body(_) => {}
         }
         self.registry.remove(slot, context.steps);
         self.guides.release(slot);
+        self.forget_path(slot);
+        for [_, other] in self.ignored.range([slot, 0]..=[slot, NONE]).copied().collect::<Vec<_>>() {
+            self.set_ignored([slot, other], false, baker);
+        }
         self.edited = true;
         let edit = Edit { kind: EDIT_REMOVE, slot, ..Edit::default() };
         self.queue(edit, context);

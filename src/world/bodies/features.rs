@@ -4,28 +4,23 @@ use super::registry::Occupant;
 use crate::{Shape, layout::*, scene::Form};
 
 /// How many living things use each of `FEATURES`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct FeatureCounts([usize; FEATURES.len()]);
 
 impl FeatureCounts {
-    pub fn add(&mut self, occupant: &Occupant, copies: usize) {
-        self.counts_of(occupant).for_each(|count| *count += copies);
-    }
-
-    pub fn remove(&mut self, occupant: &Occupant) {
-        self.counts_of(occupant).for_each(|count| *count -= 1);
-    }
-
     pub fn in_use(&self) -> u32 {
         FEATURES.iter().zip(self.0).filter(|&(_, count)| count > 0).map(|((_, bit), _)| bit).sum()
     }
 
-    fn counts_of(&mut self, occupant: &Occupant) -> impl Iterator<Item = &mut usize> {
+    /// The counts of those that an occupant uses.
+    pub fn of(&mut self, occupant: &Occupant) -> impl Iterator<Item = &mut usize> {
         let used = match occupant {
             Occupant::Body(body) => {
                 let restitution = if body.material.restitution > 0.0 { HAS_RESTITUTION } else { 0 };
                 let rolling = if body.material.rolling_friction > 0.0 { HAS_ROLLING_FRICTION } else { 0 };
-                of_shape(&body.shape) | restitution | rolling
+                let extras = if body.extras() == Extras::PLAIN { 0 } else { HAS_EXTRAS };
+                let conveys = if body.surface_velocity == glam::Vec3::ZERO { 0 } else { HAS_CONVEYORS };
+                of_shape(&body.shape) | restitution | rolling | extras | conveys
             }
             Occupant::Zone(zone) => {
                 let unsteady = if zone.is_unsteady() { HAS_UNSTEADY_ZONES } else { 0 };

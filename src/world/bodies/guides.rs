@@ -15,7 +15,7 @@ use crate::{
     world::context::Context,
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Guides {
     /// By index in the table, each with how many bodies follow it.
     pub entries: Vec<(Guidance, usize)>,

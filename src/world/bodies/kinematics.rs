@@ -12,7 +12,7 @@ use crate::{
     world::scenery::solid::Solid,
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Kinematics {
     pub tracks: BTreeMap<u32, Track>,
     /// Of all the tracks, with the step count that it holds for.
@@ -23,6 +23,7 @@ pub struct Kinematics {
 }
 
 /// Each pose is found from the last edit in one go, so that it does not depend on how often it is asked for.
+#[derive(Clone)]
 pub struct Track {
     pub edited: (Body, BodyMotion),
     pub edited_at: u64,
@@ -59,12 +60,12 @@ impl Kinematics {
     }
 
     /// Follows an edit of any slot.
-    pub fn edit(&mut self, edit: &Edit, steps: u64, settings: &Settings) {
+    pub fn edit(&mut self, edit: &Edit, templates: &[Body], steps: u64, settings: &Settings) {
         let Some(track) = self.tracks.get_mut(&edit.slot) else { return };
         let (mut body, mut motion) = track.at(steps, settings);
-        edits::apply(edit, &mut body, &mut motion, &mut RenderPose::default());
+        edits::apply(edit, templates, &mut body, &mut motion, &mut RenderPose::default());
         self.insert(edit.slot, (body, motion), steps);
-        if edit.kind == EDIT_REMOVE {
+        if !body.is(KINEMATIC) {
             self.tracks.remove(&edit.slot);
         }
     }

@@ -3,12 +3,17 @@
 mod edits;
 mod features;
 pub mod guides;
+mod info;
 pub mod kinematics;
 mod out_of_bounds;
+mod paths;
 mod reading;
 pub mod registry;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use guides::Guides;
+pub use info::BodyInfo;
 use kinematics::Kinematics;
 pub use reading::BodyState;
 use registry::Registry;
@@ -17,10 +22,10 @@ use super::queries::Asked;
 use crate::{
     Result,
     backend::Engine,
-    layout::{BodySpawns, Command, Edit},
+    layout::{Body, BodySpawns, Command, Edit},
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Bodies {
     pub registry: Registry,
     pub kinematics: Kinematics,
@@ -28,6 +33,14 @@ pub struct Bodies {
     /// New bodies and edits that have not yet been sent to the backend.
     pub spawns: BodySpawns,
     pub edits: Vec<Edit>,
+    /// The new definitions that those edits name.
+    pub templates: Vec<Body>,
+    /// By slot: the step count at which a body with keyframes was added, until it has passed the last.
+    pub keyed: BTreeMap<u32, u64>,
+    /// By slot: the step count at which a kinematic body set off for a pose, where it is to stop.
+    pub arriving: BTreeMap<u32, u64>,
+    /// The slots that pass through each other, in both orders.
+    pub ignored: BTreeSet<[u32; 2]>,
     /// Something has been added, removed or moved since the last step.
     pub edited: bool,
     /// The last search for bodies that are out of bounds or not finite.
@@ -41,7 +54,7 @@ impl Bodies {
             engine.run_command(Command::BodySpawns(std::mem::take(&mut self.spawns)))?;
         }
         if !self.edits.is_empty() {
-            engine.run_command(Command::Edits(std::mem::take(&mut self.edits)))?;
+            engine.run_command(Command::Edits(std::mem::take(&mut self.edits), std::mem::take(&mut self.templates)))?;
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Ids, and what the host remembers of each slot.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, VecDeque},
+    collections::{BTreeMap, BTreeSet, VecDeque, btree_map::Entry},
     sync::Arc,
 };
 
@@ -46,14 +46,18 @@ impl Occupant {
     }
 }
 
+#[derive(Clone)]
 pub struct Slot {
     pub id: u64,
     pub alive: bool,
+    /// Of a dynamic body, its inner radius; else zero.
+    pub inner: f32,
     /// Kept after removal, for the events that end with it.
     pub occupant: Occupant,
 }
 
 /// Things that were added together, with ids that follow on from each other.
+#[derive(Clone)]
 pub struct Run {
     pub name: Arc<str>,
     /// The name of the body that they are shards of, or of their assembly.
@@ -69,7 +73,7 @@ impl Run {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Registry {
     pub slots: Vec<Slot>,
     /// By first id. A run goes with the last of its things.
@@ -90,6 +94,10 @@ pub struct Registry {
     /// How many bodies can have inner edges where they meet others.
     pub seam_makers: usize,
     pub features: FeatureCounts,
+    /// How many dynamic bodies have each inner radius, by its bits, which sort as it does.
+    pub sizes: BTreeMap<u32, usize>,
+    /// How many bodies will shatter if they are hit hard.
+    pub shattering: usize,
     /// Goes up whenever the occupants change.
     pub revision: u64,
 }
@@ -118,6 +126,11 @@ impl Registry {
 
     pub fn occupant(&self, slot: u32) -> &Occupant {
         &self.slots[slot as usize].occupant
+    }
+
+    /// Of the body that is in a slot, or last was.
+    pub fn definition(&self, slot: u32) -> Option<&Body> {
+        if let Occupant::Body(body) = &self.slots.get(slot as usize)?.occupant { Some(body) } else { None }
     }
 
     pub fn occupants(&self) -> impl Iterator<Item = (u32, &Occupant)> {
@@ -173,7 +186,8 @@ impl Registry {
         *next_id += copies;
         self.revision += 1;
         let place = |id: u64| {
-            let (index, slot) = (self.free.pop_first(), Slot { id, alive: true, occupant: occupant.clone() });
+            let (index, slot) =
+                (self.free.pop_first(), Slot { id, alive: true, inner: 0.0, occupant: occupant.clone() });
             match index {
                 Some(index) => self.slots[index as usize] = slot,
                 None => self.slots.push(slot),
@@ -190,22 +204,61 @@ impl Registry {
     /// Counts slots that have just been given one occupant, with ids from `first`, and lets them be found.
     pub fn add_run(&mut self, first: u64, occupant: &Occupant, slots: Vec<u32>) {
         let alive = slots.len();
-        self.moving += alive * usize::from(occupant.motion() != Motion::Fixed);
-        self.seam_makers += alive * usize::from(occupant.makes_seams());
-        self.features.add(occupant, alive);
+        self.count(occupant, alive as isize);
         let whole = if let Occupant::Body(body) = occupant { body.whole.clone() } else { None };
         let run = Run { name: occupant.name().clone(), whole, slots, alive };
         run.names().for_each(|name| self.by_name.insert(name, first));
         self.runs.insert(first, run);
     }
 
+    /// Counts copies of an occupant in, or with a negative number, out.
+    fn count(&mut self, occupant: &Occupant, copies: isize) {
+        let shatters = matches!(occupant, Occupant::Body(body) if body.extras().shatter_speed < layout::HUGE);
+        let counts = [
+            (&mut self.moving, occupant.motion() != Motion::Fixed),
+            (&mut self.seam_makers, occupant.makes_seams()),
+            (&mut self.shattering, shatters),
+        ];
+        for count in counts.into_iter().filter_map(|(count, is)| is.then_some(count)).chain(self.features.of(occupant))
+        {
+            *count = count.saturating_add_signed(copies);
+        }
+    }
+
+    /// Notes the size of a slot's body from its record.
+    pub fn set_size(&mut self, slot: u32, record: &layout::Body) {
+        let inner = if record.is(layout::DYNAMIC) { record.inner } else { 0.0 };
+        let old = std::mem::replace(&mut self.slots[slot as usize].inner, inner);
+        if let Entry::Occupied(mut count) = self.sizes.entry(old.to_bits()) {
+            *count.get_mut() -= 1;
+            if *count.get() == 0 {
+                count.remove();
+            }
+        }
+        if inner > 0.0 {
+            *self.sizes.entry(inner.to_bits()).or_default() += 1;
+        }
+    }
+
+    /// Of the dynamic bodies that there are now.
+    pub fn least_inner(&self) -> f32 {
+        self.sizes.keys().next().map_or(layout::HUGE, |&bits| f32::from_bits(bits))
+    }
+
+    /// Gives a living slot another occupant of the same name.
+    pub fn replace(&mut self, slot: u32, occupant: Occupant) {
+        self.revision += 1;
+        self.count(&occupant, 1);
+        let old = std::mem::replace(&mut self.slots[slot as usize].occupant, occupant);
+        self.count(&old, -1);
+    }
+
     pub fn remove(&mut self, index: u32, steps: u64) {
+        self.count(&self.occupant(index).clone(), -1);
+        self.set_size(index, &layout::Body::default());
         let slot = &mut self.slots[index as usize];
         slot.alive = false;
         self.revision += 1;
-        self.moving -= usize::from(slot.occupant.motion() != Motion::Fixed);
-        self.seam_makers -= usize::from(slot.occupant.makes_seams());
-        self.features.remove(&slot.occupant);
         self.vacated.push_back((steps, index));
         if let Some((&first, run)) = self.runs.range_mut(..=slot.id).next_back() {
             run.alive -= 1;
@@ -227,15 +280,12 @@ impl Registry {
     }
 
     pub fn replace_zone(&mut self, slot: u32, zone: Arc<Zone>) {
-        self.revision += 1;
         let id = self.id(slot);
         if let Some(run) = self.runs.get_mut(&id) {
             self.by_name.remove(&std::mem::replace(&mut run.name, zone.name.clone()), id);
             self.by_name.insert(&zone.name, id);
         }
-        let occupant = Occupant::Zone(zone);
-        self.features.add(&occupant, 1);
-        self.features.remove(&std::mem::replace(&mut self.slots[slot as usize].occupant, occupant));
+        self.replace(slot, Occupant::Zone(zone));
     }
 
     /// Gives a zone an index in the table of effects, or `NONE` if it has none.
@@ -264,7 +314,7 @@ impl Registry {
         self.scenery.iter().map(|(&slot, (record, _))| (slot, record))
     }
 
-    pub fn set_record(&mut self, slot: u32, record: layout::Body, geometry: &Geometry) {
+    pub fn set_record(&mut self, slot: u32, record: layout::Body, geometry: &Geometry) -> Leaf {
         let (low, high) = aabbs::at_rest(&record, geometry);
         self.revision += u64::from(record.is(ZONE));
         self.static_changes += u64::from(record.is(FIXED));
@@ -274,7 +324,9 @@ impl Registry {
             }
             Occupant::Body(_) => 0.0,
         };
-        self.scenery.insert(slot, (record, Leaf { low, high: high + Vec3::Y * crest, item: slot }));
+        let leaf = Leaf { low, high: high + Vec3::Y * crest, item: slot };
+        self.scenery.insert(slot, (record, leaf));
+        leaf
     }
 
     /// The AABBs of the statics, with `FIXED`, or of the zones, with `ZONE`.

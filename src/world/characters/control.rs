@@ -43,7 +43,7 @@ impl Characters {
     pub fn add(&mut self, character: Character, spawner: &mut Spawner) -> Result<BodyId> {
         character.validate()?;
         spawner.make_room(1)?;
-        let Character { step_height, align, mass, grip, acceleration, locks, .. } = character;
+        let Character { step_height, align, mass, grip, acceleration, weighs, locks, .. } = character;
         let free = free_axes(locks);
         let up = (-spawner.context.settings.gravity * free).normalize_or(Vec3::Y);
         let capsule = character.capsule().rotation(Quat::from_rotation_arc(Vec3::Y, up));
@@ -58,6 +58,7 @@ impl Characters {
             max_push: character.heaviest_pushed(),
             grip,
             acceleration,
+            weighs,
             locks,
             drive,
             carried: Vec3::ZERO,
@@ -90,6 +91,46 @@ impl Characters {
         })
     }
 
+    /// Its definition as it now stands, at the origin and at rest.
+    pub fn definition(&self, id: BodyId, bodies: &Bodies) -> Result<Character> {
+        let (state, body) = (&self.states[&character_slot(id, bodies)?], bodies.registry.body(id)?.1);
+        let (&State { step_height, align, mass, grip, acceleration, weighs, locks, drive, .. }, size) =
+            (state, body.shape.primitive().map_or(Vec3::ONE, |capsule| capsule.size));
+        let (name, color, layers, mask) = (body.name.clone(), body.color, body.layers, body.mask);
+        let (radius, height, max_slope) = (size.x / 2.0, size.y, state.max_slope.to_degrees().min(90.0));
+        // One that follows from its mass goes on doing so.
+        let max_push = Some(state.max_push).filter(|&own| own != Character::default().mass(mass).heaviest_pushed());
+        #[rustfmt::skip]
+        let character = Character {
+            name, radius, height, color, drive, step_height, max_slope, align, mass, max_push, grip, acceleration, weighs, locks,
+            layers, mask, position: DVec3::ZERO, velocity: None,
+        };
+        Ok(character)
+    }
+
+    /// Takes over the settings of a valid definition that its capsule does not hold.
+    pub fn tune(&mut self, slot: u32, old: &Character, new: &Character) {
+        let Some(state) = self.states.get_mut(&slot) else { return };
+        let &Character { step_height, align, mass, grip, acceleration, weighs, locks, .. } = new;
+        let max_slope = if new.max_slope == old.max_slope { state.max_slope } else { new.max_slope.to_radians() };
+        let (max_push, drive, velocity) =
+            (new.heaviest_pushed(), new.drive * free_axes(locks), state.velocity * free_axes(locks));
+        *state = State {
+            step_height,
+            max_slope,
+            align,
+            mass,
+            max_push,
+            grip,
+            acceleration,
+            weighs,
+            locks,
+            drive,
+            velocity,
+            ..*state
+        };
+    }
+
     /// Returns whether it stood on something to jump from.
     pub fn jump(&mut self, id: BodyId, speed: f32, bodies: &Bodies, context: &Context) -> Result<bool> {
         let ground = self.state(id, bodies, context)?.ground;
@@ -102,7 +143,7 @@ impl Characters {
     }
 }
 
-fn character_slot(id: BodyId, bodies: &Bodies) -> Result<u32> {
+pub(super) fn character_slot(id: BodyId, bodies: &Bodies) -> Result<u32> {
     let (slot, body) = bodies.registry.body(id)?;
     body.check().that(body.is_character, "id", "must be a character's").map(|()| slot)
 }

@@ -37,7 +37,7 @@ pub struct Blocker {
 pub fn blockers(stage: &Stage, own: &Solid, state: &State, travel: Vec3, up: Vec3) -> Vec<Blocker> {
     let (registry, context) = (&stage.scenery.bodies.registry, stage.scenery.context);
     let Some(view) = stage.characters.sightings.views.get(&own.slot) else { return Vec::new() };
-    let present = view.bodies.iter().filter(|(id, other)| registry.contains(*id) && other.body.may_collide(&own.body));
+    let present = view.bodies.iter().filter(|(id, other)| registry.contains(*id) && stage.scenery.may_meet(own, other));
     let bodies: Vec<_> = present.map(|&(_, other)| other).collect();
     let (age, legs) = ((context.steps - view.step) as f64 * stage.dt(), Legs::new(state, up, travel));
     let (capsule, skin) = (Piece::new(stage.geometry(), &own.body, 0, Vec3::ZERO), SKIN * own.body.radius);
@@ -138,7 +138,9 @@ impl Row<'_> {
         };
         let is_ahead = |other: &&Solid| (other.centre - pushed.centre).as_vec3().dot(self.way) > 0.0;
         let others = self.stage.solids(centre, half).chain(self.bodies.iter().filter(is_ahead).copied());
-        let others = others.filter(|other| other.slot != self.pusher && other.body.may_collide(&pushed.body));
+        let others = others.filter(|other| {
+            other.slot != self.pusher && self.stage.scenery.may_meet(pushed, other) && !other.body.is(ONE_WAY)
+        });
         others.filter_map(room_by).reduce(f32::min)
     }
 }

@@ -10,23 +10,32 @@ mod skate;
 mod step;
 mod surroundings;
 mod sweep;
+mod touching;
 mod walk;
 
 pub mod api {
     pub use super::control::{CharacterState, Ground};
+    pub use super::touching::CharacterHit;
 }
 
 use std::collections::BTreeMap;
 
 use footing::Footing;
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 use sightings::Sightings;
 use step::{Move, Stage};
 
-use super::{Scenery, bodies::Bodies, context::Context, joints::joint_table::JointTable, scenery::solid::centre_of};
+use super::{
+    Scenery,
+    bodies::{Bodies, registry::Registry},
+    context::Context,
+    joints::joint_table::JointTable,
+    scenery::solid::centre_of,
+};
 use crate::{
     Result,
     bake::{self, Baker},
+    dynamics::edits::{blast_on, shortest_turn},
     geometry::math::free_axes,
     layout::*,
 };
@@ -34,17 +43,19 @@ use crate::{
 /// Metres that the backend's pose may have drifted from the host's before it is set afresh.
 const MOST_DRIFT: f32 = 1e-4;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Characters {
     /// By slot.
     pub states: BTreeMap<u32, State>,
     pub sightings: Sightings,
+    /// As of the last `refresh_weights`.
+    pub weights: Vec<Weight>,
 }
 
 /// All that a character has beside its capsule's records.
 #[derive(Debug, Clone, Copy)]
 pub struct State {
-    /// These eight are as in its definition, but `max_slope` is in radians.
+    /// These nine are as in its definition, but `max_slope` is in radians.
     pub step_height: f32,
     pub max_slope: f32,
     pub align: bool,
@@ -52,6 +63,7 @@ pub struct State {
     pub max_push: f32,
     pub grip: f32,
     pub acceleration: f32,
+    pub weighs: bool,
     pub locks: u32,
     pub drive: Vec3,
     /// The velocity of what it stands on, or last stood on.
@@ -111,7 +123,8 @@ impl Characters {
         if edit.kind == EDIT_REMOVE {
             self.states.remove(&edit.slot);
         } else if let Some(state) = self.states.get_mut(&edit.slot) {
-            (state.footing, state.placed) = (None, true);
+            // One that is only turned stays on its feet.
+            (state.footing, state.placed) = (state.footing.filter(|_| edit.kind == EDIT_ROTATION), true);
         } else {
             self.sightings.forget(edit.slot);
         }
@@ -141,15 +154,39 @@ impl Characters {
         self.states = states;
     }
 
-    /// Impulse sums those within `radius` of a point away from it, as an explosion does bodies.
-    pub fn blast(&mut self, position: DVec3, radius: f32, speed: f32, bodies: &Bodies, context: &Context) {
+    /// Shoves those that a blast reaches.
+    pub fn blast(&mut self, blast: &Edit, bodies: &Bodies, context: &Context, geometry: &Geometry) {
         for (&slot, state) in &mut self.states {
-            let (body, _) = bodies.kinematics.at(slot, context.steps, &context.settings);
-            let away = (centre_of(&body) - (position - context.origin)).as_vec3();
-            if away.length() < radius {
-                state.shove(away.normalize_or(Vec3::Y) * speed * (1.0 - away.length() / radius));
+            let body = Body { mass: state.mass, ..bodies.kinematics.at(slot, context.steps, &context.settings).0 };
+            let away = (centre_of(&body) - (blast.tile.as_dvec3() + blast.value.as_dvec3())).as_vec3();
+            if away.length() < blast.radius && blast.reaches(body.layers) {
+                let speed = if blast.kind == EDIT_BLAST {
+                    blast.speed
+                } else {
+                    blast_on(blast, &body, geometry).speed.clamp(-1e9, 1e9)
+                };
+                state.shove(away.normalize_or(Vec3::Y) * speed * (1.0 - away.length() / blast.radius));
             }
         }
+    }
+
+    /// Sums the weights on each dynamic body, and returns whether they have changed.
+    pub fn refresh_weights(&mut self, registry: &Registry) -> bool {
+        let weight = |state: &State| {
+            let footing = state.footing.filter(|_| state.weighs)?;
+            let (slot, _) = registry.body(footing.body).ok().filter(|(_, body)| body.kilograms() > 0.0)?;
+            Some(Weight { slot, mass: state.mass, point: footing.point.as_vec3(), ..Weight::default() })
+        };
+        let mut weights: Vec<_> = self.states.values().filter_map(weight).collect();
+        weights.sort_by_key(|weight| weight.slot);
+        weights.dedup_by(|next, sum| {
+            if next.slot == sum.slot {
+                sum.mass += next.mass;
+                sum.point = sum.point.lerp(next.point, next.mass / sum.mass);
+            }
+            next.slot == sum.slot
+        });
+        std::mem::replace(&mut self.weights, weights) != self.weights
     }
 }
 
@@ -159,7 +196,7 @@ fn send_move(slot: u32, state: &mut State, step: &Move, bodies: &mut Bodies, con
     let (rate, edit) = (context.settings.rate, Edit { slot, ..Edit::default() });
     let velocity = ((step.to - step.from) * rate).as_vec3();
     let turn = step.rotation * body.rotation.inverse();
-    let spin = if step.rotation == body.rotation { Vec3::ZERO } else { small_turn(turn) * rate as f32 };
+    let spin = if step.rotation == body.rotation { Vec3::ZERO } else { shortest_turn(turn) * rate as f32 };
     if velocity != Vec3::ZERO || spin != Vec3::ZERO {
         state.drift += ROUNDING * (0.25 + (velocity.length() + spin.length() * body.outer) / rate as f32);
     }
@@ -180,10 +217,4 @@ fn send_move(slot: u32, state: &mut State, step: &Move, bodies: &mut Bodies, con
     for (kind, value, _) in changes.into_iter().filter(|(_, new, old)| new != old) {
         bodies.queue(Edit { kind, value, ..edit }, context);
     }
-}
-
-/// The axis times the angle of a rotation by less than half a turn.
-fn small_turn(turn: glam::Quat) -> Vec3 {
-    let sine = turn.xyz() * turn.w.signum();
-    sine.normalize_or_zero() * 2.0 * sine.length().atan2(turn.w.abs())
 }

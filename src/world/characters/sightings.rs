@@ -25,13 +25,14 @@ use crate::{
 /// Query batches on their way at once.
 const OVERLAPPING: u64 = 3;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sightings {
     pub coming: VecDeque<Lookout>,
     /// The latest, by each character's slot.
     pub views: BTreeMap<u32, View>,
 }
 
+#[derive(Clone)]
 pub struct Lookout {
     pub step: u64,
     /// The character of each probe, and where it stood.
@@ -42,6 +43,7 @@ pub struct Lookout {
 }
 
 /// The dynamic bodies around a character at one instant. Places are from the world's origin.
+#[derive(Clone)]
 pub struct View {
     pub step: u64,
     pub from: DVec3,

@@ -108,7 +108,7 @@ impl<'a> Stage<'a> {
         let ground = state.footing.and_then(|footing| sweep.around.solid(footing.body));
         let heel_up = state.footing.map_or(forces.up, |footing| footing.normal);
         if let Some(ground) = ground {
-            state.carried = ground.carries(sweep.heel(heel_up), dt) / forces.dt * state.free();
+            state.carried = ground.ground_velocity(sweep.heel(heel_up), heel_up, dt) * state.free();
         }
         let launched = state.align && state.velocity.dot(heel_up) > skate::take_off_speed(own.body.radius);
         state.footing = state.footing.filter(|_| ground.is_some() && !launched);
@@ -133,8 +133,8 @@ impl<'a> Stage<'a> {
         }
         if let Some(footing) = state.footing.filter(|footing| Some(footing.body) != stood_on) {
             let ground = sweep.around.solid(footing.body);
-            let carried =
-                ground.map_or(Vec3::ZERO, |ground| ground.carries(sweep.heel(footing.normal), dt) / forces.dt);
+            let carried = ground
+                .map_or(Vec3::ZERO, |ground| ground.ground_velocity(sweep.heel(footing.normal), footing.normal, dt));
             if state.align {
                 state.shove((state.carried - carried).reject_from_normalized(footing.normal));
             }

@@ -1,4 +1,4 @@
-//! The convex pieces around a character. They are gathered once, and again only if it out of bounds from them.
+//! The convex pieces around a character. They are gathered once, and again only if it leaves them.
 
 use glam::{DVec3, Vec3};
 
@@ -63,8 +63,20 @@ impl<'a> Surroundings<'a> {
     /// The bodies that may come within ±`half` of `centre`, as they start the step, each with whether it is firm.
     pub fn solids(&self, centre: DVec3, half: Vec3) -> impl Iterator<Item = Blocker> {
         let scenery = self.stage.solids(centre, half).filter(|other| other.slot != self.own.slot);
-        let scenery = scenery.filter(|other| other.body.may_collide(&self.own.body));
+        let scenery = scenery
+            .filter(move |other| self.stage.scenery.may_meet(&self.own, other) && self.is_borne(other, centre, half));
         scenery.map(|solid| Blocker { solid, firm: true }).chain(self.blockers.iter().copied())
+    }
+
+    /// A one-way body counts only if the character starts the step over it.
+    fn is_borne(&self, other: &Solid, centre: DVec3, half: Vec3) -> bool {
+        let capsule = || Piece::new(self.stage.geometry(), &self.own.body, 0, (self.own.centre - centre).as_vec3());
+        let gaps = || {
+            other.pieces(self.stage.geometry(), centre, half).map(|piece| super::sweep::gap(&capsule(), &piece, HUGE))
+        };
+        let nearest = || gaps().min_by(|a, b| a.separation.total_cmp(&b.separation));
+        !other.body.is(ONE_WAY)
+            || nearest().is_some_and(|gap| other.body.bears(gap.normal, -gap.separation / self.own.body.radius))
     }
 
     /// What a body that it has touched is doing, if it is still in the way.

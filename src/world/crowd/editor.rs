@@ -81,7 +81,7 @@ impl CrowdEditor<'_> {
         let known = self.crowd.routes.floors.iter().position(|floor| floor.build == build);
         if known.is_none() {
             let floor = self.floor_for(build)?;
-            self.crowd.routes.floors.push(floor);
+            self.crowd.routes.floors.push(floor.into());
             self.crowd.routes.traffic.push(Default::default());
         }
         let floor = known.unwrap_or(self.crowd.routes.floors.len() - 1);
@@ -91,7 +91,8 @@ impl CrowdEditor<'_> {
     /// Makes whatever of the floors and the fields is missing or out of date, and points each family at its field.
     pub fn find_routes(&mut self) -> Result<()> {
         if self.crowd.routes.statics != self.registry.static_changes {
-            let floors = self.crowd.routes.floors.iter().map(|floor| self.floor_for(floor.build));
+            let floors =
+                self.crowd.routes.floors.iter().map(|floor| self.floor_for(floor.build).map(std::sync::Arc::new));
             let (floors, routes) = (floors.collect::<Result<Vec<_>>>()?, &mut self.crowd.routes);
             routes.traffic = vec![Default::default(); floors.len()];
             (routes.floors, routes.statics, routes.rerouting) =
@@ -132,9 +133,13 @@ impl CrowdEditor<'_> {
         }
         if known.is_empty() {
             self.baker.invalidate(Section::Chart);
-        } else if !self.baker.is_stale_from(Section::Chart) {
+        } else if !self.baker.is_stale(Section::Chart) {
             self.engine.release_geometry();
-            self.baker.patch(self.baker.geometry.get::<CrowdTables>(self.context.sections.chart).goals, &goals);
+            self.baker.patch(
+                Section::Chart,
+                self.baker.geometry.get::<CrowdTables>(self.context.sections.chart).goals,
+                &goals,
+            );
         }
         *known = goals;
     }
@@ -194,8 +199,13 @@ impl CrowdEditor<'_> {
         let mut owed = Vec::new();
         for ((group, &(family, added_at)), sites) in definition.groups.iter().zip(members).zip(source_sites) {
             let Some(schedule) = group.schedule().filter(|_| !sites.is_empty()) else { continue };
-            let [before, after] =
-                [0, 1].map(|ahead| schedule.total(self.context.steps - added_at + ahead, self.context.settings.rate));
+            let [before, after] = [0, 1].map(|ahead| {
+                schedule.total(
+                    self.context.steps - added_at + ahead,
+                    self.context.settings.rate,
+                    [schedule.per_second, 0.0],
+                )
+            });
             let mut random = Random::new(self.context.settings.seed ^ u64::from(family), !self.context.steps);
             let feet: Vec<_> = (before..after).map(|_| sites[(random.bits() % sites.len() as u64) as usize]).collect();
             owed.extend((!feet.is_empty()).then(|| (group.clone(), family, feet)));

@@ -61,6 +61,7 @@ pub struct Evacuation {
 }
 
 /// What a world keeps of its crowd. The agents themselves are particles.
+#[derive(Clone)]
 pub struct CrowdState {
     /// Its groups are those that have been added.
     pub definition: Crowd,

@@ -23,7 +23,7 @@ const CELLS_IN_A_STEP: [f64; 2] = [256.0, 6144.0];
 /// Cells whose traffic is blended in one go, and the work of it.
 const BLEND: (usize, u64) = (256, 64);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Rerouting {
     /// The rubble and jams of a sample that are still to be added up. An agent's `distance` is how many it stands for.
     pub sightings: VecDeque<(BodyId, RawHit)>,
@@ -174,13 +174,14 @@ impl CrowdEditor<'_> {
     }
 
     fn send_words(&mut self, field: u32, words: Range<usize>) {
-        if words.is_empty() || self.baker.is_stale_from(Section::Chart) {
+        if words.is_empty() || self.baker.is_stale(Section::Chart) {
             return;
         }
         let tables: &CrowdTables = self.baker.geometry.get(self.context.sections.chart);
         let row = self.baker.geometry.get::<FlowField>(tables.fields + field).words + words.start as u32 / 4;
         self.engine.release_geometry();
         self.baker.patch(
+            Section::Chart,
             row,
             &self.crowd.routes.fields[field as usize].words[words.start / 4 * 4..words.end.next_multiple_of(4)],
         );

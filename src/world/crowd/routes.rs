@@ -40,10 +40,10 @@ impl Field {
 }
 
 /// Floors and fields are only ever added, since agents know them by index.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Routes {
     /// One for each size of person.
-    pub floors: Vec<Floor>,
+    pub floors: Vec<std::sync::Arc<Floor>>,
     pub traffic: Vec<Traffic>,
     /// The count of changes to the statics when the floors were found.
     pub statics: u64,

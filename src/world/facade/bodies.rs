@@ -20,7 +20,8 @@ impl World {
 
     /// Adds bodies and grids of bodies, and returns their ids in order. If one is invalid, none is added.
     pub fn spawn_all(&mut self, bodies: impl IntoIterator<Item = Body>) -> Result<Vec<BodyId>> {
-        self.spawner().spawn_all(bodies)
+        let ids = self.spawner().spawn_all(bodies)?;
+        self.anchor_pieces().map(|()| ids)
     }
 
     /// Adds assemblies and grids of them, and returns each copy's ids in order. If one is invalid, none is added.
@@ -44,6 +45,7 @@ impl World {
     /// Removes the body or zone in a slot, with its joints.
     pub(super) fn vacate(&mut self, slot: u32) {
         let edit = self.bodies.remove(slot, &self.context, &mut self.baker);
+        self.timeline.ends.remove(&self.bodies.registry.body_id(slot));
         self.joints.release(slot, self.context.steps);
         self.characters.displaced(&edit);
     }

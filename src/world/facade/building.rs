@@ -28,7 +28,7 @@ impl World {
     fn build(scene: &Scene, gpu: Option<&Gpu>) -> Result<Self> {
         let mut world = Self {
             engine: Engine::new(gpu)?,
-            baker: Baker::new(),
+            baker: Baker::default(),
             context: Context::new(scene),
             bodies: Default::default(),
             joints: Default::default(),
@@ -41,6 +41,9 @@ impl World {
             gauges: Default::default(),
             events: EventLog::new(scene.events.unwrap_or(EventFilter::none())),
             timeline: Timeline::new(scene),
+            watch: Default::default(),
+            own_force: None,
+            history: Default::default(),
         };
         world.populate(scene)?;
         world.send_all()?;
@@ -69,6 +72,13 @@ impl World {
             self.crowd_editor()?.start()?;
         }
         scene.joints.iter().try_for_each(|joint| self.add_joint(joint.clone()).map(drop))?;
+        self.anchor_pieces()?;
+        for [a, b] in &scene.ignored {
+            let others: Vec<_> = self.bodies_named(b).collect();
+            for a in self.bodies_named(a).collect::<Vec<_>>() {
+                others.iter().filter(|&&b| a != b).try_for_each(|&b| self.set_ignored(a, b, true))?;
+            }
+        }
         scene.zones.iter().try_for_each(|zone| self.add_zone(zone.clone()).map(drop))?;
         scene.gauges.iter().for_each(|gauge| self.gauges.add(gauge.clone(), 0));
         for emitter in &scene.emitters {

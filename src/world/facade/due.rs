@@ -11,12 +11,14 @@ impl World {
     /// Does what is due, and sends the backend all that has changed.
     pub(crate) fn prepare_step(&mut self) -> Result<()> {
         if self.timeline.prepared.replace(self.context.steps) != Some(self.context.steps) {
+            self.shatter_due()?;
             self.emit()?;
             self.admit_people()?;
             self.act()?;
             self.remove_out_of_bounds()?;
             self.watch_load()?;
             self.direct_crowd()?;
+            self.bodies.follow_paths(&self.context);
             self.move_characters()?;
         }
         self.send_all()
@@ -49,7 +51,7 @@ impl World {
         for action_kind in self.timeline.actions.remove(&self.context.steps).unwrap_or_default() {
             self.perform(&action_kind)?;
         }
-        for id in self.timeline.deaths.remove(&self.context.steps).unwrap_or_default() {
+        for id in self.timeline.take_dead(self.context.steps) {
             if self.contains(id) {
                 self.remove(id)?;
             }
@@ -61,6 +63,9 @@ impl World {
     fn perform(&mut self, action_kind: &ActionKind) -> Result<()> {
         if let ActionKind::Explode { position, radius, speed } = *action_kind {
             return self.explode(position, radius, speed);
+        }
+        if let ActionKind::Blast(blast) = *action_kind {
+            return self.blast(blast);
         }
         if let ActionKind::SetGoal(name, goals) = action_kind {
             return self.set_goal(name, &goals.iter().map(|goal| &**goal).collect::<Vec<_>>());

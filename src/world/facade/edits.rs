@@ -2,11 +2,7 @@
 
 use glam::{DVec3, Quat, Vec3};
 
-use crate::{
-    Action, BodyId, Bounce, Homing, Result, Settings, World,
-    bake::{self, Section},
-    layout::*,
-};
+use crate::{BodyId, Bounce, Force, Homing, Result, Settings, World, bake::Section, layout::*, scene::Motion};
 
 impl World {
     /// Sets the velocity of a dynamic or kinematic body, in m/s.
@@ -76,15 +72,41 @@ impl World {
         self.displace(self.bodies.rotation_edit(id, rotation)?)
     }
 
-    /// Changes the velocity of every dynamic body and particle away from `position`: by `speed` there, falling to zero at `radius`.
-    pub fn explode(&mut self, position: impl Into<DVec3>, radius: f32, speed: f32) -> Result<()> {
-        let position = position.into();
-        Action::explode(0.0, position, radius, speed).validate()?;
-        self.characters.blast(position, radius, speed, &self.bodies, &self.context);
-        let (tile, value) = bake::split(position - self.context.origin);
-        let blast = Edit { kind: EDIT_BLAST, slot: NONE, tile, value, radius, speed, ..Edit::default() };
-        self.particles.edit(blast, &mut self.engine)?;
-        self.broadcast(blast)
+    /// Takes a kinematic body to a pose in the next step, pushing and carrying what it meets, and stops it there.
+    pub fn move_to(&mut self, id: BodyId, position: impl Into<DVec3>, rotation: Quat) -> Result<()> {
+        self.bodies.move_to(id, position.into(), rotation, &self.context)
+    }
+
+    /// Wakes a body.
+    pub fn wake(&mut self, id: BodyId) -> Result<()> {
+        self.bodies.wake(&[self.bodies.registry.body(id)?.0], &self.context);
+        Ok(())
+    }
+
+    /// Stops a dynamic body and puts it to sleep where it is, even in the air, until something wakes it.
+    pub fn put_to_sleep(&mut self, id: BodyId) -> Result<()> {
+        let (slot, body) = self.bodies.registry.body(id)?;
+        let may = body.motion == Motion::Dynamic && body.can_sleep && self.context.settings.sleep;
+        body.check().that(may, "sleep", "needs a dynamic body that may sleep, in a world that lets it")?;
+        self.bodies.queue(Edit { kind: EDIT_SLEEP, slot, ..Edit::default() }, &self.context);
+        Ok(())
+    }
+
+    /// Lets two bodies pass through each other whatever their layers, or no longer. It lasts until one is removed.
+    pub fn set_ignored(&mut self, a: BodyId, b: BodyId, is_ignored: bool) -> Result<()> {
+        let ((first, body), (second, _)) = (self.bodies.registry.body(a)?, self.bodies.registry.body(b)?);
+        body.check().that(a != b, "b", "must be another body than `a`")?;
+        if self.bodies.set_ignored([first, second], is_ignored, &mut self.baker) {
+            self.bodies.wake(&[first, second], &self.context);
+        }
+        Ok(())
+    }
+
+    /// Sets or removes the world's force of your own, from the next step on. Snapshots do not hold it.
+    pub fn set_own_force(&mut self, force: Option<Force>) -> Result<()> {
+        self.engine.set_force(force.as_ref())?;
+        self.own_force = force;
+        Ok(())
     }
 
     /// Changes gravity, and wakes every body.
@@ -102,6 +124,7 @@ impl World {
     /// Gives a vector edit to the slot's character, if it has one, or else to its body.
     fn edit(&mut self, edit: Edit) -> Result<()> {
         if !self.characters.take_edit(edit.slot, edit.kind, edit.value)? {
+            self.bodies.stop_moving(edit.slot, &self.context);
             self.bodies.queue(edit, &self.context);
         }
         Ok(())

@@ -67,7 +67,7 @@ impl World {
     pub fn joint_state(&mut self, id: JointId) -> Result<JointState> {
         let (index, _) = self.joints.get(id)?;
         self.wait()?;
-        let per_second = self.context.settings.rate as f32 * self.substeps() as f32;
+        let per_second = 1.0 / self.step_params().h;
         Ok(JointState::new(&self.engine.read(index, 1)?[0], per_second))
     }
 }

@@ -50,6 +50,16 @@ impl World {
         self.emitters.set_position(id, position.into())
     }
 
+    /// Sets how many things an emitter makes in a second. At zero it waits to be given another rate.
+    pub fn set_emitter_rate(&mut self, id: EmitterId, per_second: f64) -> Result<()> {
+        self.emitters.set_rate(id, per_second, &self.context)
+    }
+
+    /// Aims an emitter: sets the velocity that it gives, in m/s.
+    pub fn set_emitter_velocity(&mut self, id: EmitterId, velocity: impl Into<glam::Vec3>) -> Result<()> {
+        self.emitters.set_velocity(id, velocity.into())
+    }
+
     /// Removes an emitter. What it has emitted lives on.
     pub fn remove_emitter(&mut self, id: EmitterId) -> Result<()> {
         self.emitters.remove(id, &mut self.particles)

@@ -57,19 +57,21 @@ impl World {
     }
 
     fn takeoff(&mut self, projectile: Projectile) -> Result<Takeoff> {
-        let (slot, records) = match projectile {
+        let (slot, gravity_scale, mut records): (_, _, (crate::layout::Body, _)) = match projectile {
             Projectile::Live(id) => {
                 let (slot, definition) = self.bodies.registry.body(id)?;
                 flyer::check_dynamic(definition)?;
+                let gravity_scale = definition.gravity_scale;
                 self.wait()?;
-                (slot, (self.engine.read(slot, 1)?[0], self.engine.read(slot, 1)?[0]))
+                (slot, gravity_scale, (self.engine.read(slot, 1)?[0], self.engine.read(slot, 1)?[0]))
             }
             Projectile::Planned(body) => {
                 flyer::check_planned(body)?;
                 self.engine.release_geometry();
-                (NONE, flyer::planned_records(body, &self.context, &mut self.baker))
+                (NONE, body.gravity_scale, flyer::planned_records(body, &self.context, &mut self.baker))
             }
         };
+        records.0.force += self.context.settings.gravity * ((gravity_scale - 1.0) * records.0.mass);
         self.send_geometry()?;
         Ok(Takeoff::new(slot, records, self.step_params(), self.substeps(), &self.context))
     }

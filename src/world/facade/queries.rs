@@ -26,9 +26,9 @@ impl World {
 
     /// As [`query`](Self::query), without waiting.
     pub fn begin_query(&mut self, queries: &[Query]) -> Result<Ticket> {
-        let asked = self.query_batch(queries::probes(queries, &self.bodies.registry, self.context.origin)?)?;
-        self.engine.dispatch()?;
-        Ok(Ticket::new(asked, queries))
+        let ticket = Ticket::new(queries);
+        self.ask(queries::probes(queries, &self.bodies.registry, self.context.origin)?, Some(&ticket))?;
+        self.engine.dispatch().map(|()| ticket)
     }
 
     /// Adds an event for each of the scene's [sensors](crate::Scene::ray), with what it sees now; and once a step has been
@@ -65,11 +65,15 @@ impl World {
 
     /// Queues probes, to go with the next step or wait.
     pub(super) fn query_batch(&mut self, probes: Vec<Probe>) -> Result<Asked> {
+        self.ask(probes, None)
+    }
+
+    fn ask(&mut self, probes: Vec<Probe>, ticket: Option<&Ticket>) -> Result<Asked> {
         if probes.is_empty() {
             return Ok(Asked::nothing());
         }
         self.send_all()?;
-        let asked = self.queries.ask(probes, (self.step_params(), self.context.steps), &mut self.engine)?;
+        let asked = self.queries.ask((probes, ticket), (self.step_params(), self.context.steps), &mut self.engine)?;
         self.take_replies();
         Ok(asked)
     }

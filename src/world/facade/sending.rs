@@ -26,6 +26,14 @@ impl World {
         }
         if self.joints.trees.has_net {
             self.context.scale.add_net();
+        } else if self.joints.alive.len() == self.joints.trees.joint_count() {
+            self.context.scale.stiffening = 0.0;
+        }
+        if self.watch.refresh(&self.bodies.registry, &self.joints) {
+            self.baker.invalidate(Section::Watched);
+        }
+        if self.characters.refresh_weights(&self.bodies.registry) {
+            self.baker.invalidate(Section::Weights);
         }
         let rounds = self.pace().rounds;
         if self.bodies.guides.refresh(&self.bodies.registry, rounds, &self.context) {
@@ -59,12 +67,18 @@ impl World {
         if std::mem::take(&mut self.particles.changed) {
             self.baker.invalidate(Section::Families);
         }
-        if self.baker.is_stale() {
-            self.engine.release_geometry();
-        }
+        self.engine.release_geometry();
         let crowd = self.crowd.as_ref();
         let (bodies, joint_trees, gauged) = (&self.bodies, &self.joints.trees, &self.gauges.table);
-        let contents = Contents { bodies, joint_trees, families: &self.particles, gauged, crowd };
+        let contents = Contents {
+            bodies,
+            joint_trees,
+            families: &self.particles,
+            gauged,
+            crowd,
+            weights: &self.characters.weights,
+            watched: &self.watch.table,
+        };
         let context = &mut self.context;
         let changed = self.baker.refresh(&contents, &context.settings, context.origin, &mut context.sections);
         self.engine.set_geometry(&self.baker.geometry, &changed)
@@ -96,6 +110,7 @@ impl World {
             (filter.contacts, WITH_CONTACT_EVENTS | WITH_EVENTS),
             (filter.takes_impacts(), WITH_IMPACT_EVENTS | WITH_EVENTS),
             (self.joints.breakable > 0, WITH_EVENTS),
+            (registry.shattering > 0, WITH_SHATTER | WITH_EVENTS),
             (filter.losses, WITH_LOSS_EVENTS | WITH_EVENTS),
             (true, self.bodies.guides.stages),
             (has_particles, WITH_PARTICLES),
@@ -109,6 +124,9 @@ impl World {
             (filter.takes_impacts(), HAS_IMPACTS),
             (!self.gauges.table.is_empty(), HAS_GAUGES | HAS_IMPACTS),
             (settings.sleep, HAS_SLEEP),
+            (!self.bodies.ignored.is_empty(), HAS_IGNORED_PAIRS),
+            (!self.characters.states.is_empty(), HAS_WEIGHTS),
+            (self.own_force.is_some(), HAS_OWN_FORCE),
             (self.bodies.guides.stages & WITH_REBOUNDS != 0, HAS_RESTITUTION),
         ];
         let gather = |first: u32, more: &[(bool, u32)]| {
@@ -139,28 +157,40 @@ impl World {
     /// Takes in what the backend has answered, while the slots that it names still have their ids.
     pub(super) fn take_replies(&mut self) {
         for reply in self.engine.take_replies() {
-            match reply {
-                Reply::Events([step, round], mut raw) => {
-                    let step = self.context.steps - u64::from((self.context.steps as u32).wrapping_sub(step));
-                    self.joints.note_breaks(step, &raw);
-                    let take =
-                        |kinds: &[u32]| raw.extract_if(.., |event| kinds.contains(&event.kind)).collect::<Vec<_>>();
-                    let [of_people, sums, changes] =
-                        [&[EVENT_ARRIVE, EVENT_CROSS, EVENT_TOUCH][..], &[EVENT_GAUGE], &[EVENT_PARTICLE_ZONE]]
-                            .map(take);
-                    let registry = &self.bodies.registry;
-                    self.gauges.add_round((step, round), &sums, registry, &self.joints);
-                    self.events.add_step(step, round, raw, (registry, &self.joints), self.context.origin);
-                    let change = |own: &RawEvent| (self.particles.id_at(step, own.part, own.a), own.b, own.own != 0);
-                    let changes = changes.iter().map(change).collect();
-                    self.events.unread.extend(self.events.members.add_round(step + 1, changes, registry));
-                    if let Some(crowd) = &mut self.crowd {
-                        let names = (&self.particles, registry);
-                        crowd.add_round(step + 1, of_people, names, self.context.origin, &mut self.events);
-                    }
-                }
-                Reply::Hits(ticket, raw) => self.queries.answer(ticket, raw, &self.bodies.registry, &self.particles),
+            if self.history.admits(&reply) {
+                self.take_reply(reply);
             }
+        }
+    }
+
+    pub(super) fn take_reply(&mut self, reply: Reply) {
+        let (steps, registry) = (self.context.steps, &self.bodies.registry);
+        let whole = |step: u32| steps - u64::from((steps as u32).wrapping_sub(step));
+        match reply {
+            Reply::Events([step, round], raw) => self.take_events(whole(step), round, raw),
+            Reply::Hits(ticket, raw) => self.queries.answer(ticket, raw, registry, &self.particles),
+            Reply::Watched(step, h, bodies, joints) => {
+                self.watch.add_report((whole(step) + 1, h), (&bodies, &joints), (registry, &self.joints), &self.context)
+            }
+            Reply::Mark => {}
+        }
+    }
+
+    fn take_events(&mut self, step: u64, round: u32, mut raw: Vec<RawEvent>) {
+        self.joints.note_breaks(step, &raw);
+        let take = |kinds: &[u32]| raw.extract_if(.., |event| kinds.contains(&event.kind)).collect::<Vec<_>>();
+        let [of_people, sums, changes, hard_hits] =
+            [&[EVENT_ARRIVE, EVENT_CROSS, EVENT_TOUCH][..], &[EVENT_GAUGE], &[EVENT_PARTICLE_ZONE], &[EVENT_SHATTER]]
+                .map(take);
+        let (registry, due) = (&self.bodies.registry, step + 1 + self.context.settings.shatter_lag());
+        self.timeline.shatters.extend(hard_hits.iter().map(|hit| ((due, registry.body_id(hit.a)), hit.speed)));
+        self.gauges.add_round((step, round), &sums, registry, &self.joints);
+        self.events.add_step(step, round, raw, (registry, &self.joints), self.context.origin);
+        let change = |own: &RawEvent| (self.particles.id_at(step, own.part, own.a), own.b, own.own != 0);
+        let changes = changes.iter().map(change).collect();
+        self.events.unread.extend(self.events.members.add_round(step + 1, changes, registry));
+        if let Some(crowd) = &mut self.crowd {
+            crowd.add_round(step + 1, of_people, (&self.particles, registry), self.context.origin, &mut self.events);
         }
     }
 }

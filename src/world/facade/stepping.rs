@@ -4,7 +4,10 @@ use crate::{
     Result, StageProfile, World,
     backend::Engine,
     layout::{Params, SLEEP_BEAT, WITH_BEAT},
-    world::{profile, scale::Pace},
+    world::{
+        profile,
+        scale::{Pace, Scale},
+    },
 };
 
 impl World {
@@ -76,7 +79,7 @@ impl World {
         self.context.steps as f64 / self.context.settings.rate
     }
 
-    /// Substeps in a step, as set or as chosen from the bodies so far and from the load on particles.
+    /// Substeps in a step, as set or as chosen from the bodies that there are and from the load on particles.
     pub fn substeps(&self) -> u32 {
         self.pace().rounds * self.pace().substeps
     }
@@ -93,11 +96,21 @@ impl World {
             let steps = self.context.steps as f64 + f64::from(round) / f64::from(rounds);
             (steps / (self.context.settings.rate * f64::from(SLEEP_BEAT))).floor()
         };
-        Params { round, flags: params.flags | if beats(round + 1) > beats(round) { WITH_BEAT } else { 0 }, ..params }
+        // Only the last round reports to the watch list.
+        let [watched_bodies, watched_joints] =
+            [params.watched_bodies, params.watched_joints].map(|count| count * u32::from(round + 1 == rounds));
+        Params {
+            round,
+            watched_bodies,
+            watched_joints,
+            flags: params.flags | if beats(round + 1) > beats(round) { WITH_BEAT } else { 0 },
+            ..params
+        }
     }
 
     pub(super) fn pace(&self) -> Pace {
         let is_crowd_alone = self.crowd.is_some() && self.bodies.registry.moving == 0 && !self.particles.has_any(false);
-        self.context.scale.pace(self.particles.sizes, is_crowd_alone, &self.context.settings)
+        let scale = Scale { least_inner: self.bodies.registry.least_inner(), ..self.context.scale };
+        scale.pace(self.particles.sizes, is_crowd_alone, &self.context.settings)
     }
 }

@@ -37,7 +37,7 @@ impl JointInfo {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct JointTable {
     /// By index. Each is kept after removal, for an event that is still on its way.
     pub all: Vec<JointInfo>,
@@ -54,6 +54,8 @@ pub struct JointTable {
     pub edits: BTreeMap<u32, Joint>,
     /// How many of those that are alive may break.
     pub breakable: usize,
+    /// New pieces that are yet to be bonded to the statics.
+    pub to_anchor: Vec<super::Anchoring>,
     pub trees: JointTrees,
     /// A joint that is no bond has come or gone since the trees were made.
     pub trees_are_stale: bool,
@@ -92,7 +94,11 @@ impl JointTable {
         let edge = |&index: &u32| {
             let JointInfo { kind, slots: [a, b], .. } = self.all[index as usize];
             let is_dynamic = a != b && registry.occupant(b).motion() == Motion::Dynamic;
-            (kind != JOINT_BOND).then_some((index, a, is_dynamic.then_some(b)))
+            (kind != JOINT_BOND && registry.occupant(a).motion() == Motion::Dynamic).then_some((
+                index,
+                a,
+                is_dynamic.then_some(b),
+            ))
         };
         if self.trees_are_stale {
             self.trees = JointTrees::new(self.alive.values().filter_map(edge));

@@ -1,10 +1,13 @@
 //! Adding, changing and reading joints.
 
+mod anchors;
 pub mod joint_table;
 mod state;
 
 use std::sync::Arc;
 
+pub use anchors::Anchoring;
+use glam::Vec3;
 use joint_table::JointTable;
 pub use state::JointState;
 
@@ -16,7 +19,7 @@ use crate::{
     Joint, JointId, Result, Target,
     backend::Engine,
     bake::{self, Baker},
-    layout::{self, Command, JOINT_DISTANCE},
+    layout::{self, Command, JOINT_ALIVE, JOINT_DISTANCE, JOINT_REFIT, JOINT_REVERSE},
     scene::{JointKind, Motion, census, check::Check, limits},
 };
 
@@ -32,14 +35,28 @@ impl JointTable {
         joint.validate()?;
         let slots = slots_of(&joint, bodies)?;
         self.reserve(1, engine)?;
-        let record =
-            layout::Joint { a: slots[0], b: slots[slots.len() - 1], ..bake::joints::joint(&joint, context.origin) };
+        let [a, b] = [slots[0], slots[slots.len() - 1]];
+        let shape = |slot: u32| bodies.registry.body(bodies.registry.body_id(slot)).map(|(_, body)| &body.shape);
+        let record = layout::Joint { a, b, ..bake::joints::joint(&joint, [shape(a)?, shape(b)?], context.origin) };
         bodies.wake(&slots, context);
-        let ranks = [record.a, record.b].map(|slot| match bodies.registry.occupant(slot) {
-            Occupant::Body(body) if body.motion == Motion::Dynamic => baker.shaped(&body.shape).outer,
-            _ => layout::HUGE,
-        });
-        Ok(self.add_record(record, joint.name, ranks))
+        Ok(self.add_record(record, joint.name, [a, b].map(|slot| rank(slot, bodies, baker))))
+    }
+
+    /// Keeps the joints of a body where they are on it, once it has a new definition and its centre has moved by `shift`.
+    /// Nothing of theirs may be waiting to be sent.
+    pub fn refit(&mut self, slot: u32, shift: Vec3, bodies: &Bodies, baker: &mut Baker) {
+        for &(_, index) in self.attached.range((slot, 0)..=(slot, u32::MAX)) {
+            let joint_info = &mut self.all[index as usize];
+            let [a, b] = joint_info.slots;
+            let reverses = (rank(b, bodies, baker), b) < (rank(a, bodies, baker), a);
+            if reverses {
+                (joint_info.slots, joint_info.reversed) = ([b, a], !joint_info.reversed);
+            }
+            let [anchor_a, anchor_b] = [a == slot, a != slot].map(|is_own| if is_own { shift } else { Vec3::ZERO });
+            let flags = JOINT_ALIVE | JOINT_REFIT | if reverses { JOINT_REVERSE } else { 0 };
+            self.edits.insert(index, layout::Joint { index, flags, anchor_a, anchor_b, ..Default::default() });
+            self.trees_are_stale |= joint_info.kind != layout::JOINT_BOND;
+        }
     }
 
     /// Makes room for `more` joints.
@@ -93,6 +110,13 @@ impl JointTable {
             .into_iter()
             .filter(|joints| !joints.is_empty())
             .try_for_each(|joints| engine.run_command(Command::Joints(joints)))
+    }
+}
+
+fn rank(slot: u32, bodies: &Bodies, baker: &mut Baker) -> f32 {
+    match bodies.registry.occupant(slot) {
+        Occupant::Body(body) if body.motion == Motion::Dynamic => baker.shaped(&body.shape).outer,
+        _ => layout::HUGE,
     }
 }
 

@@ -127,9 +127,12 @@ impl Families {
 
     /// The id of a particle that the backend had at a step count.
     pub fn id_at(&self, steps: u64, family: u32, serial: u32) -> BodyId {
+        self.lineage_at(steps, family).map_or(BodyId(u64::MAX), |lineage| lineage.id(serial))
+    }
+
+    pub fn lineage_at(&self, steps: u64, family: u32) -> Option<&Lineage> {
         let buried = self.buried.iter().find(|&&(went, index, _)| went > steps && index == family);
-        let lineage = buried.map(|(.., lineage)| lineage).or_else(|| self.get(family));
-        lineage.map_or(BodyId(u64::MAX), |lineage| lineage.id(serial))
+        buried.map(|(.., lineage)| lineage).or_else(|| self.get(family))
     }
 
     pub fn table(&self) -> Vec<Family> {
@@ -140,7 +143,9 @@ impl Families {
 impl Lineage {
     pub fn record(&self) -> Family {
         let alive = (self.born - self.first_alive).min(u32::MAX.into()) as u32;
+        let first_id = self.ids.last_key_value().map_or(0, |(block, first)| first.wrapping_sub(block * ID_BLOCK));
         Family {
+            first_id: [first_id as u32, (first_id >> 32) as u32].into(),
             first_alive: self.first_alive as u32,
             alive,
             field: self.field,

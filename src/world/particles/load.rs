@@ -28,7 +28,7 @@ const LIGHT: f32 = 0.7;
 /// Of the smaller radius: with a mean overlap above this in as many samples, a bed is several percent too dense.
 const CRUSHED: f32 = 0.025;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct LoadWatch {
     /// The last sample.
     pub asked: Asked,

@@ -129,6 +129,20 @@ impl Families {
         Ok(())
     }
 
+    /// Sends a blast to each family that it reaches.
+    pub fn blast(&self, blast: Edit, engine: &mut Engine) -> Result<()> {
+        if blast.kind == crate::layout::EDIT_BLAST && blast.spared == 0 {
+            return self.edit(blast, engine);
+        }
+        let families = self.iter().map(|(slot, lineage)| (slot, lineage.record()));
+        families.filter(|(_, family)| blast.reaches(family.layers)).try_for_each(|(slot, family)| {
+            self.edit(
+                Edit { slot, centre: [family.mass, family.mass_per_cube, family.stretch].into(), ..blast },
+                engine,
+            )
+        })
+    }
+
     /// Sends an edit of one family, or with the slot `NONE`, of all.
     pub fn edit(&self, edit: Edit, engine: &mut Engine) -> Result<()> {
         if self.is_empty() { Ok(()) } else { engine.run_command(Command::ParticleEdit(edit)) }

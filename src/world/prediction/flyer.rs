@@ -40,8 +40,7 @@ impl Takeoff {
         context: &Context,
     ) -> Self {
         // Adding a small body may give the world more substeps.
-        let mut alone = Scale::default();
-        alone.add(&body, 1);
+        let alone = Scale { least_inner: body.inner, ..Scale::default() };
         let substeps = substeps.max(alone.pace(Default::default(), false, &context.settings).substeps);
         let h = (1.0 / context.settings.rate / f64::from(substeps)) as f32;
         Self { body, motion, slot, params: Params { substeps, h, flags: 0, ..params } }

@@ -46,7 +46,10 @@ impl<'a> Scenery<'a> {
     /// The nearest hit.
     pub fn first(&self, query: &Query) -> Result<Option<Hit>> {
         let probe = Probe { mode: PROBE_FIRST, ..queries::probe(query, &self.bodies.registry, self.context.origin)? };
-        Ok(self.search(&probe).first().map(|raw| Hit::new(self.bodies.registry.body_id(raw.slot), raw, query.origin)))
+        let (registry, found) = (&self.bodies.registry, self.search(&probe));
+        Ok(found.first().and_then(|raw| {
+            Some(Hit::new((registry.body_id(raw.slot), registry.definition(raw.slot)?), raw, query.origin))
+        }))
     }
 
     /// A hit for every body on the query's way, nearest first.
@@ -54,7 +57,7 @@ impl<'a> Scenery<'a> {
         let probe = Probe { mode: PROBE_EVERY, ..queries::probe(query, &self.bodies.registry, self.context.origin)? };
         let raw: Vec<(BodyId, _)> =
             self.search(&probe).into_iter().map(|raw| (self.bodies.registry.body_id(raw.slot), raw)).collect();
-        Ok(Hits::new(&raw, &[(query.origin, true)]).of(0).to_vec())
+        Ok(Hits::new(&raw, &[(query.origin, true)], |_, raw| self.bodies.registry.definition(raw.slot)).of(0).to_vec())
     }
 
     fn fixed_tree(self) -> &'a [Node] {
@@ -75,7 +78,7 @@ impl<'a> Scenery<'a> {
         let centre = centre.as_vec3();
         let half = half + ROUNDING * centre.abs();
         let wide = half + kinematics.fastest() * seconds as f32;
-        let fixed = tree::search(self.fixed_tree(), centre - half, centre + half);
+        let fixed = tree::sorted_search(self.fixed_tree(), centre - half, centre + half).into_iter();
         fixed.chain(tree::search(kinematics.tree(), centre - wide, centre + wide)).map(move |slot| self.solid(slot))
     }
 
@@ -91,7 +94,7 @@ impl<'a> Scenery<'a> {
     ) -> Option<PairContext> {
         let extent = Vec3::from(Vec3::AXES.map(|axis| piece.reach(axis).max(piece.reach(-axis))));
         let others = self.solids(from + (motion / 2.0).as_dvec3(), extent + motion.abs() / 2.0, delay + seconds);
-        let others = others.filter(|other| other.slot != own.slot && other.body.may_collide(&own.body));
+        let others = others.filter(|other| other.slot != own.slot && self.may_meet(own, other));
         let meetings = others.map(|other| other.after(delay)).flat_map(|other| {
             let relative = motion - other.carries(from, seconds);
             let (direction, length) = (relative.normalize_or_zero(), relative.length());
@@ -99,10 +102,16 @@ impl<'a> Scenery<'a> {
                 let touch = collide::cast(piece, &part, direction, length, 0.1 * SLOP * piece.radius.max(piece.inner))?;
                 let (share, normal) = (touch.distance.max(0.0) / length, touch.normal);
                 let point = from + (touch.point + (motion - relative) * share).as_dvec3();
-                (direction.dot(normal) < 0.0).then_some(PairContext { slot: other.slot, share, point, normal })
+                (direction.dot(normal) < 0.0 && other.body.bears(normal, -touch.distance / own.body.inner))
+                    .then_some(PairContext { slot: other.slot, share, point, normal })
             })
         });
         meetings.min_by(|a, b| a.share.total_cmp(&b.share))
+    }
+
+    /// Whether their layers let two bodies collide, and they do not ignore each other.
+    pub(super) fn may_meet(self, a: &Solid, b: &Solid) -> bool {
+        a.body.may_collide(&b.body) && !self.bodies.ignored.contains(&[a.slot, b.slot])
     }
 
     /// The fixed or kinematic body in a slot.

@@ -48,6 +48,11 @@ impl Solid {
         (self.velocity.as_dvec3() * seconds + (self.turn_in(seconds) * arm - arm)).as_vec3()
     }
 
+    /// How fast it takes something that stands on it at this normal, over some seconds.
+    pub fn ground_velocity(&self, point: DVec3, normal: Vec3, seconds: f64) -> Vec3 {
+        self.carries(point, seconds) / seconds as f32 + self.body.surface_velocity().reject_from_normalized(normal)
+    }
+
     /// Its convex pieces that may reach within ±`half` of `anchor`, with `anchor` as their origin.
     pub fn pieces<'a>(
         &self,

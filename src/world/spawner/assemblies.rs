@@ -69,7 +69,7 @@ impl Spawner<'_> {
             let spawns = bake::body::spawns(own, spread, DVec3::ZERO, self.context.next_stream());
             let placed = copies.iter().zip(spawns).map(|(copy, part)| bake::assembly::part(copy, &part));
             let (BodyId(first), outer) = self.add_spawns(definition, count, placed)?;
-            added.push((first, if own.motion == Motion::Dynamic { outer } else { HUGE }));
+            added.push((first, if own.motion == Motion::Dynamic { outer } else { HUGE }, &own.shape));
         }
 
         let by_name: BTreeMap<_, _> = parts.iter().map(|part| &part.name).zip(&added).collect();
@@ -82,14 +82,16 @@ impl Spawner<'_> {
         let mut instances = Vec::new();
         for (number, copy) in (0..).zip(&copies) {
             let mut joints = Vec::new();
-            for (joint, &[(first_a, rank_a), (first_b, rank_b)]) in assembly.joints.iter().zip(&ends) {
+            for (joint, &[(first_a, rank_a, shape_a), (first_b, rank_b, shape_b)]) in assembly.joints.iter().zip(&ends)
+            {
                 let slot = |first| self.bodies.registry.body(BodyId(first + number)).map(|(slot, _)| slot);
-                let record = bake::joints::joint(&bake::assembly::joint(copy, joint, origin), origin);
+                let record =
+                    bake::joints::joint(&bake::assembly::joint(copy, joint, origin), [shape_a, shape_b], origin);
                 let record = layout::Joint { a: slot(first_a)?, b: slot(first_b)?, ..record };
                 joints.push(self.joints.add_record(record, joint.name.clone(), [rank_a, rank_b]));
             }
             instances
-                .push(Instance { bodies: added.iter().map(|(first, _)| BodyId(first + number)).collect(), joints });
+                .push(Instance { bodies: added.iter().map(|(first, ..)| BodyId(first + number)).collect(), joints });
         }
         Ok(instances)
     }

@@ -2,6 +2,7 @@
 
 pub mod assemblies;
 mod pieces;
+mod shards;
 mod zones;
 
 use std::{collections::BTreeSet, sync::Arc};
@@ -16,7 +17,7 @@ use super::{
 use crate::{
     Body, BodyId, Result,
     backend::Engine,
-    bake::{self, Baker, Section, body::Spread},
+    bake::{self, Baker, body::Spread},
     geometry::tree::Leaf,
     layout::{self, BodySpawn, FIXED, KINEMATIC},
     memory,
@@ -69,7 +70,7 @@ impl Spawner<'_> {
             .zip(definitions)
             .map(|(index, definition)| self.cut(definition, index))
             .collect::<Result<Vec<_>>>()?;
-        let bonds = |(definition, cut): (&Arc<Body>, &Option<Cut>)| {
+        let bonds = |(definition, cut): (&Arc<Body>, &Option<Arc<Cut>>)| {
             cut.as_ref().map(|cut| cut.faces.len() as u64 * definition.copies())
         };
         definitions
@@ -110,6 +111,10 @@ impl Spawner<'_> {
         let template = self.baker.template(definition);
         let template = layout::Body { steering, flags: template.flags | flags, ..template };
         self.context.scale.add(&template, count);
+        slots.iter().for_each(|&slot| self.bodies.registry.set_size(slot, &template));
+        self.bodies
+            .keyed
+            .extend(slots.iter().filter(|_| definition.keyframes.is_some()).map(|&slot| (slot, self.context.steps)));
         if let Some(lifetime) = definition.lifetime {
             self.timeline.expire(self.context.steps_after(lifetime), ids);
         }
@@ -121,9 +126,10 @@ impl Spawner<'_> {
     fn place(&mut self, template: &layout::Body, spawns: impl Iterator<Item = BodySpawn>) -> Result<()> {
         let mut model = None;
         for spawn in spawns {
+            self.baker.note_slot(spawn.slot);
             if template.is(FIXED) {
-                self.bodies.registry.set_record(spawn.slot, spawn.records(template).0, &self.baker.geometry);
-                self.baker.invalidate(Section::FixedTree);
+                let leaf = self.bodies.registry.set_record(spawn.slot, spawn.records(template).0, &self.baker.geometry);
+                self.baker.move_static(spawn.slot, Some(leaf));
             } else if template.is(KINEMATIC) {
                 self.bodies.kinematics.insert(spawn.slot, spawn.records(template), self.context.steps);
             }

@@ -8,21 +8,23 @@ use super::Spawner;
 use crate::{
     Body, BodyId, Grid, Result,
     bake::{self, body::Spread},
+    layout::HUGE,
     scene::{
         Form,
         fracture::{Cut, Pieces},
         mesh,
         random::Random,
     },
+    world::joints::Anchoring,
 };
 
 impl Spawner<'_> {
     /// Cuts a definition up, if it comes in pieces, and checks them. It is the `index`th of those being added.
-    pub(super) fn cut(&self, whole: &Body, index: u64) -> Result<Option<Cut>> {
+    pub(super) fn cut(&self, whole: &Body, index: u64) -> Result<Option<Arc<Cut>>> {
         let seed = Random::new(self.context.settings.seed, self.context.definitions + index).bits();
         let cut = whole.pieces.as_ref().map(|pieces| pieces.make(&whole.shape, seed)).transpose()?;
         let least = cut.iter().flat_map(|cut| &cut.pieces).map(|piece| piece.volume()).reduce(f32::min);
-        let mass = least.map_or(1.0, |volume| volume * density(whole, cut.as_ref()));
+        let mass = least.map_or(1.0, |volume| volume * density(whole, cut.as_deref()));
         whole
             .check()
             .within("fracture.pieces", mass, crate::scene::limits::MASS)
@@ -36,6 +38,7 @@ impl Spawner<'_> {
             (Random::new(self.context.settings.seed, self.context.definitions), density(whole, Some(cut)));
         let volume: f32 = cut.pieces.iter().map(|piece| piece.volume()).sum();
         let centre = cut.pieces.iter().map(|piece| piece.centre() * f64::from(piece.volume() / volume)).sum::<DVec3>();
+        let (across, mut height) = ((volume / cut.pieces.len() as f32).cbrt(), HUGE);
         if !cut.faces.is_empty() {
             let corners = cut.pieces.iter().flat_map(|piece| match &piece.0 {
                 Form::Hull(hull) => hull.corners.iter().map(|corner| corner.as_dvec3() + hull.centre).collect(),
@@ -43,10 +46,10 @@ impl Spawner<'_> {
             });
             let (low, high) = mesh::extent(corners);
             let (size, up) = ((high - low).as_vec3(), self.context.settings.gravity.normalize_or_zero());
-            let height = whole
+            height = whole
                 .rotation
                 .map_or(size.max_element(), |rotation| (rotation.normalize().inverse() * up).abs().dot(size));
-            self.context.scale.add_bonded(height, size.min_element(), (volume / cut.pieces.len() as f32).cbrt());
+            self.context.scale.add_bonded(height, size.min_element(), across);
         }
         let mut ids = Vec::new();
         for spawn in bake::body::spawns(whole, Spread::of(whole), self.context.origin, random).collect::<Vec<_>>() {
@@ -61,6 +64,7 @@ impl Spawner<'_> {
                         .clone(),
                     whole: Some(whole.name.clone()),
                     pieces: None,
+                    model: whole.model_of_piece(index),
                     position: self.context.origin + place,
                     rotation: Some(spawn.rotation),
                     grid: Grid::new(UVec3::ONE, DVec3::ZERO),
@@ -77,6 +81,17 @@ impl Spawner<'_> {
                 )?;
                 added.push((self.bodies.registry.body(first)?.0, outer));
                 ids.push(first);
+                if let Some(pieces) = whole.pieces.as_ref().filter(|pieces| pieces.is_anchored()) {
+                    let (centre, strength) = (place + turned * shape.centre(), pieces.strength().unwrap_or_default());
+                    self.joints.to_anchor.push(Anchoring {
+                        id: first,
+                        centre,
+                        rotation: spawn.rotation,
+                        outer,
+                        strength,
+                        whole: (ids[ids.len() - 1 - index], [height, across]),
+                    });
+                }
             }
             for face in &cut.faces {
                 let [(a, rank_a), (b, rank_b)] = [face.a, face.b].map(|index| added[index as usize]);

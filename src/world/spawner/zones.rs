@@ -33,6 +33,7 @@ impl Spawner<'_> {
         let record = self.baker.zone(zone, self.bodies.registry.add_effects(zone), self.context.origin);
         self.bodies.registry.set_record(slot, record, &self.baker.geometry);
         self.baker.invalidate(Section::Effects);
+        self.baker.invalidate(Section::ZoneTree);
         let Body { tile, offset, rotation, .. } = record;
         self.place(&record, [BodySpawn { slot, tile, offset, rotation, ..BodySpawn::default() }].into_iter())
     }

@@ -10,7 +10,10 @@ use rockfall::{
 use serde_json::{Value, json};
 
 use super::{load, objects, scene_of};
-use crate::scene_file::{assert_refused, assert_same};
+use crate::{
+    scene_file::{assert_refused, assert_same},
+    support::*,
+};
 
 /// A tetrahedron of 1 m³: four corners, and then four triangles.
 pub fn buffer() -> Vec<u8> {
@@ -193,4 +196,30 @@ fn a_small_file_that_stands_for_a_vast_model_is_refused() {
     document["meshes"][0]["primitives"] = vec![document["meshes"][0]["primitives"][0].clone(); 3000].into();
     (document["nodes"], document["scenes"]) = (vec![json!({ "mesh": 0 }); 3000].into(), json!([]));
     assert_refused(load("vast.glb", glb(document), Shape::mesh_file), &["vast.glb", "more than"]);
+}
+
+#[test]
+fn an_animation_gives_keyframes_and_physics_extensions_a_warning() {
+    let (folder, mut document) = (tempfile::tempdir().unwrap(), shards());
+    let keys = [0.0_f32, 2.0, 0.0, 0.0, 0.0, 4.0, 1.0, 0.0].map(f32::to_le_bytes);
+    fs::write(folder.path().join("keys.bin"), keys.as_flattened()).unwrap();
+    let mut add = |list: &str, item: Value| document[list].as_array_mut().unwrap().push(item);
+    add("buffers", json!({ "byteLength": 32, "uri": "keys.bin" }));
+    add("bufferViews", json!({ "buffer": 1, "byteLength": 32 }));
+    add("accessors", json!({ "bufferView": 1, "componentType": 5126, "count": 2, "type": "SCALAR" }));
+    add("accessors", json!({ "bufferView": 1, "byteOffset": 8, "componentType": 5126, "count": 2, "type": "VEC3" }));
+    document["nodes"][0]["children"] = json!([1]);
+    document["extensionsUsed"] = json!(["KHR_physics_rigid_bodies"]);
+    let channel = json!({ "sampler": 0, "target": { "node": 1, "path": "translation" } });
+    document["animations"] = json!([{ "channels": [channel], "samplers": [{ "input": 2, "output": 3 }] }]);
+    fs::write(folder.path().join("door.gltf"), embedded(document)).unwrap();
+    let text = "[[body]]\nname = 'door'\nshape = { type = 'hull', file = 'door.gltf' }\nkinematic = true\nkeyframes = { file = 'door.gltf' }";
+    fs::write(folder.path().join("scene.toml"), text).unwrap();
+
+    let scene = rockfall::Scene::load(folder.path().join("scene.toml")).unwrap();
+    assert!(scene.warnings().iter().any(|warning| warning.contains("KHR_physics_rigid_bodies")));
+    let mut world = on_cpu(&scene);
+    // Its parent is turned half way round.
+    let (start, wanted) = (world.the("door").position, rockfall::glam::DVec3::new(-2.0, 0.5, 0.0));
+    near((world.run_to(1.0).the("door").position - start).distance(wanted), 0.0, 1e-4);
 }

@@ -1,6 +1,6 @@
 //! The parts of a glTF file that give geometry. The rest is never parsed, so no flaw in it can refuse the file.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use glam::{DMat4, DQuat, DVec3};
 use gltf::json;
@@ -11,6 +11,9 @@ use crate::scene::import::Parsed;
 /// Words in the names of extensions that change nothing a simulation reads, or that are understood here.
 const HARMLESS: [&str; 6] = ["material", "texture", "light", "technique", "mesh_quantization", "mesh_gpu_instancing"];
 
+/// Words in the names of extensions that describe bodies, colliders and joints.
+const PHYSICS: [&str; 5] = ["physics", "rigid_bodies", "collider", "collision_", "implicit_shapes"];
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Document {
@@ -20,6 +23,9 @@ pub struct Document {
     pub meshes: Vec<json::Mesh>,
     pub nodes: Vec<Node>,
     pub skins: Vec<Skin>,
+    /// What is passed over that a user might expect to count.
+    #[serde(skip)]
+    pub note: Option<String>,
     scene: usize,
     scenes: Vec<Scene>,
 }
@@ -30,6 +36,8 @@ struct Preamble {
     asset: Asset,
     #[serde(default)]
     extensions_required: Vec<String>,
+    #[serde(default)]
+    extensions_used: json::Value,
 }
 
 #[derive(Deserialize)]
@@ -59,11 +67,11 @@ pub struct Node {
     pub mesh: Option<usize>,
     pub skin: Option<usize>,
     pub extensions: NodeExtensions,
-    children: Vec<usize>,
-    matrix: Option<DMat4>,
-    translation: DVec3,
-    rotation: DQuat,
-    scale: Option<DVec3>,
+    pub children: Vec<usize>,
+    pub matrix: Option<DMat4>,
+    pub translation: DVec3,
+    pub rotation: DQuat,
+    pub scale: Option<DVec3>,
 }
 
 #[derive(Default, Deserialize)]
@@ -80,15 +88,22 @@ pub struct Instances {
 impl Document {
     pub fn parse(text: &str) -> Parsed<Self> {
         let damaged = |error: json::Error| format!("it is not valid glTF: {error}");
-        let Preamble { asset, extensions_required } = json::deserialize::from_str(text).map_err(damaged)?;
+        let Preamble { asset, extensions_required, extensions_used } =
+            json::deserialize::from_str(text).map_err(damaged)?;
         if !asset.version.to_string().trim_matches('"').starts_with('2') {
             return Err(format!("it is glTF version {}, and only version 2 is read", asset.version));
         }
-        if let Some(name) = extensions_required.iter().find(|name| !HARMLESS.iter().any(|word| name.contains(word))) {
+        let has = |words: &[&str], name: &str| words.iter().any(|word| name.contains(word));
+        if let Some(name) = extensions_required.iter().find(|name| !has(&HARMLESS, name) && !has(&PHYSICS, name)) {
             let advice = if name.contains("compression") { "with no mesh compression" } else { "without it" };
             return Err(format!("it needs the extension {name:?}, which is not supported; export it {advice}"));
         }
         let mut document: Self = json::deserialize::from_str(text).map_err(damaged)?;
+        let used = extensions_used.as_array().into_iter().flatten().filter_map(json::Value::as_str);
+        let physics: BTreeSet<_> =
+            used.chain(extensions_required.iter().map(String::as_str)).filter(|name| has(&PHYSICS, name)).collect();
+        document.note = (!physics.is_empty())
+            .then(|| format!("its physics extensions {physics:?} are ignored; only its meshes are read"));
         if document.nodes.is_empty() {
             document.nodes.extend((0..document.meshes.len()).map(|mesh| Node { mesh: Some(mesh), ..Node::default() }));
             document.scenes.clear();

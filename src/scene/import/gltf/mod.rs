@@ -1,5 +1,6 @@
 //! glTF 2, as text or as GLB.
 
+mod animation;
 mod data;
 mod document;
 mod skin;
@@ -28,9 +29,8 @@ const GLB_HEADER: usize = 12;
 
 /// `read` takes a path relative to the file. `fits` says whether there is memory for a count of triangles.
 pub fn parse(bytes: &[u8], read: Read, fits: &mut dyn FnMut(usize) -> bool) -> Parsed<Model> {
-    let glb = bytes.starts_with(b"glTF").then(|| container(bytes)).transpose()?;
-    let text = text::decode(glb.as_ref().map_or(bytes, |glb| &glb.json));
-    let document = Document::parse(text.trim_end_matches('\0'))?;
+    let (glb, text) = open(bytes)?;
+    let document = Document::parse(&text)?;
     let data = Data::new(&document, glb.as_ref().and_then(|glb| glb.bin.as_deref()), read);
     let nodes = document.placed_nodes()?;
     let nodes: Vec<_> = nodes.into_iter().filter_map(|(node, place)| Some((node, node.mesh?, place))).collect();
@@ -53,7 +53,7 @@ pub fn parse(bytes: &[u8], read: Read, fits: &mut dyn FnMut(usize) -> bool) -> P
         return Err("it does not fit in memory".into());
     }
 
-    let mut model = Model::default();
+    let mut model = Model { note: document.note.clone(), ..Model::default() };
     let mesh_names: Vec<Arc<str>> =
         document.meshes.iter().map(|mesh| mesh.name.as_deref().unwrap_or("").into()).collect();
     let (places, mut skins) = (LazyCell::new(|| document.places()), HashMap::new());
@@ -76,6 +76,26 @@ pub fn parse(bytes: &[u8], read: Read, fits: &mut dyn FnMut(usize) -> bool) -> P
         }
     }
     Ok(model)
+}
+
+/// The times and poses of a node in an animation, which `names` names in that order.
+pub fn poses(bytes: &[u8], read: Read, names: [Option<&str>; 2]) -> Parsed<Vec<(f64, DVec3, DQuat)>> {
+    let (glb, text) = open(bytes)?;
+    let document = Document::parse(&text)?;
+    animation::poses(
+        &text,
+        &document,
+        &Data::new(&document, glb.as_ref().and_then(|glb| glb.bin.as_deref()), read),
+        names,
+    )
+}
+
+/// Its container if it has one, and its JSON.
+fn open(bytes: &[u8]) -> Parsed<(Option<gltf::Glb<'_>>, String)> {
+    let glb = bytes.starts_with(b"glTF").then(|| container(bytes)).transpose()?;
+    let mut text = text::decode(glb.as_ref().map_or(bytes, |glb| &glb.json));
+    text.truncate(text.trim_end_matches('\0').len());
+    Ok((glb, text))
 }
 
 fn container(bytes: &[u8]) -> Parsed<gltf::Glb<'_>> {
