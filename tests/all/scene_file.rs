@@ -297,7 +297,10 @@ fn the_keys_for_games_and_artists_say_what_the_builders_do() {
         rockfall::Joint::ball("vase").to("lift").local_anchor_a(Vec3::Y).local_anchor_b(Vec3::X).local_axes(true);
     let blast = Action::blast(1.0, rockfall::Blast::by_area([1.0, 2.0, 3.0], 4.0, 50.0).mask(2));
     let scene = Scene::new().settings(Settings::default().shatter_delay(0.1)).body(vase).body(lift.keyframes(keys));
-    assert_same(Scene::parse(text), scene.ignore("vase", "lift").joint(joint).action(blast));
+    let scene = scene.ignore("vase", "lift").joint(joint).action(blast);
+    // Checking cuts the vase's pieces, as reading does.
+    scene.validate().unwrap();
+    assert_same(Scene::parse(text), scene);
     assert_refused(Scene::parse(&text.replace("b = \"lift\"", "b = \"loft\"")), &["loft"]);
     assert_refused(Scene::parse(&text.replace("time = 2", "time = 0")), &["keyframes", "later"]);
     assert_refused(Scene::parse(&text.replace("kinematic = true", "")), &["kinematic"]);
