@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fs, path::PathBuf};
 
 /// From the lowest up. A module may use those of earlier lines, and no other on its own line.
 const LAYERS: &[&[&str]] = &[
-    &["error", "id", "staged"],
+    &["error", "id", "portable", "staged"],
     &["layout", "memory"],
     &["geometry"],
     &["dynamics"],

@@ -39,15 +39,18 @@
 //! | `static-dxc` | on x86-64 Windows, the DXC shader compiler. Without it or `dxcompiler.dll`, Direct3D 12 uses the far slower FXC |
 
 #![warn(missing_docs, unnameable_types)]
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 mod backend;
 mod bake;
 #[cfg(feature = "cli")]
+#[allow(clippy::disallowed_methods, reason = "no run depends on it")]
 mod cli;
 mod cpu;
 mod dynamics;
 mod error;
 #[cfg(feature = "cli")]
+#[allow(clippy::disallowed_methods, reason = "no run depends on it")]
 mod export;
 mod geometry;
 mod gpu;
@@ -57,15 +60,19 @@ mod layers;
 mod layout;
 mod memory;
 mod navigation;
+mod portable;
 #[cfg(feature = "render")]
+#[allow(clippy::disallowed_methods, reason = "no run depends on it")]
 mod render;
 mod scene;
 mod snapshot;
 mod staged;
 #[cfg(test)]
 mod testing;
+#[allow(clippy::disallowed_methods, reason = "no run depends on it")]
 mod verify;
 #[cfg(feature = "viewer")]
+#[allow(clippy::disallowed_methods, reason = "no run depends on it")]
 mod viewer;
 mod world;
 
@@ -75,6 +82,7 @@ pub use error::{Error, Result};
 pub use glam;
 pub use gpu::Gpu;
 pub use id::{BodyId, EmitterId, JointId, ParticlesId, ZoneId};
+pub use rayon;
 #[cfg(feature = "render")]
 pub use render::api::*;
 #[cfg(feature = "import")]

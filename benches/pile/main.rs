@@ -1,100 +1,60 @@
-//! Times a pile of boxes or spheres on each backend and, with the `bench-rapier` feature, on Rapier.
+//! Times piles on each backend and, with the `bench-rapier` feature, on Rapier and Box3D from the same start.
 //!
-//! `cargo bench --bench pile -- [boxes|spheres] [SIDE] [WARMUP] [STEPS]` makes SIDE × 20 × SIDE bodies.
+//! `cargo bench --bench pile -- [all|boxes|stirred|pyramid|small|spheres] [SIDE] [WARMUP] [STEPS]`
 
-#[cfg(feature = "bench-rapier")]
-mod rapier;
+mod scenes;
+mod trial;
 
-use std::{error::Error, time::Instant};
-
-use rockfall::{
-    Backend, Body, Gpu, Grid, Scene, Settings, Shape, World,
-    glam::{Quat, Vec3},
+use std::{
+    error::Error,
+    process::{Command, Stdio},
 };
 
-const LAYERS: u32 = 20;
-/// Metres: a box's edge or a sphere's diameter, and from one centre to the next at the start.
-const SIZE: f32 = 0.5;
-const SPACING: f32 = 0.9;
+use rockfall::{Backend, Gpu, World};
+use trial::{Outcome, Pile};
 
-struct Pile {
-    boxes: bool,
-    side: u32,
-    warmup: usize,
-    steps: usize,
+fn run(engine: String, mut world: World, pile: &Pile) -> rockfall::Result<Outcome> {
+    let ms_per_step = pile.time(|| world.step().and_then(|()| world.wait()))?;
+    let top = world.states()?.iter().map(|state| state.position.y as f32).fold(0.0, f32::max);
+    Ok(Outcome { engine, ms_per_step, overlap: world.overlap()?.p99, top })
 }
 
-struct Outcome {
-    ms_per_step: f64,
-    /// The 99th percentile, in metres.
-    overlap: f32,
-}
-
-impl Pile {
-    /// A point on each plane of the pit, and its normal.
-    fn planes(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
-        let half = self.side as f32 * SPACING / 2.0;
-        let walls = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].map(|inward| (-inward * half, inward));
-        walls.into_iter().chain([(Vec3::ZERO, Vec3::Y)])
-    }
-
-    fn scene(&self) -> Scene {
-        let shape = if self.boxes { Shape::cuboid([SIZE; 3]) } else { Shape::sphere(SIZE / 2.0) };
-        let corner = f64::from((1.0 - self.side as f32) * SPACING / 2.0);
-        let rubble = Body::dynamic(shape).position([corner, f64::from(SPACING / 2.0), corner]).random_rotation();
-        let rubble =
-            rubble.velocity_jitter(2.0).grid(Grid::new([self.side, LAYERS, self.side], [f64::from(SPACING); 3]));
-        let scene = Scene::new().settings(Settings::default().sleep(false).substeps(4)).body(rubble);
-        self.planes().fold(scene, |scene, (point, normal)| {
-            let rotation = Quat::from_rotation_arc(Vec3::Y, normal);
-            scene.body(Body::fixed(Shape::plane()).position(point.as_dvec3()).rotation(rotation))
-        })
-    }
-
-    /// The median milliseconds of a step after the warm-up.
-    fn time(&self, mut step: impl FnMut() -> rockfall::Result<()>) -> rockfall::Result<f64> {
-        let mut timed = |_| {
-            let start = Instant::now();
-            step().map(|()| start.elapsed())
-        };
-        let mut times =
-            (0..self.warmup + self.steps).map(&mut timed).collect::<Result<Vec<_>, _>>()?.split_off(self.warmup);
-        times.sort();
-        Ok(times[times.len() / 2].as_secs_f64() * 1e3)
-    }
-
-    fn run(&self, mut world: World) -> rockfall::Result<Outcome> {
-        let ms_per_step = self.time(|| world.step().and_then(|()| world.wait()))?;
-        Ok(Outcome { ms_per_step, overlap: world.overlap()?.p99 })
-    }
+/// Builds the crate in `peers` for every instruction that this machine has, and runs it.
+fn run_peers(pile: &Pile) -> Result<Vec<Outcome>, Box<dyn Error>> {
+    let mut peers = Command::new(env!("CARGO"))
+        .args(["run", "--quiet", "--release", "--target-dir", concat!(env!("CARGO_TARGET_TMPDIR"), "/peers")])
+        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/pile/peers"))
+        .envs([("RUSTFLAGS", "-Ctarget-cpu=native"), ("CFLAGS", "-march=native -O3")])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()?;
+    serde_json::to_writer(std::io::BufWriter::new(peers.stdin.take().ok_or("the peers take no input")?), pile)?;
+    Ok(serde_json::from_slice(&peers.wait_with_output()?.stdout)?)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let words: Vec<_> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     let word = |index: usize, default: &'static str| words.get(index).map_or(default, String::as_str);
-    let boxes = match word(0, "boxes") {
-        "boxes" => true,
-        "spheres" => false,
-        other => return Err(format!("{other:?} is neither boxes nor spheres").into()),
-    };
-    let steps = word(3, "60").parse::<std::num::NonZeroUsize>()?.get();
-    let pile = Pile { boxes, side: word(1, "22").parse()?, warmup: word(2, "240").parse()?, steps };
-
-    let (scene, mut rows) = (pile.scene(), Vec::new());
-    let world = World::new(&scene, Backend::Cpu)?;
-    println!("{} {}, {} threads", world.body_count(), word(0, "boxes"), rayon::current_num_threads());
-    #[cfg(feature = "bench-rapier")]
-    rows.push(("Rapier".to_string(), rapier::run(&pile)?));
-    rows.push(("Rockfall, CPU".to_string(), pile.run(world)?));
-    match Gpu::new() {
-        Ok(gpu) if gpu.is_hardware() => {
-            rows.push((format!("Rockfall, {}", gpu.name()), pile.run(World::with_gpu(&scene, &gpu)?)?))
-        }
-        _ => println!("there is no hardware GPU to time"),
+    let names: Vec<_> = scenes::NAMES.into_iter().filter(|&name| [name, "all"].contains(&word(0, "all"))).collect();
+    if names.is_empty() {
+        return Err(format!("{:?} is none of all, {}", word(0, ""), scenes::NAMES.join(", ")).into());
     }
-    println!("{:>12}{:>16}{:>18}", "ms a step", "over the first", "overlap p99, mm");
-    for (name, Outcome { ms_per_step, overlap }) in &rows {
-        println!("{ms_per_step:>12.2}{:>16.2}{:>18.1}  {name}", ms_per_step / rows[0].1.ms_per_step, overlap * 1e3);
+    let steps = [word(2, "240").parse()?, word(3, "60").parse::<std::num::NonZeroUsize>()?.get()];
+    let gpu = Gpu::new().ok().filter(Gpu::is_hardware);
+    for name in names {
+        let (scene, pile) = scenes::make(name, word(1, "22").parse()?, steps)?;
+        let mut rows = if cfg!(feature = "bench-rapier") { run_peers(&pile)? } else { Vec::new() };
+        let best_peer = rows.iter().map(|row| row.ms_per_step).reduce(f64::min);
+        rows.push(run("Rockfall, CPU".into(), World::new(&scene, Backend::Cpu)?, &pile)?);
+        if let Some(gpu) = &gpu {
+            rows.push(run(format!("Rockfall, {}", gpu.name()), World::with_gpu(&scene, gpu)?, &pile)?);
+        }
+        println!("\n{name}: {} bodies, {} threads", pile.bodies.len(), pile.threads);
+        println!("{:>12}{:>22}{:>18}{:>10}", "ms a step", "over the faster peer", "overlap p99, mm", "top, m");
+        for Outcome { engine, ms_per_step, overlap, top } in rows {
+            let ratio = best_peer.map_or("-".into(), |best| format!("{:.2}", ms_per_step / best));
+            println!("{ms_per_step:>12.3}{ratio:>22}{:>18.1}{top:>10.2}  {engine}", overlap * 1e3);
+        }
     }
     Ok(())
 }

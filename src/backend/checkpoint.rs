@@ -11,6 +11,13 @@ pub enum SavedState {
 }
 
 impl State {
+    /// All that outlasts a step, with nothing parked.
+    pub fn whole(&self) -> Self {
+        let mut whole = Self { geometry: self.geometry.clone(), ..self.lasting() };
+        whole.unpark_all();
+        whole
+    }
+
     /// It has no geometry.
     fn lasting(&self) -> Self {
         let all = &self.particles;
@@ -33,6 +40,8 @@ impl State {
             old_offsets: self.old_offsets.clone(),
             old_manifolds: self.old_manifolds.clone(),
             segments: self.segments.clone(),
+            live: self.live.clone(),
+            parking: self.parking.clone(),
             particles,
             ..Self::default()
         }

@@ -1,15 +1,11 @@
 //! Giving work to either backend.
 
-use std::{
-    ops::Range,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{ops::Range, sync::Arc, time::Duration};
 
 use super::State;
 use crate::{Error, Gpu, Result, gpu::Simulation, layout::*, scene::limits};
 
-/// With more slots and particles than this, the CPU takes a whole step on a thread of rayon's pool.
+/// With more live slots and particles than this, the CPU takes a whole step on a thread of rayon's pool.
 const POOLED: usize = 256;
 
 /// A backend. The CPU does work at once, and keeps its replies until they are taken; the GPU queues work.
@@ -35,6 +31,7 @@ impl Engine {
     /// Uploads the CPU's state, and goes on on `gpu`. With `expects_particles`, particles may be added without notice.
     pub fn move_to(&mut self, gpu: &Gpu, expects_particles: bool) -> Result<()> {
         if let Self::Cpu(state, _) = self {
+            state.unpark_all();
             *self = Self::Gpu(Box::new(Simulation::restore(gpu, state, expects_particles)?));
         }
         Ok(())
@@ -116,9 +113,14 @@ impl Engine {
         Ok(())
     }
 
+    /// Whether it is worth asking for the bodies outside `fence`. Only the CPU can tell at once that there are none.
+    pub fn may_have_strays(&mut self, fence: &Probe) -> bool {
+        if let Self::Cpu(state, _) = self { state.has_strays(fence) } else { true }
+    }
+
     pub fn step(&mut self, params: Params) -> Result<()> {
         match self {
-            Self::Cpu(..) => self.time_stages(params).map(drop),
+            Self::Cpu(state, replies) => step_on_cpu(state, replies, &params, |_, _| ()),
             Self::Gpu(simulation) => simulation.step(params),
         }
     }
@@ -127,25 +129,10 @@ impl Engine {
     pub fn time_stages(&mut self, params: Params) -> Result<Vec<(Stage, Duration, u32)>> {
         match self {
             Self::Cpu(state, replies) => {
-                // A stage that is split from outside rayon's pool waits for a thread to wake, each time.
-                let is_large = state.bodies.len() + state.particles.old_particles.len() > POOLED;
-                let mut run = |stage| {
-                    if stage == Stage::Manifolds {
-                        state.check_room_for_contacts()?;
-                    }
-                    let start = Instant::now();
-                    state.run(stage, &params);
-                    Ok((stage, start.elapsed(), 0))
-                };
-                let mut run_all = || Stage::of(&params).map(&mut run).collect::<Result<_>>();
-                let timed = if is_large { rayon::scope(|_| run_all()) } else { run_all() }?;
-                replies.extend(
-                    params
-                        .has(WITH_EVENTS)
-                        .then(|| Reply::Events([params.step, params.round], std::mem::take(&mut state.events))),
-                );
-                replies.extend(state.watched(&params));
-                state.end_step();
+                let mut timed: Vec<_> = Stage::of(&params).map(|stage| (stage, Duration::ZERO, 0)).collect();
+                step_on_cpu(state, replies, &params, |stage, time| {
+                    timed.iter_mut().filter(|own| own.0 == stage).for_each(|own| own.1 += time);
+                })?;
                 Ok(timed)
             }
             Self::Gpu(simulation) => simulation.time_stages(params),
@@ -201,10 +188,27 @@ impl Engine {
         self.on_gpu(Simulation::wait)
     }
 
-    pub fn take_replies(&mut self) -> Vec<Reply> {
+    /// Moves the replies so far to the end of `all`.
+    pub fn take_replies(&mut self, all: &mut Vec<Reply>) {
         match self {
-            Self::Cpu(_, replies) => std::mem::take(replies),
-            Self::Gpu(simulation) => std::mem::take(&mut simulation.replies),
+            Self::Cpu(_, replies) => all.append(replies),
+            Self::Gpu(simulation) => all.append(&mut simulation.replies),
         }
     }
+}
+
+fn step_on_cpu(
+    state: &mut State,
+    replies: &mut Vec<Reply>,
+    params: &Params,
+    timed: impl FnMut(Stage, Duration) + Send,
+) -> Result<()> {
+    // A stage that is split from outside rayon's pool waits for a thread to wake, each time.
+    let is_large = state.live_count() + state.particles.old_particles.len() > POOLED;
+    if is_large { rayon::scope(|_| state.step(params, timed)) } else { state.step(params, timed) }?;
+    if params.has(WITH_EVENTS) {
+        replies.push(Reply::Events([params.step, params.round], state.events.split_off(0)));
+    }
+    replies.extend(state.watched(params));
+    Ok(())
 }

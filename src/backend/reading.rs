@@ -98,27 +98,30 @@ impl Engine {
     }
 
     /// All that the next step starts from.
-    pub fn state(&self, params: &Params, geometry: &Arc<Geometry>) -> Result<Cow<'_, State>> {
+    pub fn state(&self, params: &Params, geometry: &Arc<Geometry>) -> Result<State> {
         match self {
-            Self::Cpu(state, _) => Ok(Cow::Borrowed(state)),
+            Self::Cpu(state, _) => Ok(state.whole()),
             Self::Gpu(simulation) => {
                 let mut state = State::default();
                 simulation.download(&mut state, None, params, geometry)?;
-                Ok(Cow::Owned(state))
+                Ok(state)
             }
         }
     }
 
     pub fn counts(&self) -> Counts {
         match self {
-            Self::Cpu(state, _) => Counts {
-                pairs: state.old_pairs.len(),
-                contacts: state.old_manifolds.len(),
-                dormant: state.segments[DORMANT as usize].len(),
-                particles: state.particles.old_particles.len(),
-                neighbours: state.particles.old_neighbours.len(),
-                body_contacts: state.particles.old_body_contacts.len(),
-            },
+            Self::Cpu(state, _) => {
+                let [parked_pairs, parked_contacts] = state.parking.store.lengths();
+                Counts {
+                    pairs: state.old_pairs.len() + parked_pairs,
+                    contacts: state.old_manifolds.len() + parked_contacts,
+                    dormant: state.segments[DORMANT as usize].len() + parked_contacts,
+                    particles: state.particles.old_particles.len(),
+                    neighbours: state.particles.old_neighbours.len(),
+                    body_contacts: state.particles.old_body_contacts.len(),
+                }
+            }
             Self::Gpu(gpu) => Counts {
                 pairs: gpu.recent.pairs as usize,
                 contacts: gpu.recent.segments.iter().sum::<u32>() as usize,
@@ -150,13 +153,15 @@ impl Engine {
     }
 
     /// The contacts of the last step.
-    pub fn contacts(&self) -> Result<Cow<'_, [Manifold]>> {
-        Ok(match self {
-            Self::Cpu(state, _) => Cow::Borrowed(&state.old_manifolds),
-            Self::Gpu(simulation) => {
-                Cow::Owned(simulation.read_manifolds("old_manifolds", simulation.recent.segments.iter().sum())?)
+    pub fn contacts(&self) -> Result<Vec<Manifold>> {
+        match self {
+            Self::Cpu(state, _) => {
+                Ok(state.old_manifolds.iter().chain(state.parking.store.contacts()).copied().collect())
             }
-        })
+            Self::Gpu(simulation) => {
+                simulation.read_manifolds("old_manifolds", simulation.recent.segments.iter().sum())
+            }
+        }
     }
 
     /// The GPU's buffer of poses. This needs no waiting.

@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use super::ParticleBuffers;
-use crate::{dynamics::SolverBody, layout::*};
+use crate::{cpu, dynamics::SolverBody, layout::*};
 
 /// The CPU backend works on one of these. The GPU's buffers are read into one, and filled from one.
 #[derive(Clone, Default)]
@@ -28,8 +28,10 @@ pub struct State {
     pub segments: [Range<usize>; DORMANT as usize + 1],
     pub joints: Vec<Joint>,
     pub events: Vec<RawEvent>,
-    /// The CPU's tree of moving bodies, as the last step built it.
-    pub moving_tree: Vec<Node>,
+    /// These three are the CPU's own. Its stages go through what is live, and its lists of pairs lack what is parked.
+    pub live: cpu::Live,
+    pub parking: cpu::Parking,
+    pub work: cpu::Workspace,
     pub own_force: Option<crate::Force>,
     pub particles: ParticleBuffers,
     /// Two for each gauged thing: an impulse and an angular impulse over this step.
@@ -50,6 +52,7 @@ impl State {
         let per_pair = size_of::<([Pair; 2], Axis)>();
         let lists = self.bodies.len() * per_slot + self.old_pairs.len() * per_pair;
         (lists
+            + self.parking.store.pairs * size_of::<(Pair, Manifold)>()
             + self.particles.bytes()
             + size_of_val(&*self.joints)
             + 2 * size_of_val(&*self.old_manifolds)

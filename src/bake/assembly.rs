@@ -3,7 +3,11 @@
 use glam::{DQuat, DVec3, Vec3};
 
 use super::split;
-use crate::{Joint, layout::BodySpawn};
+use crate::{
+    Joint,
+    layout::BodySpawn,
+    portable::{Rotate, Unit},
+};
 
 fn pose(spawn: &BodySpawn) -> (DVec3, DQuat) {
     (spawn.tile.as_dvec3() + spawn.offset.as_dvec3(), spawn.rotation.as_dquat().normalize())
@@ -17,9 +21,9 @@ pub fn part(copy: &BodySpawn, part: &BodySpawn) -> BodySpawn {
     BodySpawn {
         tile,
         offset,
-        rotation: (copy.rotation * part.rotation).normalize(),
-        linear: copy.linear + copy.angular.cross(arm.as_vec3()) + copy.rotation * part.linear,
-        angular: copy.angular + copy.rotation * part.angular,
+        rotation: (copy.rotation * part.rotation).unit(),
+        linear: copy.linear + copy.angular.cross(arm.as_vec3()) + copy.rotation.rotate(part.linear),
+        angular: copy.angular + copy.rotation.rotate(part.angular),
         ..*copy
     }
 }

@@ -5,6 +5,7 @@ use glam::{DVec3, Mat3, Quat, UVec3, Vec3};
 use super::{Baker, split};
 use crate::{
     layout::*,
+    portable::Unit,
     scene::{self, Form, Motion, Primitive, Shape, Zone, random::Random},
 };
 
@@ -39,7 +40,7 @@ pub fn spawns(
             + cell.as_dvec3() * grid.spacing
             + (random.in_cube() * spread.jitter).as_dvec3();
         let linear = definition.velocity + random.in_cube() * definition.velocity_jitter;
-        let rotation = definition.rotation.map_or_else(|| random.rotation(), Quat::normalize);
+        let rotation = definition.rotation.map_or_else(|| random.rotation(), Quat::unit);
         let rotation = keyed.map_or(rotation, |pose| pose.1);
         let to_centre = if centre == DVec3::ZERO { centre } else { rotation.as_dquat().normalize() * centre };
         let (tile, offset) = split(position + to_centre - origin);
@@ -94,7 +95,7 @@ impl Baker {
         Body {
             tile,
             offset,
-            rotation: zone.rotation.normalize(),
+            rotation: zone.rotation.unit(),
             flags: ZONE
                 | DISTURBED
                 | if zone.notices_particles() { COUNTS_PARTICLES } else { 0 }

@@ -6,6 +6,7 @@ use glam::{DVec3, Vec3};
 
 use crate::{
     layout::{Effects, GUSTS, Geometry, Gust, Lattice, NONE, Point},
+    portable::Rotate,
     scene::{Settings, VectorField, Water, Wind, Zone, random::Random},
 };
 
@@ -65,18 +66,18 @@ fn push_field(geometry: &mut Geometry, field: Option<&VectorField>) -> u32 {
 fn gusts(wind: &Wind, settings: &Settings) -> Vec<Gust> {
     const STREAM: u64 = u64::MAX;
     let mut random = Random::new(settings.seed, STREAM);
-    let scale = |index: u32| 0.125_f32.powf(index as f32 / (GUSTS - 1) as f32);
-    let mean_square: f32 = (0..GUSTS).map(|index| scale(index).cbrt().powi(2) / 2.0).sum();
+    let scale = |index: u32| libm::powf(0.125_f32, index as f32 / (GUSTS - 1) as f32);
+    let mean_square: f32 = (0..GUSTS).map(|index| libm::cbrtf(scale(index)).powi(2) / 2.0).sum();
     let gust = |index: u32| {
         let axes = random.rotation();
-        let turns_per_metre = axes * Vec3::X / (wind.eddy_size * scale(index));
-        let speed = wind.turbulence * scale(index).cbrt() / mean_square.sqrt();
+        let turns_per_metre = axes.rotate(Vec3::X) / (wind.eddy_size * scale(index));
+        let speed = wind.turbulence * libm::cbrtf(scale(index)) / mean_square.sqrt();
         let frequency =
             wind.turbulence * turns_per_metre.length() * random.signed() - turns_per_metre.dot(wind.velocity);
         Gust {
             turns_per_metre,
             phase: random.bits() as u32,
-            amplitude: axes * Vec3::Y * speed,
+            amplitude: axes.rotate(Vec3::Y) * speed,
             phase_per_step: phase(f64::from(frequency) / settings.rate),
         }
     };

@@ -5,6 +5,7 @@ use glam::{DVec3, Quat, Vec3};
 use super::split;
 use crate::{
     layout::*,
+    portable::{Rotate, Unit, rotation_between},
     scene::{self, JointKind, Motor, fracture::Face},
 };
 
@@ -46,7 +47,7 @@ pub fn joint(definition: &scene::Joint, shapes: [&scene::Shape; 2], origin: DVec
     };
     match (kind, definition.spring) {
         (JointKind::Wheel, _) => {
-            record.rail = record.frame_a.inverse() * unit(definition.suspension.unwrap_or(Vec3::Y))
+            record.rail = record.frame_a.inverse().rotate(unit(definition.suspension.unwrap_or(Vec3::Y)))
         }
         (JointKind::Distance, None) => (record.travel.low, record.travel.high) = (-1.0, -1.0),
         (JointKind::Distance, Some(_)) => (record.travel.low, record.travel.rest) = (0.0, -1.0),
@@ -84,26 +85,26 @@ pub fn set(record: &mut Joint, definition: &scene::Joint) {
 }
 
 fn frame(z: Vec3) -> Quat {
-    Quat::from_rotation_arc(Vec3::Z, z).normalize()
+    rotation_between(Vec3::Z, z).unit()
 }
 
 /// The bond across a face whose pieces have this mean mass and volume. `place` is their frame, from the origin.
 pub fn bond(face: &Face, (position, rotation): (DVec3, Quat), strength: f32, [mass, volume]: [f32; 2]) -> Joint {
     let (tile, anchor) = split(position + rotation.as_dquat() * face.centre.as_dvec3());
     // The face stands for a short beam, whose mass and turning inertia give it its stiffness beside the others.
-    let (beam, radius) = (4.0 * mass * face.area / volume.cbrt().powi(2), face.radius * std::f32::consts::SQRT_2);
+    let (beam, radius) = (4.0 * mass * face.area / libm::cbrtf(volume).powi(2), face.radius * std::f32::consts::SQRT_2);
     Joint {
         kind: JOINT_BOND,
         flags: JOINT_ALIVE | JOINT_NEW,
         tile,
         anchor_a: anchor,
         anchor_b: anchor,
-        frame_a: frame(rotation * -face.normal),
+        frame_a: frame(rotation.rotate(-face.normal)),
         travel: Freedom { low: 0.0, ..Freedom::free() },
         max_force: strength * face.area,
         bond_radius: radius.max(1e-9),
         give: 1.0 / beam.max(1e-6 * mass),
-        turning_give: 4.0 / (beam * radius * radius).max(1e-9 * mass * volume.cbrt().powi(2)),
+        turning_give: 4.0 / (beam * radius * radius).max(1e-9 * mass * libm::cbrtf(volume).powi(2)),
         ..Joint::plain()
     }
 }

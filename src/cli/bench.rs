@@ -38,6 +38,7 @@ pub struct Bench {
 
 impl Bench {
     pub fn execute(&self) -> Result<()> {
+        self.backend.start_threads()?;
         let mut scene = self.scene.load()?;
         scene.events = None;
         let mut world = self.backend.world(&scene)?;

@@ -114,6 +114,9 @@ pub struct BackendOption {
     backend: BackendName,
     #[command(flatten)]
     pub adapter: AdapterOption,
+    /// Threads to work on, which changes no result [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=limits::THREADS as i64))]
+    threads: Option<u16>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -133,6 +136,13 @@ impl BackendOption {
             BackendName::Auto | BackendName::Gpu => Backend::Gpu,
             BackendName::Cpu => Backend::Cpu,
         }
+    }
+
+    /// Sizes rayon's global pool, which nothing may have used yet.
+    pub fn start_threads(&self) -> Result<()> {
+        let Some(count) = self.threads else { return Ok(()) };
+        let started = rayon::ThreadPoolBuilder::new().num_threads(count.into()).build_global();
+        started.map_err(|error| Failure::BadInput(format!("--threads {count}: {error}")))
     }
 
     /// Makes the world, and says what was chosen for it.

@@ -86,6 +86,7 @@ fn point(text: &str) -> std::result::Result<DVec3, &'static str> {
 
 impl Render {
     pub fn execute(&self) -> Result<()> {
+        self.backend.start_threads()?;
         let (scene, inputs) = self.scene.load_with_inputs()?;
         inputs::protect(&inputs, [&self.out])?;
         // Nobody would drain the events.

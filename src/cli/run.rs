@@ -71,6 +71,7 @@ pub struct Run {
 
 impl Run {
     pub fn execute(&self) -> Result<()> {
+        self.backend.start_threads()?;
         let (mut scene, inputs) = self.scene.load_with_inputs()?;
         self.protect(inputs)?;
         let digest = self.save.as_ref().or(self.resume.as_ref()).map(|_| digest(&scene));

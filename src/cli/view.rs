@@ -20,6 +20,7 @@ pub struct View {
 
 impl View {
     pub fn execute(&self) -> Result<()> {
+        self.backend.start_threads()?;
         let mut viewer = Viewer::new(self.scene.load()?).backend(self.backend.choice()).watching(&self.scene.scene);
         if let Some(gpu) = self.backend.adapter.chosen()? {
             viewer = viewer.gpu(&gpu);

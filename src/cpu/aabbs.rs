@@ -2,14 +2,15 @@
 
 use rayon::prelude::*;
 
-use super::MIN_TASK;
+use super::tasks::{MIN_TASK, Tasks};
 use crate::{backend::State, dynamics::motion, layout::*};
 
 pub(super) fn run(state: &mut State, params: &Params) {
-    let each = |(body, motion): (&Body, &BodyMotion)| {
-        if body.is(MOVING) { motion::swept_bounds(body, motion, &state.geometry, params) } else { Aabb::default() }
-    };
-    state.bodies.par_iter().zip(&state.motions).with_min_len(MIN_TASK).map(each).collect_into_vec(&mut state.aabbs);
-    state.marks.clear();
-    state.marks.resize(state.bodies.len(), Marks::default());
+    let State { bodies, motions, aabbs, marks, geometry, live, .. } = state;
+    let slots = live.slots.par_iter().zip(live.slots.pick(aabbs)).zip(live.slots.pick(marks));
+    slots.tasks(2 * MIN_TASK).for_each(|((slot, bounds), marks)| {
+        let (body, motion) = (&bodies[slot], &motions[slot]);
+        *bounds = if body.is(MOVING) { motion::swept_bounds(body, motion, geometry, params) } else { Aabb::default() };
+        *marks = Marks::default();
+    });
 }

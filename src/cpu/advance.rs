@@ -2,14 +2,18 @@
 
 use rayon::prelude::*;
 
-use super::{MIN_TASK, guard};
+use super::{
+    guard,
+    tasks::{MIN_TASK, Tasks},
+};
 use crate::{backend::State, dynamics::integrate::advance, layout::*};
 
 pub fn run(state: &mut State, params: &Params) {
     guard::run(state, params);
-    let slots = (&mut state.bodies, &mut state.motions, &mut state.poses, &state.marks, &state.loads).into_par_iter();
-    slots.with_min_len(MIN_TASK).for_each(|(body, motion, pose, marks, load)| {
-        motion.shift *= 1.0 - (marks.flags >> MARK_HELD_SHIFT) as f32 / MARK_HELD_WHOLE;
-        advance(body, motion, pose, marks, load, params);
+    let State { bodies, motions, poses, marks, loads, live, .. } = state;
+    let slots = (live.slots.par_iter(), live.slots.pick(bodies), live.slots.pick(motions), live.slots.pick(poses));
+    slots.into_par_iter().tasks(2 * MIN_TASK).for_each(|(slot, body, motion, pose)| {
+        motion.shift *= 1.0 - (marks[slot].flags >> MARK_HELD_SHIFT) as f32 / MARK_HELD_WHOLE;
+        advance(body, motion, pose, &marks[slot], &loads[slot], params);
     });
 }

@@ -1,59 +1,93 @@
 //! The pairs whose bounds overlap. The GPU finds moving ones in a hashed grid; here a tree does, as a check on it.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use glam::{Mat3, Vec3};
 use rayon::prelude::*;
 
-use super::{MIN_TASK, find_pair, narrowphase::flag, owned};
+use super::{
+    moving_tree::MovingTree,
+    narrowphase::flag,
+    owned,
+    tasks::{Disjoint, MIN_TASK, SharedMarks, Tasks},
+};
 use crate::{
     backend::State,
     dynamics::motion,
-    geometry::{
-        aabbs::turned_box,
-        collide::Piece,
-        tree::{self, Leaf},
-    },
+    geometry::{aabbs::turned_box, collide::Piece, tree},
     layout::*,
+    portable::Rotate,
 };
 
 pub fn run(state: &mut State, params: &Params) {
-    let slots = 0..state.bodies.len() as u32;
-    let leaf = |item: u32| Leaf { low: state.aabbs[item as usize].low, high: state.aabbs[item as usize].high, item };
-    let any_awake = state.bodies.iter().any(|body| body.is(MOVING) && !body.is(ASLEEP));
-    let moving = slots.clone().filter(|&slot| any_awake && state.bodies[slot as usize].is(MOVING));
-    let search = Search { state, params, moving: tree::build(moving.map(leaf).collect()) };
-    let lists = slots.clone().into_par_iter().with_min_len(MIN_TASK).fold(Vec::new, |mut found, slot| {
-        search.around(slot, &mut found);
-        found
+    state.work.tree.refit(&state.live.slots, (&state.bodies, &state.aabbs), &mut state.work.indices);
+    pair_joints(state);
+    let (mut lists, mut pairs) = (std::mem::take(&mut state.work.pairs), std::mem::take(&mut state.pairs));
+    let (slots, joint_pairs) = (&*state.live.slots, &state.work.joint_pairs);
+    let is_awake = |slot: usize| state.bodies[slot].is(MOVING) && !state.bodies[slot].is(ASLEEP);
+    let moving = state.live.slots.par_iter().tasks(8 * MIN_TASK).any(is_awake).then_some(&state.work.tree);
+    let search = Search { state, params, moving };
+    lists.gather(&mut pairs, slots.len(), MIN_TASK, |index, found| {
+        let (slot, first) = (slots[index], found.len());
+        search.around(slot, found);
+        let joints = joint_pairs[joint_pairs.partition_point(|pair| pair.a < slot)..].iter();
+        found.extend(joints.take_while(|pair| pair.a == slot));
+        found[first..].sort_unstable_by_key(Pair::key);
+        let mut before = &state.old_pairs[owned(&state.old_offsets, slot)];
+        for pair in &mut found[first..] {
+            while before.first().is_some_and(|old| old.key() < pair.key()) {
+                before = &before[1..];
+            }
+            before.first().filter(|old| old.key() == pair.key()).inspect(|old| inherit(pair, old));
+        }
     });
-    let mut pairs = lists.collect::<Vec<_>>().concat();
-    state.moving_tree = search.moving;
-    for joint in state.joints.iter().filter(|joint| joint.holds() && state.bodies[joint.a as usize].is(DYNAMIC)) {
-        for slot in [joint.a, joint.b].map(|slot| slot as usize) {
-            if joint.flags & JOINT_SEVERED != 0 && state.bodies[slot].is(ASLEEP) {
-                state.marks[slot].wake = WAKE_DEPTH;
+    index_by_owner(&pairs, slots, state.bodies.len(), &mut state.offsets);
+    (state.work.pairs, state.pairs) = (lists, pairs);
+}
+
+/// Sets where the pairs of each live slot start and end, of `slots` in all.
+pub fn index_by_owner(pairs: &[Pair], live: &[u32], slots: usize, offsets: &mut Vec<u32>) {
+    const TASK: usize = 8 * MIN_TASK;
+    offsets.resize(slots + 1, 0);
+    let offsets = Disjoint::new(offsets);
+    live.par_chunks(TASK).enumerate().tasks(1).for_each(|(task, own)| {
+        let mut at = pairs.partition_point(|pair| pair.a < own[0]);
+        for (index, &slot) in (task * TASK..).zip(own) {
+            // SAFETY: an entry is written for the slot that it starts, or if that is not live, for the one that it ends.
+            *unsafe { offsets.get_mut(slot as usize) } = at as u32;
+            at += pairs[at..].iter().take_while(|pair| pair.a == slot).count();
+            if live.get(index + 1) != Some(&(slot + 1)) {
+                *unsafe { offsets.get_mut(slot as usize + 1) } = at as u32;
             }
         }
-        let anchored = joint.a == joint.b || !state.bodies[joint.b as usize].is(DYNAMIC);
-        let part = JOINT_PART | flag(joint.flags & JOINT_COLLIDES == 0, JOINT_APART) | joint.index;
-        pairs.push(new_pair(joint.a, joint.b, part, flag(anchored, PAIR_ANCHORED)));
-        for slot in [joint.a, joint.b].into_iter().filter(|_| joint.turn.is_driven() || joint.travel.is_driven()) {
-            state.marks[slot as usize].flags |= MARK_RESTLESS;
-        }
-    }
-    pairs.par_sort_by_key(Pair::key);
-    pairs.par_iter_mut().with_min_len(MIN_TASK).for_each(|pair| inherit(pair, state));
+    });
+}
 
-    state.offsets.clear();
-    for (index, pair) in pairs.iter().enumerate() {
-        state.offsets.resize(pair.a as usize + 1, index as u32);
-    }
-    state.offsets.resize(slots.len() + 1, pairs.len() as u32);
-    state.pairs = pairs;
+/// Lists a pair for each joint, in order, and marks the bodies that a joint keeps awake.
+fn pair_joints(State { joints, bodies, marks, live, work, .. }: &mut State) {
+    let marks = SharedMarks::of(marks);
+    work.pairs.gather(&mut work.joint_pairs, live.joints.len(), 8 * MIN_TASK, |index, found| {
+        let joint = &joints[live.joints[index] as usize];
+        if !joint.holds() || !bodies[joint.a as usize].is(DYNAMIC) {
+            return;
+        }
+        for slot in [joint.a, joint.b].map(|slot| slot as usize) {
+            if joint.flags & JOINT_SEVERED != 0 && bodies[slot].is(ASLEEP) {
+                marks[slot].wake.store(WAKE_DEPTH, Relaxed);
+            }
+            if joint.turn.is_driven() || joint.travel.is_driven() {
+                marks[slot].flags.fetch_or(MARK_RESTLESS, Relaxed);
+            }
+        }
+        let anchored = joint.a == joint.b || !bodies[joint.b as usize].is(DYNAMIC);
+        let part = JOINT_PART | flag(joint.flags & JOINT_COLLIDES == 0, JOINT_APART) | joint.index;
+        found.push(new_pair(joint.a, joint.b, part, flag(anchored, PAIR_ANCHORED)));
+    });
+    work.joint_pairs.par_sort_unstable_by_key(Pair::key);
 }
 
 /// Takes over what the same pair had in the last step.
-fn inherit(pair: &mut Pair, state: &State) {
-    let Some(old) = find_pair(&state.old_pairs, &state.old_offsets, pair) else { return };
+fn inherit(pair: &mut Pair, old: &Pair) {
     let was = |now: u32, then: u32| if old.is(now) { then } else { 0 };
     pair.previous = old.manifold;
     pair.flags |= was(PAIR_INSIDE, PAIR_WAS_INSIDE) | was(PAIR_OPEN, PAIR_WAS_OPEN);
@@ -67,7 +101,8 @@ fn inherit(pair: &mut Pair, state: &State) {
 struct Search<'a> {
     state: &'a State,
     params: &'a Params,
-    moving: Vec<Node>,
+    /// `None` if nothing is awake.
+    moving: Option<&'a MovingTree>,
 }
 
 impl Search<'_> {
@@ -75,16 +110,16 @@ impl Search<'_> {
         &self.state.bodies[slot as usize]
     }
 
+    /// Adds the pairs that a slot owns.
     fn around(&self, slot: u32, found: &mut Vec<Pair>) {
         let body = self.body(slot);
         if body.is(ASLEEP) {
             let sleeps = |old: &&Pair| old.manifold != NONE && old.joint().is_none() && self.body(old.b).is(ASLEEP);
             let kept = self.state.old_pairs[owned(&self.state.old_offsets, slot)].iter().filter(sleeps);
             found.extend(kept.map(|old| new_pair(slot, old.b, old.part, old.own() << OWN_SHIFT)));
-        } else if body.is(MOVING) {
-            self.among_moving(slot, found);
         }
         if body.is(DYNAMIC) {
+            self.among_moving(slot, found);
             self.among_fixed(slot, found);
         }
         if body.is(MOVING) && body.kind != MESH {
@@ -94,27 +129,30 @@ impl Search<'_> {
 
     fn among_moving(&self, slot: u32, found: &mut Vec<Pair>) {
         let (body, bounds) = (self.body(slot), &self.state.aabbs[slot as usize]);
-        for near in tree::search(&self.moving, bounds.low, bounds.high) {
-            let other = self.body(near);
-            if (near > slot || other.is(ASLEEP)) && (body.is(DYNAMIC) || other.is(DYNAMIC)) {
-                let owns = !other.is(DYNAMIC) || body.is(DYNAMIC) && (body.outer, slot) < (other.outer, near);
-                if owns { self.add(slot, near, found) } else { self.add(near, slot, found) }
+        let Some(moving) = self.moving else { return };
+        moving.search(bounds.low, bounds.high, &mut |near| {
+            // Half of them are not its own, at random, so they are sifted without a branch.
+            let mut count = 0;
+            for index in 0..near.len() {
+                let (other_slot, other) = (near[index], self.body(near[index]));
+                let is_smaller = (body.outer < other.outer) | (body.outer == other.outer) & (slot < other_slot);
+                near[count] = other_slot;
+                count += usize::from((is_smaller | !other.is(DYNAMIC)) & (body.flags & other.flags & ASLEEP == 0));
             }
-        }
+            near[..count].sort_unstable();
+            near[..count].iter().for_each(|&near| self.add(slot, near, found));
+        });
     }
 
     fn among_fixed(&self, slot: u32, found: &mut Vec<Pair>) {
         let (body, bounds) = (self.body(slot), &self.state.aabbs[slot as usize]);
+        let motion = &self.state.motions[slot as usize];
+        let moves = motion::max_displacement(body, motion, self.params);
         for near in tree::search(self.state.geometry.tree(self.params.fixed_tree), bounds.low, bounds.high) {
             let other = self.body(near);
             // A plane is cheap, so it is taken even if only a deflection could reach it.
-            let within_reach = || {
-                let motion = &self.state.motions[slot as usize];
-                let moves =
-                    motion::travel(body, motion, self.params).length() + motion::slack(body, motion, self.params);
-                (other.rotation * Vec3::Y).dot(body.relative_to(other)) < body.outer + MARGIN * body.inner + moves
-            };
-            if other.kind != PLANE || within_reach() {
+            let height = || (other.rotation.rotate(Vec3::Y)).dot(body.relative_to(other));
+            if other.kind != PLANE || height() < body.outer + MARGIN * body.inner + moves {
                 self.add(slot, near, found);
             }
         }
@@ -141,6 +179,9 @@ impl Search<'_> {
             return;
         }
         let flags = if other.is(DYNAMIC) { 0 } else { PAIR_ANCHORED };
+        if other.kind != MESH && !owner.is(COMPOUND) && !other.is(COMPOUND) {
+            return found.push(new_pair(a, b, 0, flags));
+        }
         let (geometry, motion) = (&*self.state.geometry, &self.state.motions[b as usize]);
         let (back, pad) = (-motion::travel(other, motion, self.params), motion::slack(other, motion, self.params));
         for (own, row) in geometry.own_parts(owner) {
@@ -165,8 +206,8 @@ impl Search<'_> {
         let pad = ROUNDING * (body.position().abs() + body.outer)
             + MARGIN * body.inner
             + motion::slack(body, motion, self.params);
-        let reach = |sign: f32| Vec3::from(Vec3::AXES.map(|axis| piece.reach(axis * sign))) + pad;
-        let (low, high) = (travel.min(Vec3::ZERO) - reach(-1.0), travel.max(Vec3::ZERO) + reach(1.0));
+        let (low, high) = piece.bounds();
+        let (low, high) = (travel.min(Vec3::ZERO) + low - pad, travel.max(Vec3::ZERO) + high + pad);
         Aabb { low: body.position() + low, high: body.position() + high, key: 0, index: 0 }
     }
 }

@@ -1,50 +1,37 @@
 //! Compares this step's pairs with the last step's, and reports what began, what ended and what struck.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
-use super::{find_pair, narrowphase::flag, owned};
-use crate::{backend::State, dynamics::motion, geometry::math::free_axes, layout::*};
+use super::{
+    find_pair,
+    narrowphase::flag,
+    owned,
+    tasks::{MIN_TASK, Tasks},
+};
+use crate::{backend::State, dynamics::motion, geometry::math::free_axes, layout::*, portable::Rotate};
+
+const TASK: usize = 8 * MIN_TASK;
 
 pub fn run(state: &mut State, params: &Params) {
-    let mut events = Vec::new();
-    for index in 0..state.pairs.len() {
-        let pair = state.pairs[index];
-        let (a, b) = (&state.bodies[pair.a as usize], &state.bodies[pair.b as usize]);
-        if let Some(joint) = pair.joint() {
-            let watched = params.has(WITH_LOSS_EVENTS) && (a.layers | b.layers) & params.event_layers != 0;
-            // Only a joint that held at the start of the step has a pair.
-            let kind = if watched { EVENT_BREAK } else { EVENT_UNWATCHED_BREAK };
-            let joint = &state.joints[joint as usize];
-            events.extend((!joint.holds()).then(|| {
-                let point = a.position() + a.rotation * joint.anchor_a;
-                RawEvent { kind, point, impulse: joint.last_load / params.h, ..ending(&pair) }
-            }));
-            continue;
-        }
-        let was_open = pair.is(PAIR_WAS_OPEN);
-        let (open, crossed) = if pair.is(PAIR_ZONE) {
-            let watched = params.has(WITH_ZONE_EVENTS) && a.layers & params.event_layers != 0;
-            (watched && pair.is(PAIR_INSIDE), watched && pair.is(PAIR_CROSSED))
+    let (mut lists, mut events) = (std::mem::take(&mut state.work.events), std::mem::take(&mut state.events));
+    let mut opened = std::mem::take(&mut state.work.opened);
+    let each = (0..state.pairs.len()).into_par_iter().tasks(TASK);
+    each.map(|index| is_open(state, index, params)).collect_into_vec(&mut opened);
+    state.pairs.par_iter_mut().zip(&opened).tasks(TASK).for_each(|(pair, &open)| pair.flags |= flag(open, PAIR_OPEN));
+
+    let (pairs, old_pairs) = (state.pairs.len(), state.old_pairs.len());
+    let slots = if params.has(WITH_SHATTER) { &state.live.slots[..] } else { &[] };
+    lists.gather(&mut events, pairs + old_pairs + slots.len(), TASK, |index, events| {
+        if index < pairs {
+            add_events(state, &state.pairs[index], params, events);
+        } else if let Some(old) = state.old_pairs.get(index - pairs) {
+            let is_lost = old.is(PAIR_OPEN) && find_pair(&state.pairs, &state.offsets, old).is_none();
+            events.extend(is_lost.then(|| ending(old)));
         } else {
-            let watched = params.has(WITH_CONTACT_EVENTS) && (a.layers | b.layers) & params.event_layers != 0;
-            (watched && touches(state, index) && (was_open || hard_enough(state, &pair, params)), false)
-        };
-        if open && !was_open || crossed {
-            events.push(beginning(state, &pair));
+            events.extend(shatter(state, slots[index - pairs - old_pairs] as usize, params));
         }
-        if was_open && !open || crossed {
-            events.push(ending(&pair));
-        }
-        if params.has(WITH_IMPACT_EVENTS) && (a.layers | b.layers) & params.event_layers != 0 {
-            events.extend(impact(state, &pair, params));
-        }
-        state.pairs[index].flags |= flag(open, PAIR_OPEN);
-    }
-    let lost = |old: &&Pair| old.is(PAIR_OPEN) && find_pair(&state.pairs, &state.offsets, old).is_none();
-    events.extend(state.old_pairs.iter().filter(lost).map(ending));
-    if params.has(WITH_SHATTER) {
-        events.extend((0..state.bodies.len()).filter_map(|slot| shatter(state, slot, params)));
-    }
+    });
     if params.has(WITH_AGENTS) {
         events.extend(super::particles::agent_events::run(state, params));
     }
@@ -52,7 +39,49 @@ pub fn run(state: &mut State, params: &Params) {
         events.extend(super::particles::zones::changes(state, params));
     }
     events.extend(super::gauges::events(state, params));
-    state.events = events;
+    (state.events, state.work.events, state.work.opened) = (events, lists, opened);
+}
+
+/// Whether events of this kind are wanted of a pair. A zone's own layers do not count.
+fn is_watched(state: &State, pair: &Pair, kind: u32, params: &Params) -> bool {
+    let layers = |slot: u32| state.bodies[slot as usize].layers;
+    let is_of_zone = kind == WITH_ZONE_EVENTS;
+    params.has(kind) && (layers(pair.a) | if is_of_zone { 0 } else { layers(pair.b) }) & params.event_layers != 0
+}
+
+/// Whether a watched pair is touching, or inside its zone.
+fn is_open(state: &State, index: usize, params: &Params) -> bool {
+    let pair = &state.pairs[index];
+    if pair.is(PAIR_ZONE) {
+        return pair.is(PAIR_INSIDE) && is_watched(state, pair, WITH_ZONE_EVENTS, params);
+    }
+    pair.joint().is_none()
+        && is_watched(state, pair, WITH_CONTACT_EVENTS, params)
+        && touches(state, index)
+        && (pair.is(PAIR_WAS_OPEN) || hard_enough(state, pair, params))
+}
+
+fn add_events(state: &State, pair: &Pair, params: &Params, events: &mut Vec<RawEvent>) {
+    if let Some(joint) = pair.joint().map(|index| &state.joints[index as usize]) {
+        // Only a joint that held at the start of the step has a pair.
+        return events.extend((!joint.holds()).then(|| {
+            let (a, watched) = (&state.bodies[pair.a as usize], is_watched(state, pair, WITH_LOSS_EVENTS, params));
+            let kind = if watched { EVENT_BREAK } else { EVENT_UNWATCHED_BREAK };
+            let point = a.position() + a.rotation.rotate(joint.anchor_a);
+            RawEvent { kind, point, impulse: joint.last_load / params.h, ..ending(pair) }
+        }));
+    }
+    let (open, was_open) = (pair.is(PAIR_OPEN), pair.is(PAIR_WAS_OPEN));
+    let crossed = pair.is(PAIR_ZONE) && pair.is(PAIR_CROSSED) && is_watched(state, pair, WITH_ZONE_EVENTS, params);
+    if open && !was_open || crossed {
+        events.push(beginning(state, pair));
+    }
+    if was_open && !open || crossed {
+        events.push(ending(pair));
+    }
+    if is_watched(state, pair, WITH_IMPACT_EVENTS, params) {
+        events.extend(impact(state, pair, params));
+    }
 }
 
 /// What a body's load does not explain of its new velocity is the work of contacts and joints.

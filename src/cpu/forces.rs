@@ -3,7 +3,10 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{MIN_TASK, owned};
+use super::{
+    owned,
+    tasks::{MIN_TASK, Tasks},
+};
 use crate::{
     backend::State,
     dynamics::{forces::Pull, motion},
@@ -12,7 +15,7 @@ use crate::{
 
 pub fn run(state: &mut State, params: &Params) {
     let (mut marks, mut loads) = (std::mem::take(&mut state.marks), std::mem::take(&mut state.loads));
-    let load = |(slot, marks): (usize, &mut Marks)| {
+    let load = |slot: usize, marks: &mut Marks| {
         let (mut body, motion, slot) = (&state.bodies[slot], &state.motions[slot], slot as u32);
         let own = state.own_force.as_ref().filter(|_| body.is(DYNAMIC));
         let own = own.map_or([Vec3::ZERO; 2], |force| force.on(slot, body, motion));
@@ -37,7 +40,8 @@ pub fn run(state: &mut State, params: &Params) {
         let (start, start_spin) = (motion::start_velocity(body, motion, params), motion::start_spin(body, motion));
         Load { fall: pull.acceleration - params.up * borne, start, start_spin, ..pull.load(params) }
     };
-    marks.par_iter_mut().enumerate().with_min_len(MIN_TASK).map(load).collect_into_vec(&mut loads);
+    let slots = (state.live.slots.par_iter(), state.live.slots.pick(&mut marks), state.live.slots.pick(&mut loads));
+    slots.into_par_iter().tasks(2 * MIN_TASK).for_each(|(slot, marks, own)| *own = load(slot, marks));
     (state.marks, state.loads) = (marks, loads);
 }
 

@@ -3,8 +3,16 @@
 //! Sleepers count like the rest: their contacts and joints keep the impulses of their last substep.
 
 use glam::{DVec3, Quat, Vec3, Vec3A, Vec4};
+use rayon::prelude::*;
 
-use crate::{backend::State, dynamics::SolverBody, geometry::math::tangents, layout::*};
+use super::tasks::{Gathering, MIN_TASK, Tasks};
+use crate::{
+    backend::State,
+    dynamics::SolverBody,
+    geometry::math::tangents,
+    layout::*,
+    portable::{Cross, Dot, Rotate},
+};
 
 pub fn add([linear, angular]: &mut [DVec3; 2], impulse: Vec3, moment: Vec3) {
     if impulse.is_finite() && moment.is_finite() {
@@ -13,6 +21,7 @@ pub fn add([linear, angular]: &mut [DVec3; 2], impulse: Vec3, moment: Vec3) {
 }
 
 /// A contact that matters to a gauge.
+#[derive(Clone, Copy, Default)]
 struct Watched {
     at: usize,
     joint: Option<u32>,
@@ -21,66 +30,58 @@ struct Watched {
     own: Option<usize>,
 }
 
-pub struct Gauging(Vec<Watched>);
+#[derive(Clone, Default)]
+pub struct Gauging {
+    lists: Gathering<Watched>,
+    watched: Vec<Watched>,
+}
 
-impl Gauging {
-    /// Clears the sums.
-    pub fn new(state: &mut State, params: &Params) -> Self {
-        state.gauge_sums = vec![[DVec3::ZERO; 2]; 2 * params.gauged as usize];
-        let index = |key: u32| state.geometry.gauged_index(key, params);
-        let watched = |pair: &Pair| {
-            // The world is no body, so a joint to it loads no body's gauge.
-            let ends = [pair.a, pair.b].map(|slot| index(slot).filter(|_| pair.a != pair.b));
-            let own = pair.joint().and_then(|joint| index(JOINT_PART | joint));
-            (ends != [None; 2] || own.is_some()).then(|| Watched {
-                at: pair.manifold as usize,
-                joint: pair.joint(),
-                ends,
-                own,
-            })
-        };
-        let pairs = if params.gauged > 0 && params.has(WITH_BODIES) { &state.pairs[..] } else { &[] };
-        Self(pairs.iter().filter(|pair| pair.manifold != NONE).filter_map(watched).collect())
-    }
-
-    /// Takes what the bounces of a push have left. Every contact is rid of that, watched or not.
-    pub fn add_bounces(&self, state: &mut State, params: &Params) {
-        let has_bounced = |manifold: &Manifold| manifold.impulses == Vec4::ZERO && manifold.friction_impulse.z > 0.0;
-        for watched in &self.0 {
-            let manifold = state.manifolds[watched.at];
-            if has_bounced(&manifold) {
-                let (friction, push) = (manifold.friction_impulse, manifold.grip.truncate());
-                let push = Vec3::new(friction.z, push.x, push.y);
-                watched.add_contact(&mut state.gauge_sums, &manifold, push, friction.with_z(0.0), Vec3::ZERO);
-            }
+/// Clears the sums, and finds the contacts to watch.
+pub fn prepare(state: &mut State, params: &Params) {
+    state.gauge_sums.clear();
+    state.gauge_sums.resize(2 * params.gauged as usize, [DVec3::ZERO; 2]);
+    let index = |key: u32| state.geometry.gauged_index(key, params);
+    let pairs = if params.gauged > 0 && params.has(WITH_BODIES) { &state.pairs[..] } else { &[] };
+    let Gauging { lists, watched } = &mut state.work.gauging;
+    lists.gather(watched, pairs.len(), 8 * MIN_TASK, |number, list| {
+        let pair = &pairs[number];
+        // The world is no body, so a joint to it loads no body's gauge.
+        let ends = [pair.a, pair.b].map(|slot| index(slot).filter(|_| pair.a != pair.b));
+        let own = pair.joint().and_then(|joint| index(JOINT_PART | joint));
+        if pair.manifold != NONE && (ends != [None; 2] || own.is_some()) {
+            list.push(Watched { at: pair.manifold as usize, joint: pair.joint(), ends, own });
         }
-        if params.gauged > 0 {
-            let bounced = state.manifolds.iter_mut().filter(|manifold| has_bounced(manifold));
-            bounced.for_each(|manifold| manifold.friction_impulse = Vec3::ZERO);
+    });
+}
+
+/// Takes what the bounces of a push have left. Every contact is rid of that, watched or not.
+pub fn add_bounces(state: &mut State, params: &Params) {
+    let has_bounced = |manifold: &Manifold| manifold.impulses == Vec4::ZERO && manifold.friction_impulse.z > 0.0;
+    for watched in &state.work.gauging.watched {
+        let manifold = state.manifolds[watched.at];
+        if has_bounced(&manifold) {
+            let (friction, push) = (manifold.friction_impulse, manifold.grip.truncate());
+            let push = Vec3::new(friction.z, push.x, push.y);
+            watched.add_contact(&mut state.gauge_sums, &manifold, push, friction.with_z(0.0), Vec3::ZERO);
         }
     }
+    if params.gauged > 0 {
+        let bounced = state.manifolds.par_iter_mut().tasks(16 * MIN_TASK).filter(|manifold| has_bounced(manifold));
+        bounced.for_each(|manifold| manifold.friction_impulse = Vec3::ZERO);
+    }
+}
 
-    /// Takes the impulses of a substep that has ended.
-    pub fn add_substep(&self, state: &mut State, params: &Params) {
-        let State { manifolds, joints, solver_bodies, gauge_sums, geometry, .. } = state;
-        for watched in &self.0 {
-            match watched.joint {
-                Some(joint) => {
-                    watched.add_joint(gauge_sums, &joints[joint as usize], solver_bodies, geometry.gauged(params))
-                }
-                None => {
-                    let manifold @ Manifold { impulses, u, v, .. } = &manifolds[watched.at];
-                    let push = Vec3::new(impulses.element_sum(), impulses.dot(*u), impulses.dot(*v));
-                    watched.add_contact(
-                        gauge_sums,
-                        manifold,
-                        push,
-                        manifold.friction_impulse,
-                        manifold.rolling_impulse,
-                    );
-                }
-            }
+/// Takes the impulses of a substep that has ended.
+pub fn add_substep(state: &mut State, params: &Params) {
+    let State { manifolds, joints, solver_bodies, gauge_sums, geometry, work, .. } = state;
+    for watched in &work.gauging.watched {
+        if let Some(joint) = watched.joint {
+            watched.add_joint(gauge_sums, &joints[joint as usize], solver_bodies, geometry.gauged(params));
+            continue;
         }
+        let manifold @ Manifold { impulses, u, v, .. } = &manifolds[watched.at];
+        let push = Vec3::new(impulses.element_sum(), impulses.portable_dot(*u), impulses.portable_dot(*v));
+        watched.add_contact(gauge_sums, manifold, push, manifold.friction_impulse, manifold.rolling_impulse);
     }
 }
 
@@ -97,14 +98,15 @@ impl Watched {
         let still = SolverBody::default();
         let (a, b) = (&bodies[joint.a as usize], if joint.a == joint.b { &still } else { &bodies[joint.b as usize] });
         let turns: [Quat; 2] = [a, b].map(|body| body.motion().rotation());
-        let anchors = [turns[0] * Vec3A::from(joint.world_anchor_a), turns[1] * Vec3A::from(joint.world_anchor_b)];
+        let anchors =
+            [turns[0].rotate(Vec3A::from(joint.world_anchor_a)), turns[1].rotate(Vec3A::from(joint.world_anchor_b))];
         let gap = joint.gap(anchors, a, b);
         let (impulse, moment) = joint.total(&joint.directions([turns[0] * joint.axes_a, turns[1] * joint.axes_b], gap));
         let arms = joint.arms(anchors, gap);
         self.add_to_ends(sums, arms.map(Vec3::from), impulse.into(), moment.into());
         if let Some(own) = self.own {
             let side = gauged[own].side as usize;
-            let (sign, moment) = ([1.0, -1.0][side], (arms[side] - anchors[side]).cross(impulse) + moment);
+            let (sign, moment) = ([1.0, -1.0][side], (arms[side] - anchors[side]).portable_cross(impulse) + moment);
             add(&mut sums[2 * own], (impulse * sign).into(), (moment * sign).into());
         }
     }
@@ -127,7 +129,7 @@ pub fn events<'a>(state: &'a State, params: &'a Params) -> impl Iterator<Item = 
             None => state.bodies[key as usize].position(),
             Some(joint) => {
                 let (slot, anchor) = [(joint.a, joint.anchor_a), (joint.b, joint.anchor_b)][side as usize];
-                state.bodies[slot as usize].position() + state.bodies[slot as usize].rotation * anchor
+                state.bodies[slot as usize].position() + state.bodies[slot as usize].rotation.rotate(anchor)
             }
         };
         let (normal, moment) = (linear.as_vec3(), angular.as_vec3());

@@ -4,9 +4,8 @@
 //! the step does not pass a dynamic one either. What is stopped keeps its velocity, and gets a contact in the next step.
 
 use glam::{Mat3, Quat, Vec3};
-use rayon::prelude::*;
 
-use super::MIN_TASK;
+use super::tasks::{Gathering, MIN_TASK};
 use crate::{
     backend::State,
     dynamics::motion,
@@ -14,26 +13,32 @@ use crate::{
         aabbs::turned_box,
         collide::Piece,
         math::{chord, closest_points},
-        tree::{self, Leaf},
+        tree,
     },
     layout::*,
 };
 
+/// The bodies that have been stopped: each one's slot and shift, and whether a dynamic body stopped it.
+#[derive(Clone, Default)]
+pub struct Guarded(Gathering<(usize, Vec3, bool)>, Vec<(usize, Vec3, bool)>);
+
 /// Cuts short the shifts of the dynamic bodies that need it.
 pub fn run(state: &mut State, params: &Params) {
-    let slots = (0..state.bodies.len()).into_par_iter().with_min_len(8 * MIN_TASK);
-    let at_risk: Vec<_> = slots.filter_map(|slot| Some((slot, risk(state, slot, params)?))).collect();
-    let any_struck = at_risk.iter().any(|&(_, obstacles)| obstacles & DYNAMIC != 0);
-    let guard = Guard::new(state, if any_struck { MOVING } else { KINEMATIC }, params);
-    let each = |&(slot, obstacles): &(usize, u32)| (slot, guard.body(slot, obstacles));
-    let guarded: Vec<_> = at_risk.par_iter().with_min_len(MIN_TASK).map(each).collect();
-    for (slot, (shift, strikers)) in guarded {
-        state.motions[slot].shift = shift;
-        for (striker, held) in strikers {
-            let flags = &mut state.marks[striker].flags;
-            *flags = (*flags).max(held << MARK_HELD_SHIFT | *flags & ((1 << MARK_HELD_SHIFT) - 1));
-        }
+    let Guarded(mut lists, mut stopped) = std::mem::take(&mut state.work.guarded);
+    let guard = Guard::new(state, params);
+    lists.gather(&mut stopped, state.live.slots.len(), 2 * MIN_TASK, |index, list| {
+        let slot = state.live.slots[index] as usize;
+        let Some(obstacles) = risk(state, slot, params) else { return };
+        let (shift, is_blocked) = guard.body(slot, obstacles);
+        list.extend((is_blocked || shift != state.motions[slot].shift).then_some((slot, shift, is_blocked)));
+    });
+    let blocked = stopped.iter().filter(|(.., is_blocked)| *is_blocked);
+    for (striker, held) in blocked.flat_map(|&(slot, shift, _)| guard.strikers(slot, shift)).collect::<Vec<_>>() {
+        let flags = &mut state.marks[striker].flags;
+        *flags = (*flags).max(held << MARK_HELD_SHIFT | *flags & ((1 << MARK_HELD_SHIFT) - 1));
     }
+    stopped.iter().for_each(|&(slot, shift, _)| state.motions[slot].shift = shift);
+    state.work.guarded = Guarded(lists, stopped);
 }
 
 /// The kinds of moving bodies to guard a body against, if it needs guarding at all.
@@ -69,19 +74,15 @@ pub struct Path {
 pub struct Guard<'a> {
     state: &'a State,
     params: &'a Params,
-    moving: Vec<Node>,
 }
 
 impl<'a> Guard<'a> {
-    /// It knows the moving bodies of these kinds.
-    pub fn new(state: &'a State, kinds: u32, params: &'a Params) -> Self {
-        let moving = (0..).zip(state.bodies.iter().zip(&state.aabbs)).filter(|(_, (body, _))| body.is(kinds));
-        let leaves = moving.map(|(item, (_, bounds))| Leaf { low: bounds.low, high: bounds.high, item });
-        Self { state, params, moving: tree::build(leaves.collect()) }
+    pub fn new(state: &'a State, params: &'a Params) -> Self {
+        Self { state, params }
     }
 
-    /// The shift that a body may take; and each body that would then pass it, with how much it must give up.
-    fn body(&self, slot: usize, obstacles: u32) -> (Vec3, Vec<(usize, u32)>) {
+    /// The shift that a body may take, and whether a dynamic body stops it.
+    fn body(&self, slot: usize, obstacles: u32) -> (Vec3, bool) {
         let (body, motion, geometry) = (&self.state.bodies[slot], &self.state.motions[slot], &*self.state.geometry);
         let (mut shift, mut is_blocked) = (motion.shift, false);
         // Stopping one part moves the others, so they all meet the fixed faces once more.
@@ -94,10 +95,11 @@ impl<'a> Guard<'a> {
             shift += to - path.to;
             is_blocked |= by_dynamic;
         }
-        (shift, if is_blocked { self.strikers(slot, shift) } else { Vec::new() })
+        (shift, is_blocked)
     }
 
-    /// What struck a body that has been stopped would run on through it. A far larger one is left to.
+    /// What struck a body that has been stopped would run on through it: each, with how much of its shift it must give
+    /// up. A far larger one is left to.
     fn strikers(&self, slot: usize, shift: Vec3) -> Vec<(usize, u32)> {
         let body = &self.state.bodies[slot];
         let held = |near: u32| {
@@ -110,37 +112,49 @@ impl<'a> Guard<'a> {
             gives_way.then_some((near as usize, ((1.0 - share) * MARK_HELD_WHOLE) as u32))
         };
         let path = Path { from: Vec3::ZERO, to: shift, radius: body.inner };
-        self.near(&self.moving, (slot as u32, body), path).filter_map(held).collect()
+        let mut strikers = Vec::new();
+        self.for_each_near(MOVING, (slot as u32, body), path, |near| strikers.extend(held(near)));
+        strikers
     }
 
-    /// The bodies of a tree that `body` collides with, and that are near a path. One-way bodies are left to contacts.
-    fn near<'b>(
-        &'b self,
-        nodes: &'b [Node],
-        (slot, body): (u32, &'b Body),
-        path: Path,
-    ) -> impl Iterator<Item = u32> + 'b {
-        let pad = path.radius + ROUNDING * body.position().abs();
+    /// Visits the bodies of these kinds that `body` collides with, and that are near a path. One-way bodies are left to
+    /// contacts.
+    fn for_each_near(&self, kinds: u32, (slot, body): (u32, &Body), path: Path, mut visit: impl FnMut(u32)) {
+        let (state, pad) = (self.state, path.radius + ROUNDING * body.position().abs());
         let (low, high) = (path.from.min(path.to) - pad, path.from.max(path.to) + pad);
-        tree::search(nodes, body.position() + low, body.position() + high)
-            .filter(|&near| {
-                body.may_collide(&self.state.bodies[near as usize]) && !self.state.bodies[near as usize].is(ONE_WAY)
-            })
-            .filter(move |&near| !self.state.geometry.ignores([slot, near], self.params))
+        let (low, high) = (body.position() + low, body.position() + high);
+        let mut consider = |near: u32| {
+            let other = &state.bodies[near as usize];
+            let is_obstacle = near != slot && other.is(kinds) && body.may_collide(other) && !other.is(ONE_WAY);
+            if is_obstacle && !state.geometry.ignores([slot, near], self.params) {
+                visit(near);
+            }
+        };
+        let still = match kinds {
+            FIXED => state.geometry.tree(self.params.fixed_tree),
+            MOVING => &state.parking.store.sleepers.nodes,
+            _ => &[],
+        };
+        tree::search(still, low, high).for_each(&mut consider);
+        if kinds & state.work.tree.kinds != 0 {
+            state.work.tree.search(low, high, &mut |near| near.iter().copied().for_each(&mut consider));
+        }
     }
 
     /// Where a path ends, and whether a dynamic body stopped it. Of the moving bodies of the kinds `obstacles`, the one
     /// that it meets first counts. Fixed ones then have the last word.
     pub fn stop(&self, body: &Body, slot: u32, mut path: Path, obstacles: u32) -> (Vec3, bool) {
-        let is_obstacle = |&near: &u32| near != slot && self.state.bodies[near as usize].is(obstacles);
-        let first = |nodes: &[Node], path: Path, wanted: &dyn Fn(&u32) -> bool| {
-            let met =
-                self.near(nodes, (slot, body), path).filter(wanted).map(|near| (self.meet(body, path, near), near));
-            met.filter(|((share, _), _)| *share < 1.0).min_by(|a, b| a.0.0.total_cmp(&b.0.0).then(a.1.cmp(&b.1)))
+        let first = |kinds: u32, path: Path| {
+            let mut first: Option<((f32, Vec3), u32)> = None;
+            self.for_each_near(kinds, (slot, body), path, |near| {
+                let (met, best) = (self.meet(body, path, near), first.map_or((1.0, 0), |(met, near)| (met.0, near)));
+                first = if (met.0, near) < best { Some((met, near)) } else { first };
+            });
+            first
         };
-        let moving = first(&self.moving, path, &is_obstacle);
+        let moving = first(obstacles, path);
         path.to = moving.map_or(path.to, |((_, to), _)| to);
-        let fixed = first(self.state.geometry.tree(self.params.fixed_tree), path, &|_| true);
+        let fixed = first(FIXED, path);
         let by_dynamic = moving.is_some_and(|(_, near)| self.state.bodies[near as usize].is(DYNAMIC));
         (fixed.map_or(path.to, |((_, to), _)| to), by_dynamic)
     }

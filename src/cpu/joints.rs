@@ -3,8 +3,8 @@
 use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
-use super::MIN_TASK;
-use crate::{backend::State, layout::*};
+use super::tasks::{MIN_TASK, Tasks};
+use crate::{backend::State, layout::*, portable::Rotate};
 
 pub fn edit(state: &mut State, edits: &[Joint]) {
     for edit in edits {
@@ -17,6 +17,7 @@ pub fn edit(state: &mut State, edits: &[Joint]) {
             flags if flags & JOINT_REFIT != 0 => refitted(old, edit),
             _ => fastened(edit, &state.bodies),
         };
+        [old, state.joints[index]].iter().for_each(|joint| state.parking.disturb_joint(edit.index, joint));
     }
 }
 
@@ -55,11 +56,13 @@ fn refitted(joint: Joint, edit: &Joint) -> Joint {
 /// Marks the bonds within the edit's radius of its point.
 pub fn sever(state: &mut State, reach: &Edit) {
     let bonds = state.joints.par_iter_mut().with_min_len(MIN_TASK);
-    bonds.filter(|joint| joint.holds() && joint.kind == JOINT_BOND).for_each(|bond| {
+    let severed = bonds.filter(|joint| joint.holds() && joint.kind == JOINT_BOND).filter_map(|bond| {
         let a = &state.bodies[bond.a as usize];
-        let away = (a.tile - reach.tile).as_vec3() + (a.offset + a.rotation * bond.anchor_a - reach.value);
+        let away = (a.tile - reach.tile).as_vec3() + (a.offset + a.rotation.rotate(bond.anchor_a) - reach.value);
         bond.flags |= if away.length() < reach.radius && a.is(DYNAMIC) { JOINT_SEVERED } else { 0 };
+        (bond.flags & JOINT_SEVERED != 0).then_some(&*bond)
     });
+    severed.collect::<Vec<_>>().into_iter().for_each(|bond| state.parking.disturb_joint(bond.index, bond));
 }
 
 fn fastened(new: &Joint, bodies: &[Body]) -> Joint {
@@ -67,7 +70,7 @@ fn fastened(new: &Joint, bodies: &[Body]) -> Joint {
     let from_tile = |body: &Body| (body.tile - new.tile).as_vec3() + body.offset;
     let end = |body: &Body, anchor: Vec3, is_own: u32| match new.flags & is_own {
         0 => anchor,
-        _ => from_tile(body) + body.rotation * anchor,
+        _ => from_tile(body) + body.rotation.rotate(anchor),
     };
     let (end_a, end_b) = (end(a, new.anchor_a, JOINT_CENTRE_A), end(b, new.anchor_b, JOINT_CENTRE_B));
     // Any but a distance joint is where one of its ends is, unless it is given both.
@@ -86,8 +89,8 @@ fn fastened(new: &Joint, bodies: &[Body]) -> Joint {
     let to_world = new.a == new.b;
     Joint {
         flags: new.flags & (JOINT_ALIVE | JOINT_COLLIDES | JOINT_RAIL_A),
-        anchor_a: a.rotation.inverse() * (end_a - from_tile(a)),
-        anchor_b: if to_world { end_b } else { b.rotation.inverse() * (end_b - from_tile(b)) },
+        anchor_a: a.rotation.inverse().rotate(end_a - from_tile(a)),
+        anchor_b: if to_world { end_b } else { b.rotation.inverse().rotate(end_b - from_tile(b)) },
         frame_a: a.rotation.inverse() * frame,
         frame_b: if to_world { frame } else { b.rotation.inverse() * frame },
         travel: Freedom {
@@ -102,7 +105,7 @@ fn fastened(new: &Joint, bodies: &[Body]) -> Joint {
 }
 
 pub fn prepare(state: &mut State, h: f32) {
-    state.joints.par_iter_mut().with_min_len(MIN_TASK).for_each(|joint| {
+    state.live.joints.pick(&mut state.joints).tasks(MIN_TASK).for_each(|joint| {
         joint.in_tree = 0;
         if !joint.holds() {
             return;
@@ -112,10 +115,10 @@ pub fn prepare(state: &mut State, h: f32) {
             joint.set_broken();
         }
         let [frame_a, frame_b] = joint.frames();
-        (joint.world_anchor_a, joint.axes_a) = (a.rotation * joint.anchor_a, a.rotation * frame_a);
+        (joint.world_anchor_a, joint.axes_a) = (a.rotation.rotate(joint.anchor_a), a.rotation * frame_a);
         (joint.between, joint.world_anchor_b, joint.axes_b) = match joint.a == joint.b {
             true => ((a.tile - joint.tile).as_vec3() + (a.offset - joint.anchor_b), Vec3::ZERO, frame_b),
-            false => (a.relative_to(b), b.rotation * joint.anchor_b, b.rotation * frame_b),
+            false => (a.relative_to(b), b.rotation.rotate(joint.anchor_b), b.rotation * frame_b),
         };
         joint.turn.prepare(h);
         joint.travel.prepare(h);

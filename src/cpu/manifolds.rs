@@ -3,7 +3,10 @@
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::{MIN_TASK, narrowphase::PairContext};
+use super::{
+    narrowphase::{PairContext, look_ahead},
+    tasks::{Disjoint, MIN_TASK, Tasks},
+};
 use crate::{
     backend::State,
     geometry::{
@@ -11,27 +14,34 @@ use crate::{
         math::tangents,
     },
     layout::*,
+    portable::Dot,
 };
 
 pub fn run(state: &mut State, params: &Params) {
-    let mut pair_of = vec![0; state.segments[DORMANT as usize].end];
-    for (index, pair) in state.pairs.iter_mut().enumerate().filter(|(_, pair)| pair.is(PAIR_CONTACT)) {
-        let first = state.segments[(pair.manifold >> SEGMENT_SHIFT) as usize].start as u32;
-        pair.manifold = first + (pair.manifold & ((1 << SEGMENT_SHIFT) - 1));
-        pair_of[pair.manifold as usize] = index;
-    }
-    let mut manifolds = std::mem::take(&mut state.manifolds);
-    let make = |(place, &index): (usize, &usize)| {
-        if state.pairs[index].joint().is_some() {
-            return Manifold::for_joint(&state.pairs[index]);
-        }
-        let dormant = state.segments[DORMANT as usize].contains(&place);
-        manifold(&PairContext::new(state, &state.pairs[index], params), &state.axes[index], dormant, params)
+    let (mut pairs, mut manifolds) = (std::mem::take(&mut state.pairs), std::mem::take(&mut state.manifolds));
+    manifolds.resize(state.segments[DORMANT as usize].end, Manifold::default());
+    let places = Disjoint::new(&mut manifolds);
+    let make = |pair: &mut Pair, axis: &Axis| {
+        let segment = pair.manifold >> SEGMENT_SHIFT;
+        pair.manifold = state.segments[segment as usize].start as u32 + (pair.manifold & ((1 << SEGMENT_SHIFT) - 1));
+        // SAFETY: each contact has a place of its own.
+        *unsafe { places.get_mut(pair.manifold as usize) } = match pair.joint() {
+            Some(_) => Manifold::for_joint(pair),
+            None => manifold(&PairContext::new(state, pair, params), axis, segment == DORMANT, params),
+        };
     };
-    pair_of.par_iter().enumerate().with_min_len(MIN_TASK).map(make).collect_into_vec(&mut manifolds);
-    state.manifolds = manifolds;
+    pairs.par_chunks_mut(MIN_TASK).zip(state.axes.par_chunks(MIN_TASK)).tasks(1).for_each(|(pairs, axes)| {
+        for (index, axis) in axes.iter().enumerate() {
+            look_ahead(state, &pairs[index..]);
+            if pairs[index].is(PAIR_CONTACT) {
+                make(&mut pairs[index], axis);
+            }
+        }
+    });
+    (state.pairs, state.manifolds) = (pairs, manifolds);
 }
 
+#[inline(always)]
 fn manifold(context: &PairContext, axis: &Axis, dormant: bool, params: &Params) -> Manifold {
     let mut manifold = match context.old_manifold() {
         Some(old) if context.pair.is(PAIR_REUSED) => context.follow(old),
@@ -54,7 +64,7 @@ fn rest_offset(manifold: &Manifold, params: &Params) -> f32 {
     if load <= 0.0 {
         return manifold.rest_offset * (1.0 - share(REST_TIME));
     }
-    let sunk = -manifold.impulses.dot(manifold.separations) / load;
+    let sunk = -manifold.impulses.portable_dot(manifold.separations) / load;
     let youth = if sunk > 0.0 { (2.0 - 2.0 * manifold.age / SETTLING_TIME).clamp(0.0, 1.0) } else { 1.0 };
     let is_level = manifold.normal.dot(params.up).abs() > LEVEL;
     manifold.rest_offset + sunk * if is_level { share(LEVEL_REST_TIME) } else { youth * share(REST_TIME) }

@@ -10,9 +10,10 @@ mod forces;
 mod gauges;
 mod guard;
 mod joints;
-mod lanes;
 mod manifolds;
+mod moving_tree;
 mod narrowphase;
+mod parking;
 mod particles;
 mod probes;
 mod rebound;
@@ -20,39 +21,20 @@ mod rescale;
 mod seams;
 mod solve;
 mod steer;
+mod step;
+mod tasks;
 mod wake;
 
 use std::ops::Range;
 
+pub use parking::{Live, Parking};
+use rayon::prelude::*;
+pub use step::Workspace;
+use tasks::MIN_TASK;
+
 use crate::{backend::State, layout::*};
 
 impl State {
-    /// Runs one stage of a step on the CPU.
-    pub fn run(&mut self, stage: Stage, params: &Params) {
-        let run = match stage {
-            Stage::Steer => steer::run,
-            Stage::Aabbs => aabbs::run,
-            Stage::Broadphase => broadphase::run,
-            Stage::ParticleSort => particles::sort::run,
-            Stage::ParticleNeighbours => particles::neighbours::run,
-            Stage::ParticleBodyContacts => particles::body_contacts::run,
-            Stage::ParticleExternalForces => particles::external_forces::run,
-            Stage::Narrowphase => narrowphase::run,
-            Stage::Seams => seams::run,
-            Stage::Wake => wake::run,
-            Stage::Forces => forces::run,
-            Stage::Colours => colours::run,
-            Stage::Manifolds => manifolds::run,
-            Stage::Solve => solve::run,
-            Stage::Rebound => rebound::run,
-            Stage::Advance => advance::run,
-            Stage::ParticleSteer => particles::steer::run,
-            Stage::ParticleScatter => particles::scatter::run,
-            Stage::Events => events::run,
-        };
-        run(self, params);
-    }
-
     /// Does on the CPU something that comes between steps.
     pub fn run_command(&mut self, command: &Command) -> Option<Reply> {
         match command {
@@ -61,15 +43,25 @@ impl State {
             Command::Joints(edits) => joints::edit(self, edits),
             Command::SeverBonds(reach, _) => joints::sever(self, reach),
             Command::Placements(placements) => particles::spawn::place(self, placements),
-            Command::Rescale { ratio, .. } => rescale::run(self, *ratio),
+            Command::Rescale { ratio, .. } => {
+                self.unpark_all();
+                rescale::run(self, *ratio);
+            }
             Command::ParticleSpawn(particle_spawn) => particles::spawn::spawn_particles(self, particle_spawn),
             Command::ParticleEdit(edit) => particles::spawn::edit(self, edit),
             Command::AgentEdits(edits) => particles::spawn::edit_agents(self, edits),
             Command::QueryBatch(query_batch) => {
+                parking::list_live(self);
                 return Some(Reply::Hits(query_batch.ticket, probes::run(self, query_batch)));
             }
         }
         None
+    }
+
+    /// Whether a search for bodies out of bounds would find any.
+    pub fn has_strays(&mut self, fence: &Probe) -> bool {
+        parking::list_live(self);
+        probes::strays(self, fence).any(|_| true)
     }
 
     /// What the watch list gets of a step that is done.
@@ -88,8 +80,8 @@ impl State {
         self.bodies.resize(slots, Body::default());
         self.motions.resize(slots, BodyMotion::default());
         self.poses.resize(slots, RenderPose::default());
-        self.old_offsets.resize(slots + 1, self.old_pairs.len() as u32);
         for spawn in spawns {
+            self.parking.disturb(spawn.slot);
             let parent = spawn.parent.checked_sub(1).map(|slot| slot as usize);
             let spawn = parent.map_or(*spawn, |slot| spawn.on(&self.bodies[slot], &self.motions[slot]));
             let (slot, (body, motion)) = (spawn.slot as usize, spawn.records(&templates[spawn.model as usize]));
@@ -109,6 +101,3 @@ fn find_pair<'a>(pairs: &'a [Pair], offsets: &[u32], pair: &Pair) -> Option<&'a 
     let list = &pairs[owned(offsets, pair.a)];
     list.binary_search_by_key(&pair.key(), Pair::key).ok().map(|index| &list[index])
 }
-
-/// Work is split no finer than this many items, so that small worlds stay on one thread.
-const MIN_TASK: usize = 128;

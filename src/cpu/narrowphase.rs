@@ -3,19 +3,23 @@
 use glam::{Mat3, Quat, Vec3};
 use rayon::prelude::*;
 
-use super::MIN_TASK;
+use super::{
+    owned,
+    tasks::{MIN_TASK, Tasks, prefetch},
+};
 use crate::{
     backend::State,
     dynamics::motion,
     geometry::collide::{self, Gap, Piece, Query},
     layout::*,
+    portable::Unit,
 };
 
 pub fn run(state: &mut State, params: &Params) {
+    find_tied_apart(state);
     let (mut pairs, mut axes) = (std::mem::take(&mut state.pairs), std::mem::take(&mut state.axes));
-    let tied = if params.joints > 0 { tied_apart(&pairs) } else { Vec::new() };
-    let find = |(index, pair): (usize, &mut Pair)| {
-        if pair.joint().is_some() || tied.get(index) == Some(&true) {
+    let find = |index: usize, pair: &mut Pair| {
+        if pair.joint().is_some() || state.work.tied_apart.get(index) == Some(&true) {
             pair.flags =
                 pair.flags & !PAIR_FACING | flag(pair.joint().is_some(), PAIR_CONTACT | PAIR_CLOSE | PAIR_LOADED);
             return Axis::default();
@@ -25,14 +29,37 @@ pub fn run(state: &mut State, params: &Params) {
         pair.flags = pair.flags & !PAIR_FACING | flags;
         axis
     };
-    pairs.par_iter_mut().enumerate().with_min_len(MIN_TASK).map(find).collect_into_vec(&mut axes);
+    axes.resize(pairs.len(), Axis::default());
+    pairs.par_chunks_mut(MIN_TASK).zip(axes.par_chunks_mut(MIN_TASK)).enumerate().tasks(1).for_each(
+        |(task, (pairs, axes))| {
+            for (index, axis) in axes.iter_mut().enumerate() {
+                look_ahead(state, &pairs[index..]);
+                *axis = find(task * MIN_TASK + index, &mut pairs[index]);
+            }
+        },
+    );
     (state.pairs, state.axes) = (pairs, axes);
 }
 
-/// For each pair, whether a joint keeps its bodies from colliding. Such joints sort last among a pair's parts.
-fn tied_apart(pairs: &[Pair]) -> Vec<bool> {
-    let runs = pairs.chunk_by(|x, y| (x.a, x.b) == (y.a, y.b));
-    runs.flat_map(|run| std::iter::repeat_n(run[run.len() - 1].part >= JOINT_PART | JOINT_APART, run.len())).collect()
+/// Starts fetching the records of a pair a little way down the list.
+#[inline(always)]
+pub fn look_ahead(state: &State, pairs: &[Pair]) {
+    if let Some(pair) = pairs.get(4) {
+        prefetch(state.bodies.as_ptr().wrapping_add(pair.b as usize));
+        prefetch(state.motions.as_ptr().wrapping_add(pair.b as usize));
+        // With no old manifold, the first will do as well as a branch.
+        prefetch(state.old_manifolds.as_ptr().wrapping_add(pair.previous.cast_signed().max(0) as usize));
+    }
+}
+
+/// The joints that keep two bodies from colliding sort last among their pairs.
+fn find_tied_apart(State { pairs, offsets, live, work, .. }: &mut State) {
+    let is_tied = |pair: &Pair| {
+        let own = &pairs[owned(offsets, pair.a)];
+        own[own.partition_point(|other| other.b <= pair.b) - 1].part >= JOINT_PART | JOINT_APART
+    };
+    let pairs = if live.joints.is_empty() { &[] } else { &pairs[..] };
+    pairs.par_iter().tasks(8 * MIN_TASK).map(is_tied).collect_into_vec(&mut work.tied_apart);
 }
 
 /// A pair, with what the narrowphase needs to know of its bodies.
@@ -54,7 +81,7 @@ pub struct PairContext<'a> {
 }
 
 impl<'a> PairContext<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(state: &'a State, pair: &Pair, params: &'a Params) -> Self {
         let [a, b] = [pair.a, pair.b].map(|slot| &state.bodies[slot as usize]);
         let [motion_a, motion_b] = [pair.a, pair.b].map(|slot| &state.motions[slot as usize]);
@@ -121,7 +148,7 @@ impl<'a> PairContext<'a> {
         let geometry = &self.state.geometry;
         let mut a = Piece::new(geometry, self.a, geometry.part_row(self.a, self.pair.own()), Vec3::ZERO);
         // For so small an angle, half of it is as good as its tangent.
-        let turn = Mat3::from_quat(Quat::from_vec4((self.lead() / 2.0).extend(1.0)).normalize());
+        let turn = Mat3::from_quat(Quat::from_vec4((self.lead() / 2.0).extend(1.0)).unit());
         (a.position, a.map) = (turn * a.position, turn * a.map);
         (a, Piece::new(geometry, self.b, self.pair.part, self.b.relative_to(self.a)))
     }
@@ -170,7 +197,7 @@ impl<'a> PairContext<'a> {
     }
 
     /// An old contact, with its separations, grip and drift brought up to date by the last step's motion.
-    #[inline]
+    #[inline(always)]
     pub fn follow(&self, old: &Manifold) -> Manifold {
         let (a, b) = (self.motion_a, self.motion_b);
         let (shift, opened, slipped) = old.moved_by(a, b);

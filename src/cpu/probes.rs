@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::MIN_TASK;
+use super::tasks::{MIN_TASK, Tasks};
 use crate::{
     backend::State,
     geometry::{aabbs::leaf, probes::search, tree},
@@ -29,20 +29,12 @@ pub fn run(state: &State, QueryBatch { params, probes, .. }: &QueryBatch) -> Vec
     if probes[0].mode == PROBE_LOAD {
         return super::particles::load::sample(state, params);
     }
-    let moving = state.bodies.par_iter().enumerate().with_min_len(MIN_TASK).filter(|(_, body)| body.is(MOVING));
     if let [fence @ Probe { mode: PROBE_OUT_OF_BOUNDS, .. }] = &probes[..] {
-        let out_of_bounds = moving
-            .filter(|(_, body)| body.is(NON_FINITE) || !body.relative_to(&fence.body()).abs().cmple(fence.half).all());
-        let hit = |(slot, body): (usize, &Body)| RawHit {
-            slot: slot as u32,
-            part: body.is(NON_FINITE).into(),
-            ..RawHit::default()
-        };
-        return out_of_bounds.map(hit).collect();
+        return strays(state, fence).collect();
     }
-    let leaves = moving.map(|(slot, body)| leaf(slot as u32, body, &state.geometry));
+    let leaves = moving(state).map(|(slot, body)| leaf(slot as u32, body, &state.geometry));
     let nodes = if probes.len() > FEW { refitted_tree(state) } else { leaves.map(Node::from).collect() };
-    let trees = [state.geometry.tree(params.fixed_tree), &nodes];
+    let trees = [state.geometry.tree(params.fixed_tree), &state.parking.store.sleepers.nodes, &nodes];
     let body = |slot: u32| (&state.bodies[slot as usize], state.motions[slot as usize].linear);
     let hits = |(index, probe): (usize, &Probe)| {
         search(&state.geometry, probe, trees, body).into_iter().map(move |hit| RawHit { probe: index as u32, ..hit })
@@ -52,22 +44,27 @@ pub fn run(state: &State, QueryBatch { params, probes, .. }: &QueryBatch) -> Vec
     hits
 }
 
-/// The last step's tree of moving bodies, with its boxes fitted to where they are now, and then a tree of those that it lacks.
+fn moving(state: &State) -> impl ParallelIterator<Item = (usize, &Body)> {
+    let live = state.live.slots.par_iter().map(|slot| (slot, &state.bodies[slot]));
+    live.tasks(16 * MIN_TASK).filter(|(_, body)| body.is(MOVING))
+}
+
+/// The bodies that are outside a box, or not finite.
+pub fn strays(state: &State, fence: &Probe) -> impl ParallelIterator<Item = RawHit> {
+    let is_within = |body: &Body| body.relative_to(&fence.body()).abs().cmple(fence.half).all();
+    moving(state).filter(move |(_, body)| body.is(NON_FINITE) || !is_within(body)).map(|(slot, body)| RawHit {
+        slot: slot as u32,
+        part: body.is(NON_FINITE).into(),
+        ..RawHit::default()
+    })
+}
+
+/// A tree of the live moving bodies where they are now, in the order of the last step's, and then one of those that it lacks.
 fn refitted_tree(state: &State) -> Vec<Node> {
-    let mut nodes = state.moving_tree.clone();
-    let mut is_lacking: Vec<_> = state.bodies.iter().map(|body| body.is(MOVING)).collect();
+    let is_wanted = |&slot: &u32| state.bodies[slot as usize].is(MOVING) && !state.parking.store.is_parked(slot);
     let leaf = |slot: u32| leaf(slot, &state.bodies[slot as usize], &state.geometry);
-    for at in (0..nodes.len()).rev() {
-        let node = nodes[at];
-        nodes[at] = if node.span > 1 {
-            let (left, right) = (nodes[at + 1], nodes[at + 1 + nodes[at + 1].span as usize]);
-            Node { low: left.low.min(right.low), high: left.high.max(right.high), ..node }
-        } else if is_lacking.get_mut(node.item as usize).is_some_and(std::mem::take) {
-            leaf(node.item).into()
-        } else {
-            Node { item: NONE, ..node }
-        };
-    }
-    nodes.extend(tree::build((0..).zip(is_lacking).filter(|(_, lacks)| *lacks).map(|(slot, _)| leaf(slot)).collect()));
+    let mut nodes = tree::build_sorted(state.work.tree.slots().filter(is_wanted).map(leaf).collect());
+    let lacking = state.live.slots.iter().copied().filter(|slot| is_wanted(slot) && !state.work.tree.contains(*slot));
+    nodes.extend(tree::build(lacking.map(leaf).collect()));
     nodes
 }

@@ -4,17 +4,21 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{MIN_TASK, owned, steer};
+use super::{
+    owned, steer,
+    tasks::{MIN_TASK, Tasks},
+};
 use crate::{backend::State, geometry::math::free_axes, layout::*};
 
 pub fn run(state: &mut State, params: &Params) {
     // Of the pairs in which a body is `b`, it heeds the last.
-    let mut foreign = vec![None; state.bodies.len()];
-    for pair in state.pairs.iter().filter(|pair| pushed(state, pair).is_some()) {
-        foreign[pair.b as usize] = Some(pair);
-    }
-    let bounced = |slot: usize| Some((slot, rebound(state, slot, foreign[slot], params)?));
-    let all: Vec<_> = (0..state.bodies.len()).into_par_iter().with_min_len(MIN_TASK).filter_map(bounced).collect();
+    let is_foreign = |pair: &&Pair| state.bodies[pair.b as usize].is(BOUNCY) && pushed(state, pair).is_some();
+    let mut foreign: Vec<_> = state.pairs.par_iter().tasks(8 * MIN_TASK).filter(is_foreign).collect();
+    foreign.sort_by_key(|pair| pair.b);
+    let last =
+        |slot: u32| foreign[..foreign.partition_point(|pair| pair.b <= slot)].last().filter(|pair| pair.b == slot);
+    let bounced = |slot: usize| Some((slot, rebound(state, slot, last(slot as u32).copied(), params)?));
+    let all: Vec<_> = state.live.slots.par_iter().tasks(8 * MIN_TASK).filter_map(bounced).collect();
     for (slot, velocity) in all {
         state.motions[slot].linear = velocity;
     }

@@ -5,12 +5,11 @@
 //! the plane, like a kerb, is left alone. No mesh needs adjacency, and no shapes need merging.
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::{
-    MIN_TASK,
     narrowphase::{PairContext, flag},
     owned,
+    tasks::{Gathering, MIN_TASK},
 };
 use crate::{
     backend::State,
@@ -18,21 +17,28 @@ use crate::{
     layout::*,
 };
 
+#[derive(Clone, Default)]
+pub struct Verdicts(Gathering<(usize, Verdict)>, Vec<(usize, Verdict)>);
+
+#[derive(Clone, Copy, Default)]
 enum Verdict {
+    #[default]
     Drop,
     /// Use this normal, with this flag.
     Turn(Vec3, u32),
 }
 
 pub fn run(state: &mut State, params: &Params) {
-    mend(state, (0..state.pairs.len()).into_par_iter(), 0, params);
+    mend(state, state.pairs.len(), |index| index, 0, params);
 }
 
-/// Judges the pairs at `indices`, each by those of its body that have all the flags `like`.
-pub fn mend(state: &mut State, indices: impl IndexedParallelIterator<Item = usize>, like: u32, params: &Params) {
-    let judged = |index: usize| Some((index, judge(state, index, like, params)?));
-    let verdicts: Vec<_> = indices.with_min_len(MIN_TASK).filter_map(judged).collect();
-    for (index, verdict) in verdicts {
+/// Judges `count` pairs, each by those of its body that have all the flags `like`. `index_of` says which.
+pub fn mend(state: &mut State, count: usize, index_of: impl Fn(usize) -> usize + Sync, like: u32, params: &Params) {
+    let Verdicts(mut lists, mut verdicts) = std::mem::take(&mut state.work.verdicts);
+    lists.gather(&mut verdicts, count, if like == 0 { 8 * MIN_TASK } else { MIN_TASK }, |number, list| {
+        list.extend(judge(state, index_of(number), like, params).map(|verdict| (index_of(number), verdict)));
+    });
+    for &(index, verdict) in &verdicts {
         let Verdict::Turn(normal, kind) = verdict else {
             let pair = &mut state.pairs[index];
             pair.flags = match pair.is(PAIR_TRACKED) {
@@ -49,6 +55,7 @@ pub fn mend(state: &mut State, indices: impl IndexedParallelIterator<Item = usiz
         state.pairs[index].flags = context.pair.flags & !PAIR_CLOSE | kind | flag(context.is_close(&axis), PAIR_CLOSE);
         state.axes[index] = axis;
     }
+    state.work.verdicts = Verdicts(lists, verdicts);
 }
 
 fn is_anchored_contact(pair: &Pair) -> bool {

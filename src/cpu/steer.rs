@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::MIN_TASK;
+use super::tasks::{MIN_TASK, Tasks};
 use crate::{
     backend::State,
     dynamics::motion,
@@ -14,7 +14,7 @@ use crate::{
 pub fn run(state: &mut State, params: &Params) {
     // All aim before any turns, since they may be chasing each other.
     let aimed = |slot: usize| Some((slot, aim(state, slot, params)?));
-    let aims: Vec<_> = (0..state.bodies.len()).into_par_iter().with_min_len(MIN_TASK).filter_map(aimed).collect();
+    let aims: Vec<_> = state.live.slots.par_iter().tasks(8 * MIN_TASK).filter_map(aimed).collect();
     for (slot, velocity) in aims {
         let body = &mut state.bodies[slot];
         (body.flags, body.still_time, state.motions[slot].linear) = (body.flags & !ASLEEP, 0.0, velocity);

@@ -9,6 +9,7 @@ use crate::{
         math::{free_axes, is_finite},
     },
     layout::*,
+    portable::Rotate,
 };
 
 /// A blast by area, as the blast by speed that it is to one body.
@@ -21,13 +22,13 @@ pub fn blast_on(blast: &Edit, body: &Body, geometry: &Geometry) -> Edit {
 /// The axis times the angle of a rotation, by the shorter way round.
 pub fn shortest_turn(turn: Quat) -> Vec3 {
     let sine = turn.xyz() * turn.w.signum();
-    sine.normalize_or_zero() * 2.0 * sine.length().atan2(turn.w.abs())
+    sine.normalize_or_zero() * 2.0 * libm::atan2f(sine.length(), turn.w.abs())
 }
 
 /// It keeps its state, and all that has an edit of its own.
 fn redefine(edit: &Edit, template: &Body, body: &mut Body, motion: &mut BodyMotion, pose: &mut RenderPose) {
     let (Body { tile, rotation, effects_or_group, max_speed, force, drive, torque, steering, .. }, arm) =
-        (*body, body.rotation * edit.centre);
+        (*body, body.rotation.rotate(edit.centre));
     let (flags, offset) = (template.flags & !KEPT_FLAGS | body.flags & KEPT_FLAGS, body.offset + arm);
     *body = Body {
         tile,
@@ -56,9 +57,9 @@ pub fn apply(edit: &Edit, templates: &[Body], body: &mut Body, motion: &mut Body
         EDIT_ANGULAR_IMPULSE => motion.angular += motion::inverse_inertia(body) * edit.value,
         EDIT_VELOCITY => motion.linear = edit.value * free,
         EDIT_ANGULAR_VELOCITY => motion.angular = edit.value * free_axes(body.flags >> 3),
-        EDIT_POSITION => (body.tile, body.offset) = (edit.tile, edit.value + body.rotation * edit.centre),
+        EDIT_POSITION => (body.tile, body.offset) = (edit.tile, edit.value + body.rotation.rotate(edit.centre)),
         EDIT_ROTATION => {
-            body.offset += edit.rotation * edit.centre - body.rotation * edit.centre;
+            body.offset += edit.rotation.rotate(edit.centre) - body.rotation.rotate(edit.centre);
             body.rotation = edit.rotation;
         }
         EDIT_IMPULSE_AT => {
@@ -74,7 +75,8 @@ pub fn apply(edit: &Edit, templates: &[Body], body: &mut Body, motion: &mut Body
         EDIT_DRIVE => (body.drive, body.flags) = (edit.value, body.flags | DRIVEN),
         EDIT_RELEASE_DRIVE => body.flags &= !DRIVEN,
         EDIT_MOVE_TO => {
-            let way = (edit.tile - body.tile).as_vec3() + (edit.value + edit.rotation * edit.centre - body.offset);
+            let way =
+                (edit.tile - body.tile).as_vec3() + (edit.value + edit.rotation.rotate(edit.centre) - body.offset);
             motion.linear = way * edit.speed * free;
             let turn =
                 if edit.rotation == body.rotation { Quat::IDENTITY } else { edit.rotation * body.rotation.inverse() };

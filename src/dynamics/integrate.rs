@@ -4,8 +4,9 @@ use glam::{Quat, Vec3};
 
 use super::{SolverBody, motion, tumbling::Inertia};
 use crate::{
-    geometry::math::{is_finite, rotation_by},
+    geometry::math::is_finite,
     layout::*,
+    portable::{Rotate, Unit, rotation_by},
 };
 
 const FARTHEST: glam::IVec3 = glam::IVec3::splat(FARTHEST_TILE);
@@ -50,7 +51,7 @@ pub fn advance(
         body.tile =
             (body.tile + whole.clamp(Vec3::splat(-1e9), Vec3::splat(1e9)).as_ivec3()).clamp(-FARTHEST, FARTHEST);
         body.offset = offset - whole;
-        let rotation = tumbled(body, motion, params.dt).normalize();
+        let rotation = tumbled(body, motion, params.dt).unit();
         if rotation.is_finite() && is_finite(motion.angular) {
             body.rotation = rotation;
         } else {
@@ -89,9 +90,9 @@ fn tumbled(body: &Body, motion: &mut BodyMotion, dt: f32) -> Quat {
     let Some(inertia) = Inertia::uneven(body).filter(|_| motion.flags & TURNED == 0) else {
         return motion.rotation() * body.rotation;
     };
-    let before = body.rotation.inverse() * motion.angular.to_vec3a();
+    let before = body.rotation.inverse().rotate(motion.angular.to_vec3a());
     let (turn, spin) = inertia.tumble(before, dt);
     let rotation = rotation_by(motion.delta_rotation - motion.angular * dt) * body.rotation * turn;
-    motion.angular = (rotation.normalize() * spin * inertia.restoring(before, spin)).into();
+    motion.angular = (rotation.unit().rotate(spin) * inertia.restoring(before, spin)).into();
     rotation
 }

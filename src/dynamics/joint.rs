@@ -3,7 +3,11 @@
 use glam::{Mat3A, Quat, Vec2, Vec3A};
 
 use super::SolverBody;
-use crate::{geometry::math::wide_tangents, layout::*};
+use crate::{
+    geometry::math::wide_tangents,
+    layout::*,
+    portable::{Cross, Rotate, Unit, rotation_about},
+};
 
 /// The directions of a joint, in world axes.
 #[derive(Clone, Copy, Default)]
@@ -36,7 +40,7 @@ impl Joint {
     pub fn frames(&self) -> [Quat; 2] {
         let mut frames = [self.frame_a, self.frame_b];
         if self.steer != 0.0 {
-            frames[self.rail_side()] *= Quat::from_axis_angle(self.rail, self.steer);
+            frames[self.rail_side()] *= rotation_about(self.rail, self.steer);
         }
         frames
     }
@@ -77,27 +81,27 @@ impl Joint {
         let line = if self.kind == JOINT_DISTANCE {
             gap.normalize_or(Vec3A::Y)
         } else {
-            axes[self.rail_side()] * self.rail.to_vec3a()
+            axes[self.rail_side()].rotate(self.rail.to_vec3a())
         };
         if self.kind != JOINT_BALL {
             return Directions { frame, line, turning: frame };
         }
         // It twists about the line half way between its two axes, and swings about their normal.
-        let (own, other) = (axes[0] * Vec3A::Z, frame.z_axis);
+        let (own, other) = (axes[0].rotate(Vec3A::Z), frame.z_axis);
         let twist = (own + other).normalize_or(other);
-        let normal = twist.cross(own - other);
-        let swing = if normal.length_squared() > 1e-8 { normal.normalize() } else { wide_tangents(twist).0 };
-        Directions { frame, line, turning: Mat3A::from_cols(swing.cross(twist), swing, twist) }
+        let normal = twist.portable_cross(own - other);
+        let swing = if normal.length_squared() > 1e-8 { normal.unit() } else { wide_tangents(twist).0 };
+        Directions { frame, line, turning: Mat3A::from_cols(swing.portable_cross(twist), swing, twist) }
     }
 
     /// Measures its freedoms, `elapsed` seconds after it last did.
     pub fn measure(&mut self, [a, b]: [Quat; 2], gap: Vec3A, line: Vec3A, elapsed: f32) {
         if self.is_hinged() || self.kind == JOINT_BALL {
             let turn = b.inverse() * a;
-            self.turn.measure_angle(2.0 * turn.z.atan2(turn.w), elapsed);
+            self.turn.measure_angle(2.0 * libm::atan2f(turn.z, turn.w), elapsed);
             if self.kind == JOINT_BALL {
                 let (sine, cosine) = (Vec2::new(turn.x, turn.y).length(), Vec2::new(turn.z, turn.w).length());
-                self.travel.measure_length(2.0 * sine.atan2(cosine), elapsed);
+                self.travel.measure_length(2.0 * libm::atan2f(sine, cosine), elapsed);
             }
         }
         if self.slides() || self.kind == JOINT_DISTANCE || self.flags & JOINT_BROKEN != 0 && self.kind == JOINT_BOND {

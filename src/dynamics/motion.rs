@@ -8,6 +8,7 @@ use crate::{
         math::{free_axes, is_finite, symmetric},
     },
     layout::*,
+    portable::{Inverse, Rotate},
 };
 
 /// The velocity that the step starts with, after `drive`, locks and the speed cap.
@@ -18,10 +19,12 @@ pub fn start_velocity(body: &Body, motion: &BodyMotion, params: &Params) -> Vec3
     (velocity * free_axes(body.flags)).clamp_length_max(body.max_speed)
 }
 
+#[inline]
 pub fn start_spin(body: &Body, motion: &BodyMotion) -> Vec3 {
     motion.angular * free_axes(body.flags >> 3)
 }
 
+#[inline]
 pub fn travel(body: &Body, motion: &BodyMotion, params: &Params) -> Vec3 {
     start_velocity(body, motion, params) * params.dt
 }
@@ -29,7 +32,7 @@ pub fn travel(body: &Body, motion: &BodyMotion, params: &Params) -> Vec3 {
 /// The part of a spin that changes the space that a body fills. A cylinder's spin about its own axis does not.
 #[inline]
 pub fn sweeping_spin(body: &Body, spin: Vec3) -> Vec3 {
-    if body.kind == CYLINDER { spin.reject_from_normalized(body.rotation * Vec3::Y) } else { spin }
+    if body.kind == CYLINDER { spin.reject_from_normalized(body.rotation.rotate(Vec3::Y)) } else { spin }
 }
 
 /// How far turning may move the surface in `time`.
@@ -39,10 +42,12 @@ pub fn swing(body: &Body, motion: &BodyMotion, time: f32) -> f32 {
 }
 
 /// How far turning and acceleration may take the surface beyond its straight path in a step.
+#[inline]
 pub fn slack(body: &Body, motion: &BodyMotion, params: &Params) -> f32 {
     slack_in(body, motion, params.dt, params)
 }
 
+#[inline]
 pub fn slack_in(body: &Body, motion: &BodyMotion, time: f32, params: &Params) -> f32 {
     let pull = params.gravity + body.force / body.mass;
     let acceleration = if body.is(DYNAMIC) && is_finite(pull) { pull.length() } else { 0.0 };
@@ -50,6 +55,7 @@ pub fn slack_in(body: &Body, motion: &BodyMotion, time: f32, params: &Params) ->
 }
 
 /// How far any point of its surface may move in a step.
+#[inline]
 pub fn max_displacement(body: &Body, motion: &BodyMotion, params: &Params) -> f32 {
     travel(body, motion, params).length() + slack(body, motion, params)
 }
@@ -63,20 +69,24 @@ pub fn swept_bounds(body: &Body, motion: &BodyMotion, geometry: &Geometry, param
 }
 
 /// The length that a pair's tolerances scale with.
+#[inline]
 pub fn pair_size(a: &Body, b: &Body) -> f32 {
     if b.is(DYNAMIC) { a.inner.min(b.inner) } else { a.inner }
 }
 
 /// How fast the fastest point moves, at most.
+#[inline]
 pub fn surface_speed(body: &Body, linear: Vec3, angular: Vec3) -> f32 {
     linear.length() + angular.length() * body.outer
 }
 
+#[inline]
 pub fn sleep_speed(body: &Body) -> f32 {
     SLEEP_SPEED * body.inner.sqrt()
 }
 
 /// Whether contacts and forces move it in this step.
+#[inline]
 pub fn is_active(body: &Body, marks: &Marks) -> bool {
     body.is(DYNAMIC) && (!body.is(ASLEEP) || marks.wake > 0)
 }
@@ -89,8 +99,8 @@ pub fn inverse_inertia(body: &Body) -> Mat3A {
     let inertia =
         axes * Mat3A::from(symmetric(body.inertia_diagonal, body.inertia_products)) * scale * axes.transpose();
     if !body.is(LOCKS & !7) {
-        return inertia.inverse() * (scale / body.mass);
+        return inertia.portable_inverse() * (scale / body.mass);
     }
     let free = Mat3A::from_diagonal(free_axes(body.flags >> 3));
-    free * (free * inertia * free + (Mat3A::IDENTITY - free)).inverse() * (scale / body.mass)
+    free * (free * inertia * free + (Mat3A::IDENTITY - free)).portable_inverse() * (scale / body.mass)
 }

@@ -4,12 +4,13 @@ use glam::{Mat3A, Quat, Vec3, Vec3A};
 
 use super::{motion, tumbling::Inertia};
 use crate::{
-    geometry::math::{free_axes, is_finite, rotation_by, symmetric},
+    geometry::math::{free_axes, is_finite, symmetric},
     layout::*,
+    portable::{Rotate, Unit, rotation_by},
 };
 
 /// The fields are as in the GPU's `SolverVelocity`, `SolverPose` and `SolverState`.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 pub struct SolverBody {
     pub linear: Vec3,
@@ -114,24 +115,26 @@ impl SolverBody {
     pub fn free_turn(&self, body: &Body, angular: Vec3A, time: f32) -> Quat {
         let Some(inertia) = Inertia::uneven(body) else { return rotation_by((angular * time).into()) };
         let rotation = self.turn * body.rotation;
-        let turn = inertia.tumble(rotation.inverse() * angular, time).0;
+        let turn = inertia.tumble(rotation.inverse().rotate(angular), time).0;
         turn_about(rotation, turn)
     }
 
     /// Turns it and its inertia, and keeps its angular momentum.
     pub fn turn_by(&mut self, body: &Body, turn: Quat) {
         let before = self.turn * body.rotation;
-        self.turn = (turn * self.turn).normalize();
+        self.turn = (turn * self.turn).unit();
         let Some(inertia) = Inertia::uneven(body) else { return };
         let (rotation, own) = (self.turn * body.rotation, turn_about(before.inverse(), turn));
         let (spin, free) =
-            (before.inverse() * self.angular.to_vec3a(), before.inverse() * self.free_angular.to_vec3a());
+            (before.inverse().rotate(self.angular.to_vec3a()), before.inverse().rotate(self.free_angular.to_vec3a()));
         let after = inertia.spin_after(own, spin);
         // A joint may turn it a little off its free path, which rightly changes its energy a little.
         let restoring = inertia.restoring(spin, after);
         let factor = if self.flags & IN_TREE != 0 { (1.001 * restoring).min(1.0) } else { restoring };
-        (self.angular, self.free_angular) =
-            ((rotation * after * factor).into(), (rotation * inertia.spin_after(own, free) * factor).into());
+        (self.angular, self.free_angular) = (
+            (rotation.rotate(after) * factor).into(),
+            (rotation.rotate(inertia.spin_after(own, free)) * factor).into(),
+        );
         self.set_inertia(&Body { rotation, ..*body });
     }
 
@@ -145,5 +148,5 @@ impl SolverBody {
 /// The same `turn`, about its axis once that is rotated.
 #[inline]
 fn turn_about(rotation: Quat, turn: Quat) -> Quat {
-    Quat::from_vec4((rotation * Vec3A::from_vec4(turn.into())).extend(turn.w))
+    Quat::from_vec4((rotation.rotate(Vec3A::from_vec4(turn.into()))).extend(turn.w))
 }

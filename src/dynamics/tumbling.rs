@@ -3,8 +3,9 @@
 use glam::{Mat3A, Quat, Vec3, Vec3A};
 
 use crate::{
-    geometry::math::{rotation_by, symmetric},
+    geometry::math::symmetric,
     layout::*,
+    portable::{Cross, Inverse, Rotate, Unit, rotation_by},
 };
 
 /// A body's inertia in its own axes, scaled to about one.
@@ -22,7 +23,7 @@ impl Inertia {
         (!is_even && !body.is(KINEMATIC | LOCKS & !7)).then(|| {
             let tensor =
                 Mat3A::from(symmetric(body.inertia_diagonal, body.inertia_products)) / (body.outer * body.outer);
-            Self { tensor, inverse: tensor.inverse() }
+            Self { tensor, inverse: tensor.portable_inverse() }
         })
     }
 
@@ -33,7 +34,7 @@ impl Inertia {
 
     /// The spin that keeps the momentum of `spin` once the body has turned by `turn`. All are in the body's axes.
     pub fn spin_after(&self, turn: Quat, spin: Vec3A) -> Vec3A {
-        self.inverse * (turn.inverse() * (self.tensor * spin))
+        self.inverse * (turn.inverse().rotate(self.tensor * spin))
     }
 
     /// How the body turns in `time`, and the spin that it ends with, in its own axes.
@@ -53,12 +54,12 @@ impl Inertia {
         for _ in 0..parts as u32 {
             let mut middle = spin;
             for _ in 0..5 {
-                let next = spin + self.inverse * (self.tensor * middle).cross(middle) * half;
+                let next = spin + self.inverse * (self.tensor * middle).portable_cross(middle) * half;
                 if std::mem::replace(&mut middle, next) == next {
                     break;
                 }
             }
-            whole *= Quat::from_vec4((middle * half).extend(1.0)).normalize();
+            whole *= Quat::from_vec4((middle * half).extend(1.0)).unit();
             spin = 2.0 * middle - spin;
         }
         (whole, spin)

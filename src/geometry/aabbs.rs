@@ -10,11 +10,7 @@ pub fn at_rest(body: &Body, geometry: &Geometry) -> (Vec3, Vec3) {
     let (low, high) = match body.kind {
         PLANE | EVERYWHERE => return (Vec3::splat(-HUGE), Vec3::splat(HUGE)),
         _ if let [root, ..] = geometry.parts(body) => turned_box(Mat3::from_quat(body.rotation), root.low, root.high),
-        HULL | CYLINDER => {
-            let piece = Piece::new(geometry, body, 0, Vec3::ZERO);
-            let reach = |sign: f32| Vec3::from(Vec3::AXES.map(|axis| piece.reach(axis * sign)));
-            (-reach(-1.0), reach(1.0))
-        }
+        HULL | CYLINDER => Piece::new(geometry, body, 0, Vec3::ZERO).bounds(),
         _ => turned_box(Mat3::from_quat(body.rotation), -body.half, body.half),
     };
     let position = body.position();
@@ -23,6 +19,7 @@ pub fn at_rest(body: &Body, geometry: &Geometry) -> (Vec3, Vec3) {
 }
 
 /// The box around a turned box.
+#[inline]
 pub fn turned_box(axes: Mat3, low: Vec3, high: Vec3) -> (Vec3, Vec3) {
     let (centre, half) = (axes * (low + high) / 2.0, axes.abs() * (high - low) / 2.0);
     (centre - half, centre + half)

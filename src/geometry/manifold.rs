@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 
 use super::math::tangents;
-use crate::layout::*;
+use crate::{layout::*, portable::Dot};
 
 impl Manifold {
     /// What the bodies' motions do to it, to first order: how far its centre on `a` moves against that on `b`, how far
@@ -20,7 +20,7 @@ impl Manifold {
     pub fn carried_impulse(&self) -> (Vec3, [Vec3; 2]) {
         let ((first, second), friction) = (tangents(self.normal), self.friction_impulse);
         let impulse = self.normal * self.impulses.element_sum() + first * friction.x + second * friction.y;
-        let tilt = first * self.impulses.dot(self.v) - second * self.impulses.dot(self.u);
+        let tilt = first * self.impulses.portable_dot(self.v) - second * self.impulses.portable_dot(self.u);
         let torque = tilt + self.normal * friction.z + self.rolling_impulse;
         (impulse, [self.anchor_a, self.anchor_b].map(|anchor| anchor.cross(impulse) + torque))
     }

@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Quat, Vec3, Vec3A};
 
-use crate::layout::NEAR_INFINITY;
+use crate::{layout::NEAR_INFINITY, portable::Cross};
 
 /// Whether no component is `NEAR_INFINITY` or NaN.
 #[inline]
@@ -20,7 +20,7 @@ pub fn symmetric(d: Vec3, p: Vec3) -> Mat3 {
 #[inline]
 pub fn chord<V: Into<Vec3A> + From<Vec3A>>(turn: Quat, arm: V) -> V {
     let (axis, arm) = (Vec3A::from_vec4(turn.into()), arm.into());
-    (2.0 * axis.cross(axis.cross(arm) + turn.w * arm)).into()
+    (2.0 * axis.portable_cross(axis.portable_cross(arm) + turn.w * arm)).into()
 }
 
 /// 1 for each axis whose bit, of the low three, is clear.
@@ -48,14 +48,9 @@ pub fn wide_tangents(n: Vec3A) -> (Vec3A, Vec3A) {
     (first.into(), second.into())
 }
 
-/// The rotation by `turn`'s length about its direction.
-pub fn rotation_by(turn: Vec3) -> Quat {
-    Quat::from_scaled_axis(turn)
-}
-
 /// ∫ exp(-rate × t) dt over `time`: the speed that a unit acceleration gives against drag.
 pub fn gain_under_drag(rate: f32, time: f32) -> f32 {
-    if rate * time > 1e-6 { -(-rate * time).exp_m1() / rate } else { time }
+    if rate * time > 1e-6 { -libm::expm1f(-rate * time) / rate } else { time }
 }
 
 pub fn hash(value: u32) -> u32 {

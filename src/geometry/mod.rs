@@ -2,6 +2,7 @@
 
 pub mod aabbs;
 pub mod collide;
+pub mod lanes;
 mod manifold;
 pub mod math;
 pub mod probes;

@@ -9,7 +9,7 @@ use crate::layout::*;
 pub fn search<'a>(
     geometry: &Geometry,
     probe: &Probe,
-    trees: [&[Node]; 2],
+    trees: impl IntoIterator<Item = &'a [Node]>,
     body_at: impl Fn(u32) -> (&'a Body, Vec3),
 ) -> Vec<RawHit> {
     let shape = probe.body();

@@ -28,42 +28,61 @@ impl From<Leaf> for Node {
 
 /// Splits at the median along the widest axis. `n` leaves give 2n - 1 nodes.
 pub fn build(mut leaves: Vec<Leaf>) -> Vec<Node> {
-    let mut nodes = vec![Node::default(); (2 * leaves.len()).saturating_sub(1)];
     // Planes get a branch of their own, so that they do not make every box above them endless.
     leaves.sort_by_key(|leaf| !leaf.is_endless());
+    build_by(leaves, |leaves| match leaves.partition_point(Leaf::is_endless) {
+        endless if endless > 0 && endless < leaves.len() => endless,
+        _ => split(leaves, leaves.len() / 2),
+    })
+}
+
+/// A tree of leaves that are still much as `sort` left them.
+pub fn build_sorted(leaves: Vec<Leaf>) -> Vec<Node> {
+    build_by(leaves, |leaves| leaves.len().next_power_of_two() / 2)
+}
+
+/// Orders leaves so that every run of 2ⁿ that starts at a multiple of 2ⁿ lies together, down to runs of `least`.
+pub fn sort(leaves: &mut [Leaf], least: usize) {
+    if leaves.len() > least {
+        let (count, middle) = (leaves.len(), split(leaves, leaves.len().next_power_of_two() / 2));
+        let (left, right) = leaves.split_at_mut(middle);
+        both(count, || sort(left, least), || sort(right, least));
+    }
+}
+
+fn both(leaves: usize, left: impl FnOnce() + Send, right: impl FnOnce() + Send) {
+    _ = if leaves < PARALLEL_LEAVES { (left(), right()) } else { rayon::join(left, right) };
+}
+
+/// `part` puts the leaves of a node's left branch first, and says how many they are.
+fn build_by(mut leaves: Vec<Leaf>, part: fn(&mut [Leaf]) -> usize) -> Vec<Node> {
+    let mut nodes = vec![Node::default(); (2 * leaves.len()).saturating_sub(1)];
     if !leaves.is_empty() {
-        fill(&mut nodes, &mut leaves);
+        fill(&mut nodes, &mut leaves, part);
     }
     nodes
 }
 
-fn fill(nodes: &mut [Node], leaves: &mut [Leaf]) {
+fn fill(nodes: &mut [Node], leaves: &mut [Leaf], part: fn(&mut [Leaf]) -> usize) {
     if let [leaf] = *leaves {
         nodes[0] = leaf.into();
         return;
     }
-    let count = leaves.len();
-    let endless = leaves.partition_point(Leaf::is_endless);
-    let middle = if endless > 0 && endless < count { endless } else { split_at_median(leaves) };
+    let (count, middle) = (leaves.len(), part(leaves));
     let (left_leaves, right_leaves) = leaves.split_at_mut(middle);
     let (left, right) = nodes[1..].split_at_mut(2 * middle - 1);
-    if count < PARALLEL_LEAVES {
-        fill(left, left_leaves);
-        fill(right, right_leaves);
-    } else {
-        rayon::join(|| fill(left, left_leaves), || fill(right, right_leaves));
-    }
+    both(count, || fill(left, left_leaves, part), || fill(right, right_leaves, part));
     let (low, high) = (left[0].low.min(right[0].low), left[0].high.max(right[0].high));
     nodes[0] = Node { low, span: nodes.len() as u32, high, item: NONE };
 }
 
-fn split_at_median(leaves: &mut [Leaf]) -> usize {
+/// Puts first the `count` leaves that are lowest along the widest axis, and returns `count`.
+fn split(leaves: &mut [Leaf], count: usize) -> usize {
     let centres = leaves.iter().map(|leaf| leaf.low + leaf.high);
     let (low, high) = centres.fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
     let axis = (high - low).max_position();
-    let middle = leaves.len() / 2;
-    leaves.select_nth_unstable_by(middle, |a, b| (a.low[axis] + a.high[axis]).total_cmp(&(b.low[axis] + b.high[axis])));
-    middle
+    leaves.select_nth_unstable_by(count, |a, b| (a.low[axis] + a.high[axis]).total_cmp(&(b.low[axis] + b.high[axis])));
+    count
 }
 
 /// The items whose boxes overlap the given one.

@@ -2,6 +2,8 @@
 
 use glam::{IVec3, Quat, Vec3};
 
+use crate::portable::{Rotate, rotation_by};
+
 constants! {
     /// No index.
     NONE: u32 = u32::MAX;
@@ -249,12 +251,13 @@ impl Body {
 
     /// The velocity of its surface along it, in world axes.
     pub fn surface_velocity(&self) -> Vec3 {
-        if self.is(CONVEYS) { self.rotation * self.inertia_products } else { Vec3::ZERO }
+        if self.is(CONVEYS) { self.rotation.rotate(self.inertia_products) } else { Vec3::ZERO }
     }
 
     /// Whether it holds back something at this normal from it, which has sunk in by `depth` of its size.
     pub fn bears(&self, normal: Vec3, depth: f32) -> bool {
-        !self.is(ONE_WAY) || normal.dot(self.rotation * Vec3::Y) > super::ONE_WAY_COSINE && depth < super::ONE_WAY_DEPTH
+        !self.is(ONE_WAY)
+            || normal.dot(self.rotation.rotate(Vec3::Y)) > super::ONE_WAY_COSINE && depth < super::ONE_WAY_DEPTH
     }
 
     /// From the world's origin; less precise the farther away it is.
@@ -278,7 +281,7 @@ impl WatchedBody {
 impl BodyMotion {
     /// How the last solve turned it, in world axes.
     pub fn rotation(&self) -> Quat {
-        if self.flags & TURNED != 0 { self.turn } else { Quat::from_scaled_axis(self.delta_rotation) }
+        if self.flags & TURNED != 0 { self.turn } else { rotation_by(self.delta_rotation) }
     }
 }
 

@@ -3,6 +3,7 @@
 use glam::{IVec3, Quat, Vec3};
 
 use super::{AgentEdit, Body, BodyMotion, Joint, Params, ParticleSpawn, Placement, RawEvent, WatchedBody};
+use crate::portable::Rotate;
 
 constants! {
     EDIT_REMOVE: u32 = 0;
@@ -196,12 +197,12 @@ impl BodySpawn {
 
     /// A piece, as it lies in the world.
     pub fn on(&self, parent: &Body, motion: &BodyMotion) -> Self {
-        let arm = parent.rotation * (self.tile.as_vec3() + self.offset);
+        let arm = parent.rotation.rotate(self.tile.as_vec3() + self.offset);
         Self {
             tile: parent.tile,
             offset: parent.offset + arm,
             rotation: parent.rotation,
-            linear: motion.linear + motion.angular.cross(arm) + parent.rotation * self.linear,
+            linear: motion.linear + motion.angular.cross(arm) + parent.rotation.rotate(self.linear),
             angular: motion.angular,
             group: parent.group(),
             ..*self

@@ -237,21 +237,25 @@ pub struct Geometry {
 
 impl Geometry {
     /// An empty list may be at any row.
+    #[inline]
     pub fn list<T: Pod>(&self, row: u32, count: u32) -> &[T] {
         let row = if count == 0 { 0 } else { row };
         bytemuck::cast_slice(&self.rows[row as usize..(row + count * rows::<T>()) as usize])
     }
 
+    #[inline]
     pub fn get<T: Pod>(&self, row: u32) -> &T {
         &self.list(row, 1)[0]
     }
 
     /// The tree whose root is at `row`, which may be `NONE`.
+    #[inline]
     pub fn tree(&self, row: u32) -> &[Node] {
         if row == NONE { &[] } else { self.list(row, self.get::<Node>(row).span) }
     }
 
     /// The tree of a body's triangles or parts; empty if it is one piece.
+    #[inline]
     pub fn parts(&self, body: &Body) -> &[Node] {
         match body.kind {
             MESH => self.tree(body.row),
@@ -261,6 +265,7 @@ impl Geometry {
     }
 
     /// The row of a body's part from its number, or zero for zero.
+    #[inline]
     pub fn part_row(&self, body: &Body, own: u32) -> u32 {
         if own == 0 { 0 } else { self.get::<Polytope>(body.row).parts - own * PART_ROWS }
     }
@@ -275,11 +280,13 @@ impl Geometry {
     }
 
     /// Whether two slots pass through each other. The table has each such pair in both orders.
+    #[inline]
     pub fn ignores(&self, pair: [u32; 2], params: &Params) -> bool {
         let table = self.list::<[u32; 4]>(params.ignored_table, params.ignored);
         table.binary_search_by_key(&pair, |row| [row[0], row[1]]).is_ok()
     }
 
+    #[inline]
     pub fn extras(&self, slot: u32, params: &Params) -> Extras {
         if params.features & super::HAS_EXTRAS == 0 { Extras::PLAIN } else { *self.get(params.extras_table + slot) }
     }

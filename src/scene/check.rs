@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::{DVec3, Quat};
 
 use super::limits;
-use crate::{Error, Result};
+use crate::{Error, Result, portable::Dot};
 
 /// Checks the values of one thing.
 #[derive(Clone, Copy)]
@@ -53,7 +53,7 @@ impl<'a> Check<'a> {
     }
 
     pub fn rotation(self, key: &str, value: Quat) -> Result<()> {
-        let usable = (1e-6..1e6).contains(&value.length());
+        let usable = (1e-12..1e12).contains(&value.portable_dot(value));
         self.that(usable, key, "must be finite, and as a quaternion not zero")
     }
 

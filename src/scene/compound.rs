@@ -5,7 +5,10 @@ use std::sync::Arc;
 use glam::{DMat3, DVec3, Mat3, Quat, Vec3};
 
 use super::{Form, Shape, check::Check, hull::Hull, limits, mesh::Mesh};
-use crate::Result;
+use crate::{
+    Result,
+    portable::{Rotate, Unit},
+};
 
 /// A sphere, box, capsule, cylinder or hull, placed within a [compound](Shape::compound).
 #[derive(Debug, Clone)]
@@ -60,7 +63,7 @@ impl Compound {
             part.shape.validate(check)?;
             check.vector("shape.parts.position", part.position, *limits::SIZE.end())?;
             check.rotation("shape.parts.rotation", part.rotation)?;
-            part.rotation = part.rotation.normalize();
+            part.rotation = part.rotation.unit();
         }
         let volume_of = |part: &Part| f64::from(part.shape.volume());
         let volume: f64 = parts.iter().map(volume_of).sum();
@@ -75,7 +78,7 @@ impl Compound {
 
         let (centre, mut triangles) = (given.unwrap_or(centre), Vec::new());
         for part in &parts {
-            let place = |corner: Vec3| (part.centre() - centre).as_vec3() + part.rotation * corner;
+            let place = |corner: Vec3| (part.centre() - centre).as_vec3() + part.rotation.rotate(corner);
             triangles.extend(surface(&part.shape)?.into_iter().map(|triangle| triangle.map(place)));
         }
         // A body's size is that of a ball about its centre, so the wrapping must hold one.
@@ -83,7 +86,7 @@ impl Compound {
             .into_iter()
             .flat_map(|_| DVec3::AXES)
             .flat_map(|axis| [axis, -axis])
-            .map(|way| way * 0.1 * volume.cbrt());
+            .map(|way| way * 0.1 * libm::cbrt(volume));
         let corners = triangles.as_flattened().iter().map(|corner| corner.as_dvec3());
         let mut wrapping = Hull::new(&corners.chain(core).collect::<Vec<_>>())?;
         wrapping.corners.iter_mut().for_each(|corner| *corner += wrapping.centre.as_vec3());
@@ -109,8 +112,8 @@ pub(super) fn surface(shape: &Shape) -> Result<Vec<[Vec3; 3]>> {
     const RINGS: u32 = 6;
     let point = |around: u32, row: u32| {
         let (ring, side) = if row <= RINGS { (row, -1.0) } else { (row - 1, 1.0) };
-        let (y, width) = (std::f32::consts::FRAC_PI_2 * (ring as f32 / RINGS as f32 - 1.0)).sin_cos();
-        let (x, z) = (std::f32::consts::FRAC_PI_2 * (around % (4 * RINGS)) as f32 / RINGS as f32).sin_cos();
+        let (y, width) = libm::sincosf(std::f32::consts::FRAC_PI_2 * (ring as f32 / RINGS as f32 - 1.0));
+        let (x, z) = libm::sincosf(std::f32::consts::FRAC_PI_2 * (around % (4 * RINGS)) as f32 / RINGS as f32);
         let width = if ring % (2 * RINGS) == 0 { 0.0 } else { width };
         // A cylinder's caps are each one ring, pressed flat.
         let (y, width) = if is_flat { (0.0, width.ceil()) } else { (y, width) };

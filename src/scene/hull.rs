@@ -6,7 +6,7 @@ use glam::{DVec3, Mat3, Vec3};
 use skin::Skin;
 
 use super::{check::Check, limits, mesh::extent};
-use crate::Result;
+use crate::{Result, portable::Cubed};
 
 /// An outward normal, and the distance from the origin along it.
 pub type Plane = (DVec3, f64);
@@ -55,7 +55,7 @@ impl Hull {
             corners: skin.corners.iter().map(|&corner| ((corner - centre) * width).as_vec3()).collect(),
             faces: skin.faces(width),
             centre: middle + centre * width,
-            volume: (volume * width.powi(3)) as f32,
+            volume: (volume * width.cubed()) as f32,
             unit_inertia: (inertia * width * width).as_mat3(),
             simplified: skin.simplified,
             triangles: skin.triangles,
@@ -77,7 +77,7 @@ impl Hull {
 
     /// Scales it about its centre of mass.
     pub fn grow_to(&mut self, volume: f32) {
-        let factor = (volume / self.volume).cbrt();
+        let factor = libm::cbrtf(volume / self.volume);
         self.corners.iter_mut().for_each(|corner| *corner *= factor);
         self.faces.iter_mut().for_each(|face| face.area *= factor * factor);
         self.unit_inertia *= factor * factor;

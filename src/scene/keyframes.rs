@@ -3,7 +3,10 @@
 use glam::{DVec3, Quat};
 
 use super::{Body, Motion, limits};
-use crate::Result;
+use crate::{
+    Result,
+    portable::{Unit, slerp},
+};
 
 /// A pose at a time, for [`Body::keyframes`].
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -46,10 +49,10 @@ impl Body {
         let next = keys.partition_point(|key| key.time <= time);
         let [from, to] = [next.saturating_sub(1), next.min(keys.len() - 1)].map(|index| keys[index]);
         let [start, end] = [from, to].map(|key| {
-            (key.position.unwrap_or(self.position), key.rotation.or(self.rotation).unwrap_or_default().normalize())
+            (key.position.unwrap_or(self.position), key.rotation.or(self.rotation).unwrap_or_default().unit())
         });
         let share = (time - from.time) / (to.time - from.time);
-        let turned = || start.1.as_dquat().normalize().slerp(end.1.as_dquat().normalize(), share).as_quat().normalize();
+        let turned = || slerp(start.1.as_dquat().normalize(), end.1.as_dquat().normalize(), share).as_quat().unit();
         Some(if start == end {
             start
         } else {

@@ -53,3 +53,5 @@ pub const PLAN_CELLS: f64 = 2e7;
 pub const TRIANGLES: usize = 1 << 24;
 /// Vectors in one field.
 pub const FIELD_VECTORS: u64 = 1 << 24;
+/// Threads that a world starts.
+pub const THREADS: usize = 1024;

@@ -27,7 +27,7 @@ impl Radii {
         let deviations = |edge: f32| 5.0 * edge / RADIUS_BINS as f32 - 2.5;
         let bin = |index: u32| {
             let [low, middle, high] = [0.0, 0.5, 1.0].map(|within| deviations(index as f32 + within));
-            [(-middle * middle / 2.0).exp(), median * (sigma * low).exp(), median * (sigma * high).exp()]
+            [libm::expf(-middle * middle / 2.0), median * libm::expf(sigma * low), median * libm::expf(sigma * high)]
         };
         Self { bins: (0..RADIUS_BINS).map(bin).collect() }
     }

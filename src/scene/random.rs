@@ -4,6 +4,8 @@
 
 use glam::{Quat, Vec3, Vec4};
 
+use crate::portable::{Dot, Unit};
+
 /// SplitMix64 (Steele, Lea and Flood 2014).
 #[derive(Clone)]
 pub struct Random(u64);
@@ -30,7 +32,7 @@ impl Random {
     pub fn normal(&mut self, cut: f32) -> f32 {
         loop {
             let value = self.signed() * cut;
-            if f64::from(self.signed().abs()) < (f64::from(-value * value) / 2.0).exp() {
+            if f64::from(self.signed().abs()) < libm::exp(f64::from(-value * value) / 2.0) {
                 return value;
             }
         }
@@ -45,8 +47,8 @@ impl Random {
     pub fn rotation(&mut self) -> Quat {
         loop {
             let point = Vec4::from((self.in_cube(), self.signed()));
-            if (0.01..=1.0).contains(&point.length_squared()) {
-                return Quat::from_vec4(point.normalize());
+            if (0.01..=1.0).contains(&point.portable_dot(point)) {
+                return Quat::from_vec4(point).unit();
             }
         }
     }

@@ -8,6 +8,7 @@ use super::{Part, check::Check, compound::Compound, hull::Hull, limits, mesh::Me
 use crate::{
     Result,
     layout::{BOX, CAPSULE, CYLINDER, SPHERE},
+    portable::Cubed,
 };
 
 /// The geometry of a body or zone, in metres. Clones share a hull's or mesh's data.
@@ -205,7 +206,7 @@ impl Shape {
     /// In m³; zero for a plane or mesh.
     pub(crate) fn volume(&self) -> f32 {
         match &self.0 {
-            Form::Sphere { radius } => 4.0 / 3.0 * PI * radius.powi(3),
+            Form::Sphere { radius } => 4.0 / 3.0 * PI * radius.cubed(),
             Form::Box { size } => size.element_product(),
             Form::Capsule { radius, height } => PI * radius * radius * (height - 2.0 / 3.0 * radius),
             Form::Cylinder { radius, height } => PI * radius * radius * height,

@@ -3,7 +3,7 @@
 use glam::{IVec3, Quat, Vec3};
 
 use super::stored::{columns, damaged, ensure};
-use crate::{Result, layout::*};
+use crate::{Result, layout::*, portable::Dot};
 
 /// The flags that a row's `state` has a bit for, from the lowest.
 const STATES: [u32; 6] = [ASLEEP, DISTURBED, DRIVEN, HAS_INPUT, NON_FINITE, ACCELERATING];
@@ -52,7 +52,7 @@ fn is_placed(tile: IVec3) -> bool {
 }
 
 fn is_rotation(rotation: Quat) -> bool {
-    (rotation.length() - 1.0).abs() < 0.01
+    (rotation.portable_dot(rotation).sqrt() - 1.0).abs() < 0.01
 }
 
 impl BodyRow {

@@ -48,7 +48,7 @@ impl Warm {
             // These four are saved elsewhere or follow from what is, and the rest do not outlast a step.
             geometry: _, bodies: _, joints: _, old_offsets: _,
             aabbs: _, marks: _, loads: _, pairs: _, offsets: _, axes: _, manifolds: _, segments: _, events: _,
-            solver_bodies: _, gauge_sums: _, moving_tree: _, own_force: _,
+            solver_bodies: _, gauge_sums: _, live: _, parking: _, work: _, own_force: _,
         } = state;
         let ParticleBuffers {
             old_particles, old_tags, old_neighbours, old_body_contacts,
@@ -59,12 +59,18 @@ impl Warm {
             has_agents: _, agents: _, old_agents: _,
         } = particles;
         let memory = |(particle, tag): (&Particle, &Tag)| [particle.state, tag.neighbours, tag.neighbour_count, tag.body_contacts];
+        // Contacts go in the order of their pairs, so that the bytes do not depend on where a backend kept them.
+        let (contacts, mut places) = (old_pairs.iter().filter_map(|pair| old_manifolds.get(pair.manifold as usize)), 0..);
+        let renumbered = |pair: &Pair| {
+            let manifold = (pair.manifold != NONE).then(|| places.next()).flatten().unwrap_or(NONE);
+            Pair { manifold, previous: NONE, ..*pair }
+        };
         Self {
             shape_rows,
             motions: pack(motions.iter().copied()),
             poses: pack(poses.iter().copied()),
-            pairs: pack(old_pairs.iter().copied()),
-            manifolds: pack(old_manifolds.iter().copied()),
+            pairs: pack(old_pairs.iter().map(renumbered)),
+            manifolds: pack(contacts.collect::<Vec<_>>().into_iter().copied()),
             particles: pack(old_particles.iter().zip(old_tags).map(memory)),
             neighbours: pack(old_neighbours.iter().copied()),
             body_contacts: pack(old_body_contacts.iter().copied()),

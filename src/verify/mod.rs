@@ -114,7 +114,7 @@ impl Judge<'_> {
     fn start(&mut self, on_gpu: &mut World, on_cpu: &mut World) -> Result<()> {
         let state_of = |world: &mut World| -> Result<State> {
             world.wait()?;
-            Ok(world.engine.state(&world.step_params(), &world.baker.geometry)?.into_owned())
+            world.engine.state(&world.step_params(), &world.baker.geometry)
         };
         let (mut gpu, cpu, empty) = (state_of(on_gpu)?, state_of(on_cpu)?, State::default());
         (self.tamper)(between::SPAWNS.0, &mut gpu, &mut Vec::new());

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use glam::{DVec3, Vec3};
 
-use crate::{Body, BodyId, Material, layout::RawHit, scene::Form};
+use crate::{Body, BodyId, Material, layout::RawHit, portable::Rotate, scene::Form};
 
 /// Where a [`Query`](crate::Query) meets a body.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -34,7 +34,7 @@ impl Hit {
     /// `origin` is where the query starts.
     pub(super) fn new((body, definition): (BodyId, &Body), raw: &RawHit, origin: DVec3) -> Self {
         let (distance, depth, inside) = (raw.distance.max(0.0), (-raw.distance).max(0.0), raw.distance < 0.0);
-        let own = || definition.shape.centre() + (raw.rotation.inverse() * (raw.point - raw.position)).as_dvec3();
+        let own = || definition.shape.centre() + (raw.rotation.inverse().rotate(raw.point - raw.position)).as_dvec3();
         let part = raw.part.checked_sub(1).filter(|_| !definition.is_particle);
         Self {
             body,

@@ -27,7 +27,7 @@ mod stats;
 pub(crate) mod timeline;
 pub(crate) mod watch;
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 pub(crate) use bodies::registry::Occupant;
 pub use bodies::{BodyInfo, BodyState};
@@ -110,6 +110,9 @@ pub struct World {
     pub(crate) watch: watch::Watch,
     pub(crate) own_force: Option<crate::Force>,
     pub(crate) history: history::History,
+    /// Empty between calls, and kept for its memory.
+    pub(crate) replies: Vec<crate::layout::Reply>,
+    pub(crate) pool: Option<Arc<rayon::ThreadPool>>,
 }
 
 impl fmt::Debug for World {

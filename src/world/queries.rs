@@ -14,6 +14,7 @@ use crate::{
     backend::Engine,
     bake,
     layout::*,
+    portable::Unit,
     scene::{check::Check, limits},
 };
 
@@ -139,7 +140,7 @@ pub(super) fn probe(query: &Query, registry: &Registry, origin: DVec3) -> Result
         kind,
         half,
         radius,
-        rotation: if kind == SPHERE { Default::default() } else { query.rotation.normalize() },
+        rotation: if kind == SPHERE { Default::default() } else { query.rotation.unit() },
         mask: query.mask,
         direction: query.unit_direction().unwrap_or_default(),
         reach: query.reach(),

@@ -54,7 +54,9 @@ pub struct Pace {
 
 /// The edge of the finest cells for particles: the largest just fit the cells of one level.
 pub fn particle_cell(Sizes(sizes): Sizes) -> f32 {
-    sizes.map_or(1.0, |(least, most)| 2.0 * (1.0 + layout::MOST_SKIN) * most / (most / least).log2().floor().exp2())
+    sizes.map_or(1.0, |(least, most)| {
+        2.0 * (1.0 + layout::MOST_SKIN) * most / libm::exp2f(libm::log2f(most / least).floor())
+    })
 }
 
 /// The sizes of the dynamic bodies.
@@ -94,14 +96,14 @@ impl Scale {
     /// about piece / substep. It sags as (height / that)², and buckles past height³ ∝ (width × that)².
     /// The two divisors were measured on standing walls.
     pub fn add_bonded(&mut self, height: f32, width: f32, piece: f32) {
-        let needed = (height / piece / 4.0).max(height.powf(1.5) / (width * piece) / 32.0);
+        let needed = (height / piece / 4.0).max(libm::powf(height, 1.5) / (width * piece) / 32.0);
         self.stiffening = self.stiffening.max(needed.clamp(2.0, 8.0));
     }
 
     /// A bonded cantilever droops, as a share of its length, by length³ / (height × its speed of sound)². This keeps that
     /// to about half a percent.
     pub fn add_overhang(&mut self, [length, height, piece]: [f32; 3]) {
-        self.stiffening = self.stiffening.max((length.powf(1.5) / (height * piece) / 4.0).min(8.0));
+        self.stiffening = self.stiffening.max((libm::powf(length, 1.5) / (height * piece) / 4.0).min(8.0));
     }
 
     /// A body falls its own size in a time that goes as √(size / gravity), and a substep must stay short beside that.

@@ -59,9 +59,10 @@ pub fn state_hash(states: &[BodyState]) -> u64 {
         |bytes: &[u8]| bytes.iter().for_each(|&byte| hash = (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
     for state in states {
         add(&state.id.0.to_le_bytes());
-        add(bytemuck::bytes_of(&state.position));
-        add(bytemuck::bytes_of(&state.rotation));
-        add(bytemuck::bytes_of(&[state.velocity, state.angular_velocity]));
+        // Adding zero turns -0 into 0. Machines differ in which of the two is the maximum of both.
+        add(bytemuck::bytes_of(&(state.position + 0.0)));
+        add(bytemuck::bytes_of(&(glam::Vec4::from(state.rotation) + 0.0)));
+        add(bytemuck::bytes_of(&[state.velocity + 0.0, state.angular_velocity + 0.0]));
     }
     hash
 }

@@ -1,5 +1,6 @@
 //! Every integration test, in one binary because linking is slow.
 
+mod allocations;
 mod artists;
 mod assemblies;
 mod barriers;
@@ -59,6 +60,7 @@ mod snapshots;
 mod steering;
 mod streaming;
 mod support;
+mod threads;
 mod turning;
 #[cfg(all(feature = "cli", feature = "viewer", target_os = "linux"))]
 mod viewer;

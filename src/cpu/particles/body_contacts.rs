@@ -14,6 +14,7 @@ use crate::{
         tree::{self, Leaf},
     },
     layout::*,
+    portable::Rotate,
 };
 
 const TASK: usize = 2 * MIN_TASK;
@@ -175,7 +176,7 @@ fn add_around(
 #[inline]
 fn is_out_of_reach(own: &Body, extent: Vec3, body: &Body, geometry: &Geometry) -> bool {
     let centre = own.relative_to(body);
-    let local = body.rotation.inverse() * centre;
+    let local = body.rotation.inverse().rotate(centre);
     let outside = match body.kind {
         PLANE => local.y,
         _ => (local.abs() - body.half).max(Vec3::ZERO).length() - body.radius,

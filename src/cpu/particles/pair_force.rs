@@ -7,7 +7,7 @@
 use glam::{Vec3, Vec4};
 
 use super::{in_cube, least_bounce};
-use crate::{cpu::lanes::*, layout::*};
+use crate::{geometry::lanes::*, layout::*};
 
 /// The first tangent of a pair is at right angles to this, which is no direction of any lattice.
 const SKEW: Vec3 = Vec3::new(0.48, 0.6, 0.64);

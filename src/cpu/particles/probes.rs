@@ -5,7 +5,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::families;
-use crate::{backend::State, layout::*};
+use crate::{backend::State, layout::*, portable::Rotate};
 
 pub fn run(state: &State, probes: &[Probe], params: &Params) -> Vec<RawHit> {
     let (all, families) = (&state.particles, families(&state.geometry, params));
@@ -55,10 +55,10 @@ fn meets_box(probe: &Probe, low: Vec3, high: Vec3) -> bool {
 /// The gap between a probe and a particle is convex in the distance travelled, so Newton's steps never pass the first touch.
 fn cast(probe: &Probe, particle: &Particle, tag: &Tag, stretch: f32) -> Option<RawHit> {
     let position = (tag.anchor - probe.tile).as_vec3() + (particle.offset(tag) - probe.offset);
-    let [centre, direction] = [position, probe.direction].map(|vector| probe.rotation.inverse() * vector);
+    let [centre, direction] = [position, probe.direction].map(|vector| probe.rotation.inverse().rotate(vector));
     let (tolerance, mut distance) = (ROUNDING * (position.length() + particle.radius), 0.0);
     // An agent is met at the sphere on its axis that is nearest, which steps toward the probe's core and back find.
-    let (axis, mut rise) = (probe.rotation.inverse() * Vec3::Y, 0.0);
+    let (axis, mut rise) = (probe.rotation.inverse().rotate(Vec3::Y), 0.0);
     for _ in 0..CAST_STEPS {
         let middle = centre - direction * distance;
         for _ in 0..if stretch > 0.0 { AXIS_STEPS } else { 0 } {
@@ -71,7 +71,7 @@ fn cast(probe: &Probe, particle: &Particle, tag: &Tag, stretch: f32) -> Option<R
         let toward = (beyond.max(Vec3::ZERO).normalize_or(nearest_face)).copysign(local);
         let gap = beyond.max(Vec3::ZERO).length() + beyond.max_element().min(0.0) - probe.radius - particle.radius;
         if gap <= tolerance {
-            let normal = -(probe.rotation * toward);
+            let normal = -(probe.rotation.rotate(toward));
             return Some(RawHit {
                 point: position + Vec3::Y * rise + normal * particle.radius,
                 distance: if distance == 0.0 { gap.min(0.0) } else { distance },

@@ -17,12 +17,12 @@ use crate::{
 
 pub fn run(state: &mut State, params: &Params) {
     let mut particles = std::mem::take(&mut state.particles.particles);
-    let (guard, families) = (Guard::new(state, KINEMATIC, params), families(&state.geometry, params));
+    let (guard, families) = (Guard::new(state, params), families(&state.geometry, params));
     particles.par_iter_mut().zip(&state.particles.tags).with_min_len(MIN_TASK).for_each(|(particle, tag)| {
         let (start, crowd) = (Particle { position: tag.start, ..*particle }, particle.state >> CROWD_SHIFT);
         let (moved, family) = (particle.relative_to(&start), &families[particle.family as usize]);
         if crowd != 0 || moved.length() > tag.clearance {
-            let cells = if crowd == 0 { 0.0 } else { 0.6 * (crowd as f32 / 3.0).exp2() };
+            let cells = if crowd == 0 { 0.0 } else { 0.6 * libm::exp2f(crowd as f32 / 3.0) };
             let spread = (cells * cell_size(level_for(particle, family, params), params)).min(TOP_PARTICLE_TRAVEL);
             let shift = in_cube(round_seed(params) ^ hash(hash(tag.serial).wrapping_add(particle.family))) * spread;
             let to = moved + if family.walks() { shift.with_y(0.0) } else { shift };

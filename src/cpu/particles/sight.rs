@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3Swizzles};
 
 use super::route::Route;
-use crate::{cpu::lanes::*, layout::*};
+use crate::{geometry::lanes::*, layout::*};
 
 /// An agent as others see it, in rows: its position and radius; its level velocity and way; its turn, and the urge that
 /// it passes on.
@@ -108,8 +108,9 @@ impl<'a> Walker<'a> {
         }
         let is_opposed = alignment.simd_le(OPPOSED);
         let nearness = (1.0 - square * (1.0 / (DENSITY_REACH * DENSITY_REACH))).max(0.0);
-        let weight =
-            nearness * (0.5 + 1.5 * ahead / distance).max(0.0).min(1.0) * (radius * radius * USUAL_RADIUS.powi(-2));
+        let weight = nearness
+            * (0.5 + 1.5 * ahead / distance).max(0.0).min(1.0)
+            * (radius * radius * (1.0 / (USUAL_RADIUS * USUAL_RADIUS)));
         sighting.crowd += is_in_view.select(is_opposed.select(weight * OPPOSED_WEIGHT, weight), zero).reduce_sum();
 
         // Of two who go along together, the one behind gives way.

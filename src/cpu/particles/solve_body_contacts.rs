@@ -14,13 +14,14 @@ use rayon::prelude::*;
 use super::{finish, least_bounce};
 use crate::{
     backend::{ParticleBuffers, State},
-    cpu::{MIN_TASK, gauges, solve::Disjoint},
+    cpu::{MIN_TASK, gauges, tasks::Disjoint},
     dynamics::{
         SolverBody,
         particle_pair::{settling_friction, sleep_speed},
     },
-    geometry::math::{chord, free_axes, is_finite, rotation_by, symmetric},
+    geometry::math::{chord, free_axes, is_finite, symmetric},
     layout::*,
+    portable::{Rotate, rotation_by},
 };
 
 /// What one body contact has done to its body, and whether it may again in the next substep.
@@ -163,10 +164,12 @@ impl<'a> Side<'a> {
             let (turn, height) = (rotation_by(body.delta_rotation), normal.dot(offset));
             moved += chord(turn, arm);
             let to_particle = offset - moved;
-            normal = turn * normal;
+            normal = turn.rotate(normal);
             gap += normal.dot(to_particle) - height;
             // Half way through the substep, the face's velocity points along the chord of the arc that it takes.
-            arm = turn * arm + to_particle.reject_from_normalized(normal) + (before.velocity - body.linear) * (h / 2.0);
+            arm = turn.rotate(arm)
+                + to_particle.reject_from_normalized(normal)
+                + (before.velocity - body.linear) * (h / 2.0);
         }
         let inverse_inertia = symmetric(body.inverse_diagonal, body.inverse_products);
         Self {

@@ -12,7 +12,8 @@ use super::{
 };
 use crate::{
     backend::{ParticleBuffers, State},
-    cpu::{MIN_TASK, lanes::*, solve::Disjoint},
+    cpu::{MIN_TASK, tasks::Disjoint},
+    geometry::lanes::*,
     geometry::math::gain_under_drag,
     layout::*,
 };
@@ -162,7 +163,7 @@ impl Shared<'_> {
 fn pushed(own: &Particle, family: &Family, sum: &Impulses, zones: Option<&ExternalForce>, params: &Params) -> Particle {
     let external_force = zones.copied().unwrap_or_else(|| ExternalForce {
         kick: params.gravity * if family.drag > 0.0 { gain_under_drag(family.drag, params.h) } else { params.h },
-        decay: if family.drag > 0.0 { (-family.drag * params.h).exp() } else { 1.0 },
+        decay: if family.drag > 0.0 { libm::expf(-family.drag * params.h) } else { 1.0 },
         spin_decay: 1.0,
         ..ExternalForce::default()
     });

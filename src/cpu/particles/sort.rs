@@ -8,6 +8,7 @@ use crate::{
     backend::{ParticleBuffers, State},
     cpu::MIN_TASK,
     layout::*,
+    portable::Cubed,
 };
 
 /// Orders cells by level, then z, y and x.
@@ -48,8 +49,8 @@ pub fn run(state: &mut State, params: &Params) {
     cell_grid.par_chunk_by_mut(|a, b| a.0 == b.0).for_each(|cell| {
         let level = (cell[0].0 >> 60) as u32;
         let volume =
-            || cell.iter().map(|cell_entry| 4.19 * old_particles[cell_entry.3 as usize].radius.powi(3)).sum::<f32>();
-        let crowded = || CROWDED * cell_size(level, params).powi(3) < volume() || cell.len() > OVERFULL as usize;
+            || cell.iter().map(|cell_entry| 4.19 * old_particles[cell_entry.3 as usize].radius.cubed()).sum::<f32>();
+        let crowded = || CROWDED * cell_size(level, params).cubed() < volume() || cell.len() > OVERFULL as usize;
         let place = match level {
             LOOSE.. => LOOSE,
             _ if crowded() => LOOSE | cell.len().ilog2() << CROWD_SHIFT,

@@ -4,7 +4,7 @@ use glam::{UVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{chance, in_cube};
-use crate::{backend::State, cpu::MIN_TASK, geometry::math::hash, layout::*};
+use crate::{backend::State, cpu::MIN_TASK, geometry::math::hash, layout::*, portable::Cubed};
 
 pub fn spawn_particles(state: &mut State, particle_spawn: &ParticleSpawn) {
     let new = (0..particle_spawn.count)
@@ -78,10 +78,10 @@ pub fn edit(state: &mut State, edit: &Edit) {
     all.filter(|(particle, _)| edit.slot == NONE || edit.slot == particle.family).for_each(|(particle, tag)| {
         match edit.kind {
             EDIT_VELOCITY => particle.velocity = edit.value,
-            EDIT_IMPULSE => particle.velocity += edit.value / (edit.speed + edit.radius * particle.radius.powi(3)),
+            EDIT_IMPULSE => particle.velocity += edit.value / (edit.speed + edit.radius * particle.radius.cubed()),
             _ => {
                 let away = (tag.anchor - edit.tile).as_vec3() + (particle.offset(tag) - edit.value);
-                let mass = edit.centre.x + edit.centre.y * particle.radius.powi(3);
+                let mass = edit.centre.x + edit.centre.y * particle.radius.cubed();
                 let area = particle.radius * (std::f32::consts::PI * particle.radius + 4.0 * edit.centre.z);
                 let speed = edit.speed * if edit.kind == EDIT_BLAST_BY_AREA { area / mass } else { 1.0 };
                 particle.velocity += away.normalize_or(Vec3::Y) * speed * (1.0 - away.length() / edit.radius).max(0.0);

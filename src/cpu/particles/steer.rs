@@ -14,11 +14,7 @@ use super::{
     route::{Route, route},
     sight::{Seen, Sighting, Walker},
 };
-use crate::{
-    backend::State,
-    cpu::{MIN_TASK, lanes::*},
-    layout::*,
-};
+use crate::{backend::State, cpu::MIN_TASK, geometry::lanes::*, layout::*};
 
 pub fn run(state: &mut State, params: &Params) {
     let all = &state.particles;
@@ -87,7 +83,7 @@ fn decide(particle: &Particle, agent: &mut Agent, route: &Route, sighting: &Sigh
 
     // The weights of half a disc add up to its area over two.
     let density = sighting.crowd.max(0.01) / (std::f32::consts::FRAC_PI_4 * DENSITY_REACH * DENSITY_REACH);
-    let share = (1.0 - (-WEIDMANN_GAMMA * (1.0 / density - 1.0 / JAM_DENSITY)).exp()).max(0.0);
+    let share = (1.0 - libm::expf(-WEIDMANN_GAMMA * (1.0 / density - 1.0 / JAM_DENSITY))).max(0.0);
     let least = if sighting.is_squeezing { (EDGING * agent.turn.min(1.0)).max(SHUFFLE) } else { SHUFFLE };
     let most = free_speed * agent.pace * if route.is_at_goal { URGE_PACE } else { 1.0 };
     // A stair slows a crowd less than it does one person alone. The root is calibrated on design flows.

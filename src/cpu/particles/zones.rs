@@ -10,6 +10,7 @@ use crate::{
     cpu::MIN_TASK,
     geometry::{math::hash, tree},
     layout::*,
+    portable::Rotate,
 };
 
 pub fn changes(state: &mut State, params: &Params) -> Vec<RawEvent> {
@@ -25,7 +26,7 @@ pub fn changes(state: &mut State, params: &Params) -> Vec<RawEvent> {
         let counts = is_within_fence(centre, params) && particle.state & ARRIVED == 0;
         tree::search(zones, centre - extent, centre + extent).filter(move |&slot| {
             let (zone, from_zone) = (&bodies[slot as usize], own.relative_to(&bodies[slot as usize]));
-            let beyond = (zone.rotation.inverse() * (from_zone - from_zone.clamp(-reach, reach))).abs() - zone.half;
+            let beyond = (zone.rotation.inverse().rotate(from_zone - from_zone.clamp(-reach, reach))).abs() - zone.half;
             let is_inside = zone.kind == EVERYWHERE || beyond.max(Vec3::ZERO).length() <= zone.radius;
             counts && zone.is(kind) && zone.mask & own.layers != 0 && is_inside
         })

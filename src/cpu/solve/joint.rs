@@ -6,7 +6,7 @@
 
 use glam::{Mat3A, Quat, Vec3, Vec3A};
 
-use super::constraint::{Change, Pass, reciprocal};
+use super::change::{Change, Pass, reciprocal};
 use crate::{
     dynamics::{
         SolverBody,
@@ -15,6 +15,7 @@ use crate::{
     },
     geometry::math::wide_tangents,
     layout::*,
+    portable::{Cross, Rotate},
 };
 
 /// One body, as a joint sees it.
@@ -32,7 +33,7 @@ impl End {
     fn new(body: &SolverBody, arm: Vec3, axes: Quat, split: bool) -> Self {
         let (turned, shares) = (body.rotation(), if split { body.shares } else { 1.0 });
         Self {
-            arm: turned * arm.to_vec3a(),
+            arm: turned.rotate(arm.to_vec3a()),
             axes: turned * axes,
             inverse_mass: body.inverse_masses() * shares,
             inverse_inertia: body.inverse_inertia() * shares,
@@ -52,15 +53,19 @@ impl End {
     /// The anchor's mean velocity over the coming `time`. It is taken to circle no faster than `most`, since on a
     /// long arm a spin that this solve is about to cancel would bend its path wildly.
     fn velocity(&self, time: f32, most: f32) -> Vec3A {
-        let circling = self.angular.cross(self.arm);
+        let circling = self.angular.portable_cross(self.arm);
         let excess = (circling.length_squared() / (most * most).max(1e-12)).max(1.0);
         let fade = excess + 4.0 * self.angular.length_squared() * time * time;
-        self.linear + circling + self.angular.cross(circling) * (time / 2.0 / fade)
+        self.linear + circling + self.angular.portable_cross(circling) * (time / 2.0 / fade)
     }
 
     /// The moment about the centre of a unit impulse along each column.
     fn levers(&self, rows: Mat3A) -> Mat3A {
-        Mat3A::from_cols(self.arm.cross(rows.x_axis), self.arm.cross(rows.y_axis), self.arm.cross(rows.z_axis))
+        Mat3A::from_cols(
+            self.arm.portable_cross(rows.x_axis),
+            self.arm.portable_cross(rows.y_axis),
+            self.arm.portable_cross(rows.z_axis),
+        )
     }
 }
 
@@ -121,15 +126,15 @@ impl JointPose<'_> {
     }
 
     fn apply(&mut self, impulse: Vec3A, moment: Vec3A) {
-        self.give(impulse, self.a.arm.cross(impulse) + moment, self.b.arm.cross(impulse) + moment);
+        self.give(impulse, self.a.arm.portable_cross(impulse) + moment, self.b.arm.portable_cross(impulse) + moment);
     }
 
     fn rebase(&mut self) {
         let ((impulse, moment), [given, given_a, given_b]) = (self.total(), self.joint.given());
         self.give(
             impulse - given,
-            self.a.arm.cross(impulse) + moment - given_a,
-            self.b.arm.cross(impulse) + moment - given_b,
+            self.a.arm.portable_cross(impulse) + moment - given_a,
+            self.b.arm.portable_cross(impulse) + moment - given_b,
         );
     }
 
@@ -149,11 +154,12 @@ impl JointPose<'_> {
     fn solve_line(&mut self) {
         let (line, velocity, (drive, softness)) = (self.directions.line, self.velocity(), self.softness());
         let mobility = |end: &End| {
-            line.dot(end.inverse_mass * line) + end.arm.cross(line).dot(end.inverse_inertia * end.arm.cross(line))
+            line.dot(end.inverse_mass * line)
+                + end.arm.portable_cross(line).dot(end.inverse_inertia * end.arm.portable_cross(line))
         };
         let mut speed = line.dot(velocity);
         if self.pushing && self.joint.kind == JOINT_DISTANCE {
-            let across = velocity.cross(line).length();
+            let across = velocity.portable_cross(line).length();
             speed += across * (across * self.h / (2.0 * self.joint.travel.measure).max(1e-20)).min(1.0);
         }
         let (mobility, dropped) = (mobility(&self.a) + mobility(&self.b), self.joint.travel.impulse() * softness);
@@ -189,7 +195,7 @@ impl JointPose<'_> {
         let spin = axes.transpose() * (a.angular - b.angular) + coupling * (inverse * short);
         // What it lets go of, and the spin that this adds.
         let (held, dropped) = (joint.held(joint.impulse.into(), line), self.total().1 * softness);
-        let slip_of = |end: &End| end.inverse_inertia * (end.arm.cross(held) * softness + dropped);
+        let slip_of = |end: &End| end.inverse_inertia * (end.arm.portable_cross(held) * softness + dropped);
         let slip = -(axes.transpose() * (slip_of(a) + slip_of(b)));
         self.joint.moment *= 1.0 - softness;
         let moment = match self.joint.kind {
@@ -208,7 +214,7 @@ impl JointPose<'_> {
             (self.b.axes.inverse() * self.a.axes, Rows::new(mobility, floor), self.softness());
         let is_hinged = self.joint.is_hinged();
         let error = if is_hinged {
-            Vec3A::Z.cross(twist * Vec3A::Z)
+            Vec3A::Z.portable_cross(twist.rotate(Vec3A::Z))
         } else {
             twist.xyz().to_vec3a() * 2.0_f32.copysign(twist.w)
         };

@@ -3,12 +3,17 @@
 //! The solver measures gaps and grips from the start of the step, so a new manifold is given those from which the
 //! motion so far leads to what it has now. The impulse that its bodies are given again moves to where it now acts.
 
-use glam::{Vec3, Vec4};
+use glam::{Quat, Vec3, Vec4};
 use rayon::prelude::*;
 
 use crate::{
     backend::State,
-    cpu::{MIN_TASK, manifolds, narrowphase::PairContext, seams},
+    cpu::{
+        manifolds,
+        narrowphase::PairContext,
+        seams,
+        tasks::{Indices, MIN_TASK, Tasks},
+    },
     geometry::math::{free_axes, symmetric},
     layout::*,
 };
@@ -16,48 +21,61 @@ use crate::{
 /// A pair costs this many times as much as most items of a stage.
 const WEIGHT: usize = 8;
 
+#[derive(Clone, Default)]
 pub struct Tracking {
-    pairs: Vec<usize>,
-    /// Their moving bodies, as they started the step.
-    bodies: Vec<(usize, Body)>,
+    pairs: Vec<u32>,
+    /// Their moving bodies, and how each started the step.
+    slots: Indices,
+    ends: Vec<u32>,
+    starts: Vec<(Vec3, Quat, u32)>,
+    /// What a substep finds for each pair.
+    axes: Vec<(u32, Axis)>,
+    manifolds: Vec<Manifold>,
 }
 
-impl Tracking {
-    pub fn new(state: &State) -> Self {
-        let pairs: Vec<_> = (0..state.pairs.len()).filter(|&index| state.pairs[index].is(PAIR_TRACKED)).collect();
-        let mut slots: Vec<_> = pairs.iter().flat_map(|&index| [state.pairs[index].a, state.pairs[index].b]).collect();
-        slots.sort_unstable();
-        slots.dedup();
-        let bodies = slots.into_iter().map(|slot| (slot as usize, state.bodies[slot as usize]));
-        Self { pairs, bodies: bodies.filter(|(_, body)| body.is(MOVING)).collect() }
-    }
+pub fn prepare(State { pairs, bodies, work, .. }: &mut State) {
+    let own = &mut work.tracking;
+    let tracked =
+        |index: usize, list: &mut Vec<u32>| list.extend(pairs[index].is(PAIR_TRACKED).then_some(index as u32));
+    work.indices.gather(&mut own.pairs, pairs.len(), 32 * MIN_TASK, tracked);
+    let ends = own.pairs.iter().flat_map(|&index| [pairs[index as usize].a, pairs[index as usize].b]);
+    own.ends.extend(ends.filter(|&slot| bodies[slot as usize].is(MOVING)));
+    own.slots.replace(&mut own.ends);
+    let start = |slot: usize| (bodies[slot].offset, bodies[slot].rotation, bodies[slot].flags);
+    own.slots.par_iter().tasks(8 * MIN_TASK).map(start).collect_into_vec(&mut own.starts);
+}
 
-    pub fn run(&self, state: &mut State, params: &Params) {
-        for (slot, start) in &self.bodies {
-            let (body, motion) = (&mut state.bodies[*slot], state.solver_bodies[*slot].motion());
-            (body.offset, body.rotation) = (start.offset + motion.shift, motion.rotation() * start.rotation);
-            // Its input set its velocity when the step began, and does not again.
-            body.flags &= !DRIVEN;
-            state.motions[*slot] = motion;
-        }
-        let indices = || self.pairs.par_iter().copied().with_min_len(MIN_TASK / WEIGHT);
-        let context = |state, index: usize| PairContext::new(state, &state.pairs[index], params);
-        let axes: Vec<_> = indices().map(|index| context(state, index).fresh_axis()).collect();
-        for (&index, (flags, axis)) in self.pairs.iter().zip(axes) {
-            let pair = &mut state.pairs[index];
-            pair.flags = pair.flags & !PAIR_OF_SUBSTEP | if flags == 0 { PAIR_IDLE } else { flags };
-            state.axes[index] = axis;
-        }
-        if params.has(WITH_SEAMS) {
-            seams::mend(state, indices(), PAIR_TRACKED, params);
-        }
-        let renew = |index: usize| renewed(state, &PairContext::new(state, &state.pairs[index], params), index);
-        let manifolds: Vec<_> = indices().map(renew).collect();
-        for (&index, manifold) in self.pairs.iter().zip(manifolds) {
-            replace(state, state.pairs[index].manifold as usize, manifold);
-        }
-        self.bodies.iter().for_each(|&(slot, start)| state.bodies[slot] = start);
+pub fn run(state: &mut State, params: &Params) {
+    if state.work.tracking.pairs.is_empty() {
+        return;
     }
+    let mut own = std::mem::take(&mut state.work.tracking);
+    let moved = (own.slots.par_iter(), own.slots.pick(&mut state.bodies), own.slots.pick(&mut state.motions));
+    moved.into_par_iter().tasks(2 * MIN_TASK).for_each(|(slot, body, motion)| {
+        *motion = state.solver_bodies[slot].motion();
+        (body.offset, body.rotation) = (body.offset + motion.shift, motion.rotation() * body.rotation);
+        // Its input set its velocity when the step began, and does not again.
+        body.flags &= !DRIVEN;
+    });
+    let indices = || own.pairs.par_iter().map(|&index| index as usize).tasks(MIN_TASK / WEIGHT);
+    let context = |state, index: usize| PairContext::new(state, &state.pairs[index], params);
+    indices().map(|index| context(state, index).fresh_axis()).collect_into_vec(&mut own.axes);
+    for (&index, &(flags, axis)) in own.pairs.iter().zip(&own.axes) {
+        let pair = &mut state.pairs[index as usize];
+        pair.flags = pair.flags & !PAIR_OF_SUBSTEP | if flags == 0 { PAIR_IDLE } else { flags };
+        state.axes[index as usize] = axis;
+    }
+    if params.has(WITH_SEAMS) {
+        seams::mend(state, own.pairs.len(), |number| own.pairs[number] as usize, PAIR_TRACKED, params);
+    }
+    let renew = |index: usize| renewed(state, &PairContext::new(state, &state.pairs[index], params), index);
+    indices().map(renew).collect_into_vec(&mut own.manifolds);
+    for (&index, &manifold) in own.pairs.iter().zip(&own.manifolds) {
+        replace(state, state.pairs[index as usize].manifold as usize, manifold);
+    }
+    let bodies = own.slots.pick(&mut state.bodies).zip(&own.starts).tasks(8 * MIN_TASK);
+    bodies.for_each(|(body, &start)| (body.offset, body.rotation, body.flags) = start);
+    state.work.tracking = own;
 }
 
 fn renewed(state: &State, context: &PairContext, index: usize) -> Manifold {

@@ -5,12 +5,12 @@ use std::f32::consts::TAU;
 use glam::{UVec3, Vec3};
 
 use super::Subject;
-use crate::layout::*;
+use crate::{layout::*, portable::Rotate};
 
 /// The sine and cosine of a wave that stands at `turns`, and moves on by `phase_per_step`.
 pub fn wave(turns: f32, phase: u32, phase_per_step: u32, params: &Params) -> (f32, f32) {
     let phase = phase.wrapping_add(phase_per_step.wrapping_mul(params.step));
-    (TAU * (turns - turns.floor() + (phase >> 8) as f32 / (1 << 24) as f32)).sin_cos()
+    libm::sincosf(TAU * (turns - turns.floor() + (phase >> 8) as f32 / (1 << 24) as f32))
 }
 
 pub fn wind_at(subject: &Subject, zone: &Body, effects: &Effects) -> Vec3 {
@@ -32,7 +32,7 @@ pub fn field_at(subject: &Subject, zone: &Body, row: u32) -> Vec3 {
     }
     let lattice: &Lattice = subject.geometry.get(row);
     let last = lattice.count - 1;
-    let place = zone.rotation.inverse() * subject.body.relative_to(zone);
+    let place = zone.rotation.inverse().rotate(subject.body.relative_to(zone));
     let at = ((place - lattice.first_point) / lattice.spacing).clamp(Vec3::ZERO, last.as_vec3());
     let corner = |bits: u32| {
         let upper = UVec3::new(bits & 1, bits >> 1 & 1, bits >> 2);
@@ -41,5 +41,5 @@ pub fn field_at(subject: &Subject, zone: &Body, row: u32) -> Vec3 {
         let weight = (1.0 - upper.as_vec3() - at.fract()).abs().element_product();
         subject.geometry.get::<Point>(lattice.vectors + index).at * weight
     };
-    zone.rotation * (0..8).map(corner).sum::<Vec3>()
+    zone.rotation.rotate((0..8).map(corner).sum::<Vec3>())
 }

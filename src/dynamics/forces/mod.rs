@@ -91,9 +91,9 @@ impl Pull {
     pub fn load(&self, params: &Params) -> Load {
         Load {
             kick: self.acceleration * gain_under_drag(self.drag, params.h),
-            decay: (-self.drag * params.h).exp(),
+            decay: libm::expf(-self.drag * params.h),
             angular_kick: self.angular_acceleration * gain_under_drag(self.angular_drag, params.h),
-            angular_decay: (-self.angular_drag * params.h).exp(),
+            angular_decay: libm::expf(-self.angular_drag * params.h),
             ..Load::default()
         }
     }

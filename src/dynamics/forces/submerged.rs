@@ -7,6 +7,7 @@ use glam::{Mat3, Vec3};
 use crate::{
     geometry::collide::{Cylinder, Piece},
     layout::*,
+    portable::Cubed,
 };
 
 #[derive(Clone, Copy)]
@@ -99,8 +100,8 @@ fn capsule(piece: &Piece, up: Vec3, level: f32) -> Submerged {
         let centre = start + along * ((slice as f32 + 0.5) / slices);
         let x = ((level - up.dot(centre)) / span).clamp(-1.0, 1.0);
         let chord = (1.0 - x * x).sqrt();
-        let volume = (-x).acos() + x * chord;
-        let moment = centre * volume - across * (2.0 / 3.0 * chord.powi(3) * radius * radius / span);
+        let volume = libm::acosf(-x) + x * chord;
+        let moment = centre * volume - across * (2.0 / 3.0 * chord.cubed() * radius * radius / span);
         add(
             Submerged { volume, moment, waterplane: lever(centre) * (2.0 * chord / span) },
             radius * radius * length / slices,
@@ -121,11 +122,11 @@ fn cylinder(own: &Cylinder, up: Vec3, level: f32) -> Submerged {
     let chord = |x: f32| 2.0 * (radius * radius - x * x).max(0.0).sqrt();
 
     let x = level * sin + first * cos;
-    let segment = radius * radius * (chord(x) / 2.0).atan2(-x) + x * chord(x) / 2.0;
-    let moment = across * (-half * chord(x).powi(3) / 6.0);
+    let segment = radius * radius * libm::atan2f(chord(x) / 2.0, -x) + x * chord(x) / 2.0;
+    let moment = across * (-half * chord(x).cubed() / 6.0);
     let mut total = Submerged { volume: 2.0 * half * segment, moment, waterplane: Mat3::ZERO };
     for slice in 0..SLICES {
-        let (place, spacing) = (PI * ((slice as f32 + 0.5) / SLICES as f32 - 0.5)).sin_cos();
+        let (place, spacing) = libm::sincosf(PI * ((slice as f32 + 0.5) / SLICES as f32 - 0.5));
         let w = (first + last + (last - first) * place) / 2.0;
         let (x, y) = (level * sin + w * cos, level * cos - w * sin);
         let area = chord(x) * (last - first) * spacing * PI / (2.0 * SLICES as f32);

@@ -15,6 +15,7 @@ use crate::{
     dynamics::motion,
     geometry::math::{free_axes, gain_under_drag},
     layout::*,
+    portable::Rotate,
 };
 
 /// All the waters around one body. They do not add up: the one that wets the most gives the geometry.
@@ -42,9 +43,9 @@ impl Flood {
             // A body much longer than the waves rides over them, and they die away with depth.
             let (wave_number, heading) =
                 (TAU * effects.crests_per_metre.length(), effects.crests_per_metre.normalize());
-            let amplitude = effects.wave_amplitude * (-(wave_number * piece.reach(heading)).powi(2) / 6.0).exp();
+            let amplitude = effects.wave_amplitude * libm::expf(-(wave_number * piece.reach(heading)).powi(2) / 6.0);
             let (sin, cos) = flow::wave(effects.crests_per_metre.dot(place), 0, effects.wave_phase_per_step, params);
-            let fade = (-wave_number * depth.max(0.0)).exp();
+            let fade = libm::expf(-wave_number * depth.max(0.0));
             current += (heading * cos + Vec3::Y * sin) * (amplitude * fade * effects.wave_rate);
             up = (Vec3::Y + heading * (amplitude * fade * wave_number * sin)).normalize();
             depth += amplitude * cos;
@@ -120,7 +121,7 @@ impl Flood {
 /// The share of a body's extent, along each of the zone's level axes, that lies between its sides.
 fn within_sides(subject: &Subject, zone: &Body) -> f32 {
     let share = |axis: Vec3, half: f32| {
-        let axis = zone.rotation * axis;
+        let axis = zone.rotation.rotate(axis);
         let (centre, ahead, behind) =
             (axis.dot(subject.body.relative_to(zone)), subject.piece.reach(axis), subject.piece.reach(-axis));
         ((ahead.min(half - centre) + behind.min(half + centre)) / (ahead + behind)).max(0.0)

@@ -1,5 +1,7 @@
 //! Where two pieces touch: the outline of each, cut to the face of the other, as seen along the normal.
 
+use std::hint::select_unpredictable;
+
 use glam::{Vec3, Vec4};
 
 use super::{Cylinder, Facet, Piece, cylinder::circle_crossing};
@@ -92,13 +94,13 @@ type Span = (f32, f32);
 const MISSED: Span = (2.0, 1.0);
 
 /// What is left of a span inside a border, which the segment starts `depth` within and goes `rate` further into.
+#[inline]
 fn narrowed((enters, leaves): Span, depth: f32, rate: f32) -> Span {
-    match (depth < 0.0, depth + rate < 0.0) {
-        (true, true) => MISSED,
-        (true, false) => (enters.max(-depth / rate), leaves),
-        (false, true) => (enters, leaves.min(-depth / rate)),
-        (false, false) => (enters, leaves),
-    }
+    // Which case holds is a matter of chance, so it is chosen without a branch.
+    let (starts_out, ends_out, share) = (depth < 0.0, depth + rate < 0.0, -depth / rate);
+    let enters = select_unpredictable(starts_out & (share > enters), share, enters);
+    let leaves = select_unpredictable(ends_out & (share < leaves), share, leaves);
+    (select_unpredictable(starts_out & ends_out, MISSED.0, enters), leaves)
 }
 
 /// For a segment in the plane of a cylinder's facet. Its side is a narrow strip, for segments that run along it.
@@ -132,16 +134,18 @@ fn cut(
     }
     let allowance = 0.1 * SLOP * patch.size;
     let rise = |vector: Vec3| onto.normal.dot(vector) / squareness;
+    // The borders of all but the largest faces are found once, for all the segments.
+    let border = |(corner, side): (Vec3, Vec3)| (corner, up.cross(side).normalize());
+    let mut borders = [(Vec3::ZERO, Vec3::ZERO); 8];
+    let (early, later) = onto.sides.split_at(onto.sides.len().min(borders.len()));
+    borders.iter_mut().zip(other.sides(&Facet { sides: early, ..onto })).for_each(|(own, side)| *own = border(side));
     let mut cut_segment = |(tail, along): (Vec3, Vec3), with_head: bool| {
         let flat = (tail - up * rise(tail - onto.corner), along - up * rise(along));
         let (mut enters, mut leaves) =
             cylinder.map_or((0.0, 1.0), |own| span_on_cylinder(&own, &onto, flat, allowance));
-        for (corner, side) in other.sides(&onto) {
-            let inward = up.cross(side).normalize();
+        let more = other.sides(&Facet { sides: later, ..onto }).map(border);
+        for (corner, inward) in borders[..early.len()].iter().copied().chain(more) {
             (enters, leaves) = narrowed((enters, leaves), inward.dot(tail - corner) + allowance, inward.dot(along));
-            if enters > leaves {
-                return;
-            }
         }
         let mut add = |share: f32| {
             let mut point = tail + along * share;

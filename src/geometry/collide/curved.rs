@@ -4,11 +4,7 @@
 use glam::Vec3;
 
 use super::{
-    Cylinder, Gap, Piece, Query,
-    cylinder::Tangency,
-    over_face,
-    polytopes::{bound_across, widest_face},
-    separation_along,
+    Cylinder, Gap, Piece, Query, cylinder::Tangency, over_face, piece::Edge, polytopes::widest_face, separation_along,
 };
 use crate::{geometry::math::closest_points, layout::*};
 
@@ -94,4 +90,15 @@ fn rims(ours: &Cylinder, theirs: &Cylinder, reach: f32) -> impl Iterator<Item = 
         let is_near = cap.distance(other_cap) < ours.radius + theirs.radius + reach;
         is_near.then(|| ours.facing_rim(cap, theirs, other_cap, start))
     })
+}
+
+/// A bound on the gaps to `b` along all the normals of an edge of `a`, from the sphere inside `b`.
+fn bound_across(a: &Piece, edge: &Edge, b: &Piece) -> f32 {
+    // A triangle's map is skewed, so the ways into its faces are not at right angles to the edge.
+    let (along, inward @ [into_left, into_right]) = (a.map * edge.along, a.inward(edge));
+    let toward = (b.position - a.place(edge.tail)).reject_from(along);
+    let (left, right) = (along.cross(into_left).normalize(), into_right.cross(along).normalize());
+    let between_faces = inward.iter().all(|&inward| toward.dot(inward) <= 0.0);
+    let to_centre = if between_faces { toward.length() } else { toward.dot(left).max(toward.dot(right)) };
+    to_centre - b.inner
 }

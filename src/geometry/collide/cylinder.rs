@@ -64,7 +64,7 @@ impl Cylinder {
     pub fn cap_chord(&self, cap: &Facet, index: u32) -> (Vec3, Vec3) {
         let centre = self.cap(cap.normal);
         let [tail, head] = [index, index + 1].map(|corner| {
-            let (sin, cos) = (std::f32::consts::TAU * corner as f32 / CAP_CORNERS as f32).sin_cos();
+            let (sin, cos) = libm::sincosf(std::f32::consts::TAU * corner as f32 / CAP_CORNERS as f32);
             (cap.corner - centre) * cos + cap.normal.cross(cap.corner - centre) * sin
         });
         (centre + tail, head - tail)

@@ -10,6 +10,7 @@ mod polytopes;
 mod round;
 #[cfg(test)]
 mod tests;
+mod wide;
 
 pub use cast::{Touch, cast, under_foot};
 pub use clip::{Patch, clip};
@@ -64,6 +65,7 @@ pub fn find_gap(a: &Piece, b: &Piece, query: Query) -> Gap {
 }
 
 /// The gap between `a` and the plane through `corner`.
+#[inline]
 pub fn over_face(a: &Piece, normal: Vec3, corner: Vec3) -> Gap {
     let lowest = a.support(-normal);
     let height = normal.dot(lowest - corner);
@@ -77,6 +79,7 @@ pub fn separation_along(a: &Piece, b: &Piece, normal: Vec3) -> f32 {
 
 /// Moves `a` along `travel` up to the gap's plane, again and again, until they touch or the path is clear
 /// (conservative advancement). Returns the last gap and the share of `travel` at which it holds, or `None` for a miss.
+#[inline]
 pub fn sweep(a: &Piece, b: &Piece, first: Gap, travel: Vec3, query: Query) -> Option<(Gap, f32)> {
     let (mut gap, mut time) = (first, 0.0);
     for _ in 0..SWEEP_STEPS {
@@ -96,6 +99,7 @@ pub fn sweep(a: &Piece, b: &Piece, first: Gap, travel: Vec3, query: Query) -> Op
 }
 
 /// The rounding error to allow in lengths between `a`, at the origin, and `b`.
+#[inline]
 pub fn rounding(a: &Body, b: &Body) -> f32 {
     if b.kind == PLANE { ROUNDING * a.outer } else { ROUNDING * (a.outer + b.relative_to(a).length()) }
 }

@@ -2,8 +2,8 @@
 
 use glam::{Mat3, Vec3};
 
-use super::Cylinder;
-use crate::layout::*;
+use super::{Cylinder, wide::Best};
+use crate::{geometry::lanes::*, layout::*};
 
 #[derive(Clone, Copy)]
 pub struct Piece<'a> {
@@ -40,6 +40,7 @@ pub struct Edge {
 
 impl<'a> Piece<'a> {
     /// A body's shape with its centre at `position`, or its triangle or part at row `part`.
+    #[inline]
     pub fn new(geometry: &'a Geometry, body: &Body, part: u32, position: Vec3) -> Self {
         let axes = Mat3::from_quat(body.rotation);
         let whole = Self {
@@ -72,6 +73,7 @@ impl<'a> Piece<'a> {
         (Self::new(geometry, a, 0, Vec3::ZERO), Self::new(geometry, b, part, b.relative_to(a)))
     }
 
+    #[inline]
     pub fn moved(&self, by: Vec3) -> Self {
         Self { position: self.position + by, ..*self }
     }
@@ -80,15 +82,18 @@ impl<'a> Piece<'a> {
         self.kind < BOX
     }
 
+    #[inline]
     pub fn cylinder(&self) -> Option<Cylinder> {
         (self.kind == CYLINDER).then(|| Cylinder::of(self))
     }
 
     /// Whether it is a cylinder, and this normal is near that of a cap.
+    #[inline]
     pub fn has_cap_at(&self, normal: Vec3) -> bool {
         self.cylinder().is_some_and(|cylinder| cylinder.axis.dot(normal).abs() > ALIKE)
     }
 
+    #[inline]
     pub fn may_be_flat(&self, normal: Vec3) -> bool {
         !self.is_round() && (self.kind != CYLINDER || self.has_cap_at(normal))
     }
@@ -98,6 +103,7 @@ impl<'a> Piece<'a> {
         self.is_round() || self.cylinder().is_some_and(|cylinder| cylinder.axis.dot(normal).abs() < 1e-3)
     }
 
+    #[inline]
     pub fn place(&self, point: Vec3) -> Vec3 {
         self.position + self.map * point
     }
@@ -107,16 +113,30 @@ impl<'a> Piece<'a> {
         (self.position - self.map.y_axis, 2.0 * self.map.y_axis)
     }
 
+    #[inline]
     fn polytope(&self) -> &'a Polytope {
         self.geometry.get(self.row)
     }
 
     /// The stored corners, not yet in place.
+    #[inline]
     pub fn corners(&self) -> &'a [Point] {
         self.geometry.list(self.polytope().corners, self.polytope().corner_count)
     }
 
+    #[inline]
+    pub fn faces(&self) -> &'a [Face] {
+        self.geometry.list(self.polytope().faces, self.polytope().face_count)
+    }
+
+    /// The tail and head of each among the corners, and its two faces.
+    #[inline]
+    pub fn packed_edges(&self) -> &'a [[u8; 4]] {
+        self.geometry.packed(self.polytope().edges, 0, self.polytope().edge_count)
+    }
+
     /// The point of the core that is farthest along `direction`.
+    #[inline]
     pub fn support(&self, direction: Vec3) -> Vec3 {
         let local = self.map.transpose() * direction;
         if self.kind <= BOX {
@@ -125,23 +145,36 @@ impl<'a> Piece<'a> {
         if self.kind == CYLINDER {
             return self.place(local.with_y(0.0).normalize_or_zero().with_y(if local.y >= 0.0 { 1.0 } else { -1.0 }));
         }
-        let corners = self.corners();
-        let farther =
-            |best: Vec3, corner: &Point| if corner.at.dot(local) > best.dot(local) { corner.at } else { best };
-        self.place(corners.iter().fold(corners[0].at, farther))
+        let (corners, mut most, mut best) = (self.corners(), -HUGE, 0);
+        for (index, corner) in corners.iter().enumerate() {
+            let reach = corner.at.dot(local);
+            best = std::hint::select_unpredictable(reach > most, index, best);
+            most = if reach > most { reach } else { most };
+        }
+        self.place(corners[best].at)
     }
 
     /// How far the surface goes along a unit direction.
+    #[inline]
     pub fn reach(&self, direction: Vec3) -> f32 {
         self.support(direction).dot(direction) + self.radius
     }
 
+    /// The corners of the box around it.
+    pub fn bounds(&self) -> (Vec3, Vec3) {
+        const WAYS: [[f32; LANES]; 3] =
+            [[-1., 0., 0., 1., 0., 0., 0., 0.], [0., -1., 0., 0., 1., 0., 0., 0.], [0., 0., -1., 0., 0., 1., 0., 0.]];
+        let reach = in_lanes!(simd => {
+            let ways = Vectors::new(WAYS[0].simd_into(simd), WAYS[1].simd_into(simd), WAYS[2].simd_into(simd));
+            *self.reaches(simd, ways)
+        });
+        (-Vec3::from_slice(&reach), Vec3::from_slice(&reach[3..]))
+    }
+
     /// Each face's outward normal times its area.
     pub fn areas(&self) -> impl Iterator<Item = (Vec3, &'a Face)> + use<'a> {
-        let Mat3 { x_axis: x, y_axis: y, z_axis: z } = self.map;
-        let cofactors = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-        let faces: &[Face] = self.geometry.list(self.polytope().faces, self.polytope().face_count);
-        faces.iter().map(move |face| (cofactors * face.area, face))
+        let cofactors = self.cofactors();
+        self.faces().iter().map(move |face| (cofactors * face.area, face))
     }
 
     /// The area of its shadow along a unit direction.
@@ -174,16 +207,25 @@ impl<'a> Piece<'a> {
         if let Some(cylinder) = self.cylinder() {
             return cylinder.facet_toward(direction);
         }
-        let normals = self.areas().map(|(area, face)| (area.normalize(), face));
-        let nearest =
-            normals.reduce(|best, next| if next.0.dot(direction) > best.0.dot(direction) { next } else { best });
-        let (normal, face) = nearest.expect("a polytope has faces");
-        self.facet(normal, face)
+        let (normal, face) = in_lanes!(simd => self.nearest_face(simd, direction));
+        self.facet(normal, &self.faces()[face])
+    }
+
+    #[inline(always)]
+    fn nearest_face<S: Simd>(&self, simd: S, direction: Vec3) -> (Vec3, usize) {
+        let (mut best, mut nearest) = (Best { score: -HUGE }, (direction, 0));
+        for first in (0..self.faces().len()).step_by(LANES) {
+            let normals = self.normals(simd, first);
+            if let Some(lane) = best.improve(normals.dot(Vectors::splat(simd, direction))) {
+                nearest = (normals.lane(lane), first + lane);
+            }
+        }
+        nearest
     }
 
     /// The tail of each side of a face, and the way from there to its head.
     #[inline]
-    pub fn sides(&self, facet: &Facet<'a>) -> impl Iterator<Item = (Vec3, Vec3)> {
+    pub fn sides(&self, facet: &Facet<'a>) -> impl Iterator<Item = (Vec3, Vec3)> + use<'_, 'a> {
         let corners = self.corners();
         facet.sides.iter().map(move |side| {
             let [tail, head] = side.map(|corner| corners[usize::from(corner)].at);
@@ -194,8 +236,7 @@ impl<'a> Piece<'a> {
     #[inline]
     pub fn edges(&self) -> impl Iterator<Item = Edge> + use<'a> {
         let corners = self.corners();
-        let edges: &[[u8; 4]] = self.geometry.packed(self.polytope().edges, 0, self.polytope().edge_count);
-        edges.iter().map(move |&[tail, head, left, right]| {
+        self.packed_edges().iter().map(move |&[tail, head, left, right]| {
             let [tail, head] = [tail, head].map(|corner| corners[usize::from(corner)].at);
             Edge { tail, along: head - tail, faces: [left, right] }
         })

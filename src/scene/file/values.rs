@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{DQuat, DVec3, Quat, UVec3, Vec3};
+use glam::{DVec3, Quat, UVec3, Vec3};
 
 use super::{fault::Result, item::Item, tree::Value};
+use crate::portable::precise_rotation_by;
 
 /// Something that a scene file can spell. Ranges are left to the definitions' own checks.
 pub trait Read: Sized {
@@ -108,7 +109,10 @@ impl Read for Quat {
         match item.list().map(|parts| parts.len()) {
             Some(3) => {
                 let [x, y, z] = item.read::<[f64; 3]>()?.map(f64::to_radians);
-                Ok((DQuat::from_rotation_z(z) * DQuat::from_rotation_y(y) * DQuat::from_rotation_x(x)).as_quat())
+                Ok((precise_rotation_by(DVec3::Z * z)
+                    * precise_rotation_by(DVec3::Y * y)
+                    * precise_rotation_by(DVec3::X * x))
+                .as_quat())
             }
             Some(4) => item.read().map(Self::from_array),
             _ => Err(item.expected("three angles in degrees, or a quaternion [x, y, z, w]")),

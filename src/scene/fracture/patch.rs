@@ -28,7 +28,7 @@ impl Patch {
 
     /// `origin` is the point of the common frame that the triangles were measured from.
     pub fn face(&self, [a, b]: [u32; 2], hulls: [&Hull; 2], origin: DVec3) -> Option<Face> {
-        let size = f64::from(hulls[0].volume.min(hulls[1].volume)).cbrt();
+        let size = libm::cbrt(f64::from(hulls[0].volume.min(hulls[1].volume)));
         let centre = self.first / self.area;
         (self.area > NEGLIGIBLE * size * size).then(|| Face {
             a,

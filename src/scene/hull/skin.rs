@@ -200,7 +200,7 @@ mod tests {
     #[test]
     fn a_cube_whose_points_are_off_by_any_amount_stays_closed() {
         let mut random = Random::new(1, 0);
-        for noise in (3..16).flat_map(|digits| [0.1_f64.powi(digits); 20]) {
+        for noise in (3..16).flat_map(|digits| [libm::pow(0.1, f64::from(digits)); 20]) {
             let turn = random.rotation().as_dquat().normalize();
             let lattice = (0..125).map(|at| DVec3::from_array([at % 5, at / 5 % 5, at / 25].map(f64::from)) / 4.0);
             let points: Vec<_> = lattice.map(|point| turn * point + random.in_cube().as_dvec3() * noise).collect();

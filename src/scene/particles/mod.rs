@@ -7,7 +7,10 @@ use std::sync::Arc;
 use glam::{DVec3, Quat, Vec3};
 
 use super::{Body, Grid, Material, Radii, Shape, limits, mesh::extent, random::Random};
-use crate::{Error, Result};
+use crate::{
+    Error, Result,
+    portable::{Rotate, Unit},
+};
 
 /// A `[[particles]]` table of a scene: spheres that spin but have no orientation, and cost far less than bodies.
 ///
@@ -154,7 +157,7 @@ impl Particles {
 
     /// Two corners of a box about where they start.
     pub(crate) fn corners(&self) -> [DVec3; 2] {
-        let turn = self.body.rotation.unwrap_or_default().normalize().as_dquat();
+        let turn = self.body.rotation.unwrap_or_default().unit().as_dquat();
         let corners = match &self.arrangement {
             Some(Arrangement::List(list)) if !list.is_empty() => {
                 extent(list.iter().map(|own| turn * own.position)).into()
@@ -171,10 +174,10 @@ impl Particles {
             Arrangement::List(list) => list.clone(),
             Arrangement::Fill(shape) => pour::pour(shape, &self.radii, random).into(),
         };
-        let (body, turn) = (&self.body, self.body.rotation.unwrap_or_default().normalize());
+        let (body, turn) = (&self.body, self.body.rotation.unwrap_or_default().unit());
         let placed = |listed: &ListedParticle| {
             let radius = listed.radius.unwrap_or_else(|| self.radii.draw(random));
-            let velocity = body.velocity + turn * listed.velocity + random.in_cube() * body.velocity_jitter;
+            let velocity = body.velocity + turn.rotate(listed.velocity) + random.in_cube() * body.velocity_jitter;
             (body.position + turn.as_dquat().normalize() * listed.position, radius, velocity)
         };
         Some(list.iter().map(placed).collect())

@@ -6,6 +6,7 @@ use glam::{IVec3, Vec3, Vec3Swizzles, Vec4};
 use super::ListedParticle;
 use crate::{
     Result,
+    portable::Dot,
     scene::{Form, Radii, Shape, check::Check, hull::Face, limits, random::Random},
 };
 
@@ -195,7 +196,7 @@ fn nearest_allowed(wanted: Vec3, planes: &mut [(Vec4, f32)]) -> Vec3 {
     let mut shift = wanted.extend(1.0);
     for _ in 0..SWEEPS {
         for (plane, pushed) in &mut *planes {
-            let more = (-plane.dot(shift)).max(-*pushed);
+            let more = (-plane.portable_dot(shift)).max(-*pushed);
             (shift, *pushed) = (shift + plane.with_w(0.0) * more, *pushed + more);
         }
     }

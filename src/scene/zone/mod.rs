@@ -12,7 +12,11 @@ pub use water::{Water, Waves};
 pub use wind::Wind;
 
 use super::{Form, Shape, check::Check, limits};
-use crate::{Result, layout::Effects};
+use crate::{
+    Result,
+    layout::Effects,
+    portable::{Rotate, Unit},
+};
 
 /// A `[[zone]]` of a scene. A body is inside while its shape overlaps the zone. With no effect, it is a trigger.
 ///
@@ -183,7 +187,7 @@ impl Zone {
 
     fn validate_surface(&self, check: Check, key: &str) -> Result<()> {
         let is_box = matches!(self.shape, Some(Shape(Form::Box { .. })));
-        let upright = (self.rotation.normalize() * Vec3::Y).abs_diff_eq(Vec3::Y, 1e-4);
+        let upright = (self.rotation.unit().rotate(Vec3::Y)).abs_diff_eq(Vec3::Y, 1e-4);
         check.that(
             is_box && upright,
             key,

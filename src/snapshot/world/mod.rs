@@ -113,8 +113,8 @@ impl Saved {
         let World {
             engine, baker, context, bodies, joints, particles, emitters, crowd, characters, queries, events, timeline,
             load, gauges, watch,
-            // Neither outlasts the process.
-            own_force: _, history: _,
+            // None of these outlasts the process.
+            own_force: _, history: _, replies: _, pool: _,
         } = &*world;
         let Context { settings, origin, steps, scale, next_id, definitions, last_group, sections: _ } = context;
         // Waiting has sent the spawns and edits.
@@ -229,6 +229,8 @@ impl Saved {
         #[rustfmt::skip]
         let mut world = World {
             engine: Engine::on_cpu(state),
+            replies: Vec::new(),
+            pool: None,
             particles: families,
             emitters: Emitters { sources: emitters, added: emitters_added },
             load: load.unwrap_or_default(),

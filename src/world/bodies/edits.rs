@@ -10,6 +10,7 @@ use crate::{
     bake::{self, Baker, Section},
     dynamics,
     layout::*,
+    portable::Unit,
     scene::{self, Motion, check::Check, limits},
     world::context::Context,
 };
@@ -63,7 +64,7 @@ impl Bodies {
         let (slot, body) = self.registry.body(id)?;
         body.check().rotation("rotation", rotation)?;
         let centre = body.shape.centre().as_vec3();
-        Ok(Edit { kind: EDIT_ROTATION, slot, rotation: rotation.normalize(), centre, ..Edit::default() })
+        Ok(Edit { kind: EDIT_ROTATION, slot, rotation: rotation.unit(), centre, ..Edit::default() })
     }
 
     pub fn zone_position_edit(&self, id: ZoneId, position: DVec3, origin: DVec3) -> Result<Edit> {

@@ -86,7 +86,7 @@ impl Guides {
                 (steering.quarry_point, steering.quarry) = resolve(Some(&homing.target));
                 (steering.speed, steering.lead) = (homing.speed, homing.lead);
                 // Below any cosine, whatever the rounding, if it may turn right round.
-                (steering.turn_sine, steering.turn_cosine) = if turn < PI { turn.sin_cos() } else { (0.0, -2.0) };
+                (steering.turn_sine, steering.turn_cosine) = if turn < PI { libm::sincosf(turn) } else { (0.0, -2.0) };
                 stages |= WITH_HOMING;
             }
             if let Some(bounce) = bounce {

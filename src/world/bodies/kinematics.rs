@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DQuat, Vec3};
+use glam::Vec3;
 
 use crate::{
     Settings, bake,
     dynamics::{edits, motion},
     geometry::{aabbs, tree},
     layout::*,
+    portable::{Unit, precise_rotation_by},
     world::scenery::solid::Solid,
 };
 
@@ -48,7 +49,7 @@ impl Track {
         let place = body.tile.as_dvec3() + body.offset.as_dvec3() + linear.as_dvec3() * time;
         let (tile, offset) =
             bake::split(place.map(|along| along.clamp(-f64::from(FARTHEST_TILE), FARTHEST_TILE.into())));
-        let rotation = (DQuat::from_scaled_axis(angular.as_dvec3() * time).as_quat() * body.rotation).normalize();
+        let rotation = (precise_rotation_by(angular.as_dvec3() * time).as_quat() * body.rotation).unit();
         (Body { tile, offset, rotation, ..*body }, BodyMotion { linear, angular, ..*motion })
     }
 }

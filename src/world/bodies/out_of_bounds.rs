@@ -8,12 +8,14 @@ use crate::{BodyId, EventKind, bake, layout::*, world::context::Context};
 impl Bodies {
     /// Takes what the last search found: each body, with the event that its removal is.
     pub fn take_out_of_bounds(&mut self) -> Vec<(BodyId, EventKind)> {
-        let found = std::mem::take(&mut self.out_of_bounds);
+        let Some(found) = self.out_of_bounds.answer() else { return Vec::new() };
         let stray = |&(body, hit): &(BodyId, RawHit)| match hit.part {
             0 => (body, EventKind::OutOfBounds { body }),
             _ => (body, EventKind::NonFinite { body }),
         };
-        found.answer().unwrap_or_default().iter().map(stray).collect()
+        let strays = found.iter().map(stray).collect();
+        self.out_of_bounds = Default::default();
+        strays
     }
 
     /// The probe that searches for them; `None` if nothing can move.

@@ -6,6 +6,7 @@ use super::{Bodies, registry::Occupant};
 use crate::{
     Body, BodyId, Result, bake,
     layout::*,
+    portable::Unit,
     scene::{Motion, limits},
     world::context::Context,
 };
@@ -14,7 +15,7 @@ use crate::{
 fn move_edit(slot: u32, body: &Body, (position, rotation): (DVec3, Quat), context: &Context) -> Edit {
     let ((tile, value), centre) = (bake::split(position - context.origin), body.shape.centre().as_vec3());
     let speed = context.settings.rate as f32;
-    Edit { kind: EDIT_MOVE_TO, slot, tile, value, rotation: rotation.normalize(), centre, speed, ..Edit::default() }
+    Edit { kind: EDIT_MOVE_TO, slot, tile, value, rotation: rotation.unit(), centre, speed, ..Edit::default() }
 }
 
 impl Bodies {

@@ -79,7 +79,9 @@ impl Bodies {
             }
             let pose = &poses[self.registry.body(state.id)?.0 as usize];
             state.position += ((pose.previous_position - pose.position) * (1.0 - blend)).as_dvec3();
-            state.rotation = pose.previous_rotation.slerp(pose.rotation, blend);
+            #[expect(clippy::disallowed_methods, reason = "it is only drawn")]
+            let rotation = pose.previous_rotation.slerp(pose.rotation, blend);
+            state.rotation = rotation;
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ use crate::{
     BodyId, Character, Result,
     geometry::math::free_axes,
     layout::*,
+    portable::rotation_between,
     scene::{check::Check, limits},
     world::{bodies::Bodies, context::Context, scenery::solid::centre_of, spawner::Spawner},
 };
@@ -46,7 +47,7 @@ impl Characters {
         let Character { step_height, align, mass, grip, acceleration, weighs, locks, .. } = character;
         let free = free_axes(locks);
         let up = (-spawner.context.settings.gravity * free).normalize_or(Vec3::Y);
-        let capsule = character.capsule().rotation(Quat::from_rotation_arc(Vec3::Y, up));
+        let capsule = character.capsule().rotation(rotation_between(Vec3::Y, up));
         let id = spawner.add_all(&[Arc::new(capsule)])?[0];
         let Spawner { bodies, context, .. } = spawner;
         let (slot, drive) = (bodies.registry.body(id)?.0, character.drive * free);

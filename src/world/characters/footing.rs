@@ -36,7 +36,7 @@ pub struct Legs {
 impl Legs {
     pub fn new(state: &State, up: Vec3, heading: Vec3) -> Self {
         // A slope of just the limit is within it, and a wall is never ground.
-        let (sine, cosine) = (state.max_slope + 2e-3).min(1.56).sin_cos();
+        let (sine, cosine) = libm::sincosf((state.max_slope + 2e-3).min(1.56));
         Self { up, step_height: state.step_height, cosine, sine, heading, footing: state.footing }
     }
 

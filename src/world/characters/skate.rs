@@ -13,6 +13,7 @@ use super::{
 use crate::{
     geometry::{collide::Piece, math::gain_under_drag},
     layout::*,
+    portable::Rotate,
     world::scenery::solid::Solid,
 };
 
@@ -103,7 +104,7 @@ pub fn landing(stage: &Stage, own: &Solid, state: &State, forces: &Forces) -> Op
     // Its lower cap, a little smaller so as to miss the ramp that it has just left.
     let ball = Body { kind: SPHERE, half: Vec3::ZERO, radius: 0.99 * own.body.radius, ..own.body };
     let ball = Piece::new(stage.geometry(), &ball, 0, Vec3::ZERO);
-    let mut at = own.centre - (own.body.rotation * own.body.half).as_dvec3();
+    let mut at = own.centre - (own.body.rotation.rotate(own.body.half)).as_dvec3();
     let mut velocity = state.velocity + state.carried;
     for chord in 0..CHORDS {
         let (after, mean) = accelerate(velocity, forces, CHORD_TIME);

@@ -13,7 +13,13 @@ use super::{
     sweep::{CharacterSweep, clip},
     walk,
 };
-use crate::{Scenery, geometry::collide::Piece, layout::*, world::scenery::solid::Solid};
+use crate::{
+    Scenery,
+    geometry::collide::Piece,
+    layout::*,
+    portable::{Rotate, Unit, rotation_about},
+    world::scenery::solid::Solid,
+};
 
 /// In rad/s.
 const TURN_RATE: f32 = 4.0 * PI;
@@ -92,7 +98,7 @@ impl<'a> Stage<'a> {
         let travel = (pace + state.carried) * forces.dt + forces.act_on(state.velocity).1;
         let blockers = loose::blockers(self, &own, state, travel, forces.up);
         let spare = travel.length().min(own.body.radius) * (1.0 + 2.0 * forces.up.abs()) + 0.1 * own.body.radius;
-        let spare = spare + (own.body.rotation * Vec3::Y).abs() * state.step_height.min(own.body.outer);
+        let spare = spare + (own.body.rotation.rotate(Vec3::Y)).abs() * state.step_height.min(own.body.outer);
         let sweep_at = |at, seconds| CharacterSweep {
             around: Surroundings::new(self, own, blockers.clone(), seconds, spare),
             at,
@@ -122,7 +128,7 @@ impl<'a> Stage<'a> {
         }
         match &mut state.footing {
             Some(footing) => footing.point += (state.carried * forces.dt).as_dvec3(),
-            None => state.carried = clip(state.carried, &walls) * (-forces.drag * forces.dt).exp(),
+            None => state.carried = clip(state.carried, &walls) * libm::expf(-forces.drag * forces.dt),
         }
 
         let stood_on = state.footing.map(|footing| footing.body);
@@ -147,7 +153,7 @@ impl<'a> Stage<'a> {
     /// Turns the capsule toward its up, or a skater toward its ground, and returns the new rotation.
     fn turn(&self, sweep: &mut CharacterSweep, own: &Solid, state: &State, forces: &Forces) -> Quat {
         let (rotation, reach) = (own.body.rotation, own.body.half.y);
-        let axis = rotation * Vec3::Y;
+        let axis = rotation.rotate(Vec3::Y);
         let (goal, seconds) = match state.footing {
             _ if !state.align => (forces.up, 0.0),
             Some(footing) => (footing.normal, SMOOTHING),
@@ -158,11 +164,11 @@ impl<'a> Stage<'a> {
             return rotation;
         }
         // It aims to be there in half the time that it has. No end swings a radius, so its core crosses no wall.
-        let angle = sine.atan2(cosine) * (2.0 * forces.dt / seconds.max(2.0 * forces.dt));
+        let angle = libm::atan2f(sine, cosine) * (2.0 * forces.dt / seconds.max(2.0 * forces.dt));
         let angle = angle.min(TURN_RATE * forces.dt).min(0.45 * own.body.radius / reach);
         let any = (Vec3::ONE - state.free()).reject_from_normalized(axis).normalize_or(axis.any_orthonormal_vector());
         let about = if sine < 1e-5 { any } else { axis.cross(goal) / sine };
-        let rotation = (Quat::from_axis_angle(about, angle) * rotation).normalize();
+        let rotation = (rotation_about(about, angle) * rotation).unit();
         let before = sweep.capsule.map.y_axis;
         sweep.capsule.map = Mat3::from_quat(rotation) * Mat3::from_diagonal(own.body.half);
         if state.footing.is_some() {

@@ -11,6 +11,7 @@ use crate::{
     BodyId, Result, Scenery,
     geometry::collide::{Gap, Piece},
     layout::*,
+    portable::Rotate,
     world::scenery::solid::Solid,
 };
 
@@ -67,7 +68,7 @@ impl Characters {
     /// Whether a capsule of another size, on the same feet, would be clear of all that it could not push aside.
     pub fn has_room(&self, slot: u32, [radius, height]: [f32; 2], scenery: Scenery) -> bool {
         let own = scenery.solid(slot);
-        let rise = own.body.rotation * Vec3::Y * (height / 2.0 - own.body.outer);
+        let rise = own.body.rotation.rotate(Vec3::Y) * (height / 2.0 - own.body.outer);
         let body = Body { radius, half: Vec3::Y * (height / 2.0 - radius), ..own.body };
         let blocks =
             |(other, _): &(Solid, Gap)| !other.body.is(DYNAMIC) || other.body.mass > self.states[&slot].max_push;

@@ -50,7 +50,7 @@ pub fn walk(sweep: &mut CharacterSweep, state: &mut State, forces: &Forces) {
         velocity = up * velocity.dot(up) + clip(legs.across(velocity), &upright(&walls, &legs, up));
     }
     if state.footing.is_some() {
-        velocity = velocity.reject_from_normalized(up) * (-state.grip * forces.dt).exp();
+        velocity = velocity.reject_from_normalized(up) * libm::expf(-state.grip * forces.dt);
     }
     state.velocity = if velocity.length() < 1e-6 { Vec3::ZERO } else { velocity };
 }

@@ -44,6 +44,8 @@ impl World {
             watch: Default::default(),
             own_force: None,
             history: Default::default(),
+            replies: Vec::new(),
+            pool: None,
         };
         world.populate(scene)?;
         world.send_all()?;

@@ -114,7 +114,10 @@ impl World {
             }
         }
         if let Some(probe) = self.bodies.stray_probe(&self.context) {
-            self.bodies.out_of_bounds = self.query_batch(vec![probe])?;
+            self.send_all()?;
+            if self.engine.may_have_strays(&probe) {
+                self.bodies.out_of_bounds = self.query_batch(vec![probe])?;
+            }
         }
         Ok(())
     }

@@ -76,7 +76,7 @@ impl World {
             return Ok(Vec::new());
         }
         self.wait()?;
-        self.particles.states(agents, &self.engine, self.context.origin)
+        self.pooled(|world| world.particles.states(agents, &world.engine, world.context.origin))
     }
 
     /// Particles and agents as bodies, in no particular order.

@@ -72,9 +72,12 @@ impl World {
         if probes.is_empty() {
             return Ok(Asked::nothing());
         }
-        self.send_all()?;
-        let asked = self.queries.ask((probes, ticket), (self.step_params(), self.context.steps), &mut self.engine)?;
-        self.take_replies();
-        Ok(asked)
+        self.pooled(|world| {
+            world.send_all()?;
+            let when = (world.step_params(), world.context.steps);
+            let asked = world.queries.ask((probes, ticket), when, &mut world.engine)?;
+            world.take_replies();
+            Ok(asked)
+        })
     }
 }

@@ -30,7 +30,7 @@ macro_rules! parts {
         struct Parts { $($part: $type,)* }
 
         impl Parts {
-            fn of(World { $($part,)* engine: _, baker: _, history: _ }: &World) -> Self {
+            fn of(World { $($part,)* engine: _, baker: _, history: _, replies: _, pool: _ }: &World) -> Self {
                 Self { $($part: $part.clone(),)* }
             }
 

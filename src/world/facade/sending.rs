@@ -156,11 +156,14 @@ impl World {
 
     /// Takes in what the backend has answered, while the slots that it names still have their ids.
     pub(super) fn take_replies(&mut self) {
-        for reply in self.engine.take_replies() {
+        let mut replies = std::mem::take(&mut self.replies);
+        self.engine.take_replies(&mut replies);
+        for reply in replies.drain(..) {
             if self.history.admits(&reply) {
                 self.take_reply(reply);
             }
         }
+        self.replies = replies;
     }
 
     pub(super) fn take_reply(&mut self, reply: Reply) {

@@ -13,13 +13,13 @@ use crate::{
 impl World {
     /// Takes one step of 1 / rate seconds.
     pub fn step(&mut self) -> Result<()> {
-        self.step_with(Engine::step)
+        self.pooled(|world| world.step_with(Engine::step))
     }
 
     /// Takes one step, waiting for each stage, and returns what each cost. The result is that of [`step`](Self::step).
     pub fn profile_step(&mut self) -> Result<Vec<StageProfile>> {
         let mut profiles = Vec::new();
-        self.step_with(|engine, params| profile::add_round(&mut profiles, engine, params))?;
+        self.pooled(|world| world.step_with(|engine, params| profile::add_round(&mut profiles, engine, params)))?;
         Ok(profiles)
     }
 
@@ -44,9 +44,11 @@ impl World {
     /// Waits until the backend has done every step and edit so far.
     pub fn wait(&mut self) -> Result<()> {
         // Events that came back before a device failed are still the user's.
-        let waited = self.send().and_then(|()| self.engine.wait());
-        self.take_replies();
-        waited
+        self.pooled(|world| {
+            let waited = world.send().and_then(|()| world.engine.wait());
+            world.take_replies();
+            waited
+        })
     }
 
     /// Takes as many steps as fit in `seconds` of real time and what earlier calls left over, and returns how many.

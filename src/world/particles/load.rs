@@ -9,6 +9,7 @@ use glam::Vec3;
 use crate::{
     BodyId, Settings,
     layout::RawHit,
+    portable::Cubed,
     scene::limits,
     world::{queries::Asked, scale::ROUND},
 };
@@ -49,7 +50,7 @@ fn in_rounds(substeps: f32) -> u32 {
 pub fn substeps_for_bed(size: Vec3, count: u64, radius: f32, settings: &Settings) -> u32 {
     let size = size + 2.0 * radius;
     // A loose set will fall, and strike about as hard as a full one presses.
-    let fullness = (count as f32 * (2.0 * radius).powi(3) / size.element_product() / 0.5).min(1.0);
+    let fullness = (count as f32 * (2.0 * radius).cubed() / size.element_product() / 0.5).min(1.0);
     let load = BED_DEPTH * size.dot(settings.gravity.abs()) * fullness;
     in_rounds((load / DEPTH).sqrt() / radius / settings.rate as f32)
 }

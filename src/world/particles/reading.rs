@@ -4,7 +4,10 @@ use glam::{DVec3, Quat, Vec3};
 use rayon::prelude::*;
 
 use super::families::Families;
-use crate::{BodyId, BodyState, Result, backend::Engine, dynamics::particle_pair::overlap_and_depth, layout::*};
+use crate::{
+    BodyId, BodyState, Result, backend::Engine, dynamics::particle_pair::overlap_and_depth, layout::*,
+    portable::rotation_about,
+};
 
 /// A particle at one instant.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -34,7 +37,7 @@ impl From<ParticleState> for BodyState {
 
 /// An agent is turned about y to face where it wants to go.
 pub fn agent_as_body(particle: ParticleState) -> BodyState {
-    let rotation = Quat::from_rotation_y(particle.angular_velocity.x.atan2(particle.angular_velocity.z));
+    let rotation = rotation_about(Vec3::Y, libm::atan2f(particle.angular_velocity.x, particle.angular_velocity.z));
     BodyState { rotation, angular_velocity: Vec3::ZERO, ..particle.into() }
 }
 

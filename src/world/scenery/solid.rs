@@ -5,6 +5,7 @@ use glam::{DQuat, DVec3, Mat3, Vec3};
 use crate::{
     geometry::{aabbs::turned_box, collide::Piece, tree},
     layout::*,
+    portable::{Unit, precise_rotation_by},
 };
 
 #[derive(Clone, Copy)]
@@ -31,13 +32,13 @@ impl Solid {
     }
 
     fn turn_in(&self, seconds: f64) -> DQuat {
-        DQuat::from_scaled_axis(self.spin.as_dvec3() * seconds)
+        precise_rotation_by(self.spin.as_dvec3() * seconds)
     }
 
     pub fn after(mut self, seconds: f64) -> Self {
         self.centre += self.velocity.as_dvec3() * seconds;
         if self.spin != Vec3::ZERO {
-            self.body.rotation = (self.turn_in(seconds).as_quat() * self.body.rotation).normalize();
+            self.body.rotation = (self.turn_in(seconds).as_quat() * self.body.rotation).unit();
         }
         self
     }

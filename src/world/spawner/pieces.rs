@@ -9,6 +9,7 @@ use crate::{
     Body, BodyId, Grid, Result,
     bake::{self, body::Spread},
     layout::HUGE,
+    portable::{Rotate, Unit},
     scene::{
         Form,
         fracture::{Cut, Pieces},
@@ -38,7 +39,7 @@ impl Spawner<'_> {
             (Random::new(self.context.settings.seed, self.context.definitions), density(whole, Some(cut)));
         let volume: f32 = cut.pieces.iter().map(|piece| piece.volume()).sum();
         let centre = cut.pieces.iter().map(|piece| piece.centre() * f64::from(piece.volume() / volume)).sum::<DVec3>();
-        let (across, mut height) = ((volume / cut.pieces.len() as f32).cbrt(), HUGE);
+        let (across, mut height) = (libm::cbrtf(volume / cut.pieces.len() as f32), HUGE);
         if !cut.faces.is_empty() {
             let corners = cut.pieces.iter().flat_map(|piece| match &piece.0 {
                 Form::Hull(hull) => hull.corners.iter().map(|corner| corner.as_dvec3() + hull.centre).collect(),
@@ -48,7 +49,7 @@ impl Spawner<'_> {
             let (size, up) = ((high - low).as_vec3(), self.context.settings.gravity.normalize_or_zero());
             height = whole
                 .rotation
-                .map_or(size.max_element(), |rotation| (rotation.normalize().inverse() * up).abs().dot(size));
+                .map_or(size.max_element(), |rotation| (rotation.unit().inverse().rotate(up)).abs().dot(size));
             self.context.scale.add_bonded(height, size.min_element(), across);
         }
         let mut ids = Vec::new();

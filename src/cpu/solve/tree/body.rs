@@ -11,10 +11,11 @@ use super::{
     elimination::{Mobility, Spatial},
 };
 use crate::{
-    cpu::solve::constraint::Pass,
+    cpu::solve::change::Pass,
     dynamics::SolverBody,
-    geometry::math::{rotation_by, symmetric},
+    geometry::math::symmetric,
     layout::*,
+    portable::{Inverse, Rotate, rotation_by},
 };
 
 /// What a joint needs to know of one of its ends.
@@ -105,8 +106,11 @@ impl<'a> TreeBody<'a> {
         // This is (ω h)² for its vibration. Enough inertia is added to bring that down to one.
         let added = self.moving.inverse_inertia() * self.share;
         let pace = added.diagonal().element_sum() / 2.0;
-        self.share =
-            if pace > 1.0 { (Mat3A::IDENTITY + added * (1.0 - 1.0 / pace)).inverse() } else { Mat3A::IDENTITY };
+        self.share = if pace > 1.0 {
+            (Mat3A::IDENTITY + added * (1.0 - 1.0 / pace)).portable_inverse()
+        } else {
+            Mat3A::IDENTITY
+        };
         let linear = Mat3A::from_diagonal(self.moving.inverse_masses().into());
         self.state.mobility =
             Mobility { linear, coupling: Mat3A::ZERO, angular: self.share * self.moving.inverse_inertia() };
@@ -139,7 +143,7 @@ impl<'a> TreeBody<'a> {
             rotation_by(((velocity.angular - self.state.expected.angular) * h).into()) * self.state.turn,
         );
         let energy = |Spatial { linear, angular }: Spatial| {
-            let spin = (self.moving.turn * rotation).inverse() * angular;
+            let spin = (self.moving.turn * rotation).inverse().rotate(angular);
             mass * (linear.length_squared()
                 + spin.dot(Mat3A::from(symmetric(inertia_diagonal, inertia_products)) * spin))
         };

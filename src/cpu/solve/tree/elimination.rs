@@ -8,7 +8,7 @@ use std::ops::{Add, Mul, Sub};
 use glam::{Mat3A, Vec3, Vec3A};
 
 use super::{body::Moving, rows::JointRows};
-use crate::dynamics::joint::Rows;
+use crate::{dynamics::joint::Rows, portable::Cross};
 
 /// A velocity and a spin, or an impulse and an angular impulse.
 #[derive(Clone, Copy, Default)]
@@ -24,12 +24,12 @@ impl Spatial {
 
     /// A velocity of a centre, at the end of `arm`.
     pub fn at(self, arm: Vec3A) -> Self {
-        Self { linear: self.linear + self.angular.cross(arm), ..self }
+        Self { linear: self.linear + self.angular.portable_cross(arm), ..self }
     }
 
     /// An impulse at the end of `arm`, about the centre.
     pub fn about(self, arm: Vec3A) -> Self {
-        Self { angular: self.angular + arm.cross(self.linear), ..self }
+        Self { angular: self.angular + arm.portable_cross(self.linear), ..self }
     }
 
     pub fn dot(self, other: Self) -> f32 {
@@ -134,7 +134,11 @@ impl Eliminated {
         // The parent is last, so its responses are kept.
         for side in [1 - parent, parent] {
             let (Moving { mobility: w, rounding, .. }, arm) = (ends[side], arms[side]);
-            let levers = Mat3A::from_cols(arm.cross(linear.x_axis), arm.cross(linear.y_axis), arm.cross(linear.z_axis));
+            let levers = Mat3A::from_cols(
+                arm.portable_cross(linear.x_axis),
+                arm.portable_cross(linear.y_axis),
+                arm.portable_cross(linear.z_axis),
+            );
             pushed = Response {
                 linear: w.linear * linear + w.coupling.transpose() * levers,
                 angular: w.coupling * linear + w.angular * levers,

@@ -9,7 +9,7 @@ use super::{
     rows::{JointPose, JointRows, Sway},
 };
 use crate::{
-    cpu::solve::constraint::{Change, Pass},
+    cpu::solve::change::{Change, Pass},
     dynamics::SolverBody,
     layout::*,
 };

@@ -12,13 +12,20 @@ mod elimination;
 mod link;
 mod rows;
 
+use std::cell::Cell;
+
 use body::TreeBody;
 use glam::Vec2;
 use link::{Factor, Link};
 use rayon::prelude::*;
 
-use super::{Disjoint, constraint::Pass};
-use crate::{backend::State, cpu::MIN_TASK, dynamics::SolverBody, layout::*};
+use super::change::Pass;
+use crate::{
+    backend::State,
+    cpu::tasks::{Disjoint, MIN_TASK, Tasks},
+    dynamics::SolverBody,
+    layout::*,
+};
 
 /// The lists are kept from one tree to the next, to spare allocations.
 #[derive(Default)]
@@ -27,6 +34,19 @@ struct Tree<'a> {
     links: Vec<Link<'a>>,
     /// At least one for each link.
     factors: Vec<Factor>,
+}
+
+thread_local! {
+    /// The memory of this thread's last `Tree`.
+    static SPARE: Cell<Tree<'static>> = Cell::default();
+}
+
+impl Tree<'_> {
+    /// An empty one in the same memory: collecting a list's own items takes over its allocation.
+    fn emptied<'b>(self) -> Tree<'b> {
+        let bodies = self.bodies.into_iter().map_while(|_| None).collect();
+        Tree { bodies, links: self.links.into_iter().map_while(|_| None).collect(), factors: self.factors }
+    }
 }
 
 /// One solve of a tree.
@@ -46,22 +66,32 @@ struct Attempt {
     h: f32,
 }
 
-fn trees<'a>(geometry: &'a Geometry, params: &Params) -> &'a [JointTree] {
-    geometry.list(params.tree_table, params.trees)
+/// The live trees, in tasks.
+fn trees<'a>(
+    geometry: &'a Geometry,
+    live: &'a [u32],
+    params: &Params,
+) -> impl ParallelIterator<Item = &'a JointTree> + use<'a> {
+    let least = (MIN_TASK / 4 * params.trees as usize).div_ceil(params.tree_entries.max(1) as usize).max(1);
+    let all = geometry.list::<JointTree>(params.tree_table, params.trees);
+    live.par_iter().map(move |&index| &all[index as usize]).tasks(least)
 }
 
 /// Takes the trees' joints from the sweeps, and the turning of their bodies from the drift.
 pub fn claim(state: &mut State, params: &Params) {
-    for tree in trees(&state.geometry, params) {
+    let (bodies, joints) = (Disjoint::new(&mut state.solver_bodies), Disjoint::new(&mut state.joints));
+    trees(&state.geometry, &state.live.trees, params).for_each(|tree| {
         for entry in state.geometry.list::<TreeEntry>(tree.row, tree.joints) {
-            let joint = &mut state.joints[entry.joint as usize];
+            // SAFETY: a joint is in one tree, once, and so is a body.
+            let joint = unsafe { joints.get_mut(entry.joint as usize) };
             joint.in_tree = joint.holds().into();
         }
         for entry in state.geometry.list::<TreeEntry>(tree.row, tree.bodies) {
-            let body = &mut state.solver_bodies[entry.slot as usize];
+            // SAFETY: as above.
+            let body = unsafe { bodies.get_mut(entry.slot as usize) };
             body.flags |= if body.flags & DYNAMIC != 0 { TURNED | IN_TREE } else { 0 };
         }
-    }
+    });
 }
 
 /// A `Warm` pass only corrects the joints' warm start. What they passed on of a bounce would otherwise be given again,
@@ -69,20 +99,18 @@ pub fn claim(state: &mut State, params: &Params) {
 pub fn solve_all(state: &mut State, pass: Pass, params: &Params) {
     let (geometry, records, still) = (&*state.geometry, &state.bodies, SolverBody::default());
     let (bodies, joints) = (Disjoint::new(&mut state.solver_bodies), Disjoint::new(&mut state.joints));
-    let least = (MIN_TASK / 4 * params.trees as usize).div_ceil(params.tree_entries.max(1) as usize).max(1);
-    trees(geometry, params).par_iter().with_min_len(least).for_each_init(Tree::default, |tree, table| {
+    trees(geometry, &state.live.trees, params).for_each(|table| {
         let entries = |count: u32| geometry.list::<TreeEntry>(table.row, count).iter();
         let body = |entry: &TreeEntry| {
             // SAFETY: a dynamic body is in one tree, once.
             let moving = unsafe { bodies.get_mut(entry.slot as usize) };
             TreeBody::new(moving, &records[entry.slot as usize], entry.slot, pass)
         };
-        tree.bodies.clear();
-        tree.bodies.extend(entries(table.bodies).map(body));
-        tree.links.clear();
-        if tree.bodies.iter().all(|body| !body.is_active()) {
+        if entries(table.bodies).all(|entry| !body(entry).is_active()) {
             return;
         }
+        let mut tree = SPARE.take().emptied();
+        tree.bodies.extend(entries(table.bodies).map(body));
         for entry in entries(table.joints) {
             // SAFETY: a joint is in one tree, once.
             let joint = unsafe { joints.get_mut(entry.joint as usize) };
@@ -92,6 +120,7 @@ pub fn solve_all(state: &mut State, pass: Pass, params: &Params) {
             tree.links.extend(Link::new(entry, joint, outside, &tree.bodies));
         }
         tree.solve(pass, params.h);
+        SPARE.set(tree.emptied());
     });
 }
 

@@ -4,7 +4,7 @@ use glam::{Mat3A, Quat, Vec2, Vec3A};
 
 use super::{Attempt, body::Moving, elimination::Spatial};
 use crate::{
-    cpu::solve::constraint::Pass,
+    cpu::solve::change::Pass,
     dynamics::{
         SolverBody,
         freedom::{Drive, Engaging, Row},
@@ -12,6 +12,7 @@ use crate::{
     },
     geometry::math::{chord, wide_tangents},
     layout::*,
+    portable::{Cross, Rotate, Unit},
 };
 
 /// Where a joint is, in world axes. Each pair of values is of `a` and of `b`.
@@ -30,7 +31,7 @@ impl JointPose {
     #[inline]
     pub fn new(joint: &Joint, a: &SolverBody, b: &SolverBody) -> Self {
         let (turn_a, turn_b) = (a.rotation(), b.rotation());
-        let anchors = [turn_a * joint.world_anchor_a.to_vec3a(), turn_b * joint.world_anchor_b.to_vec3a()];
+        let anchors = [turn_a.rotate(joint.world_anchor_a.to_vec3a()), turn_b.rotate(joint.world_anchor_b.to_vec3a())];
         let gap = joint.gap(anchors, a, b);
         // A joint that has been pulled far apart would act on a lever that is not there.
         let most = if joint.kind == JOINT_DISTANCE || joint.slides() { 0.0 } else { 0.1 * anchors[0].length() };
@@ -83,7 +84,7 @@ impl Default for JointRows {
 fn bend(joint: &Joint, [a, b]: [Quat; 2]) -> Vec3A {
     let turn = a * b.inverse();
     if joint.is_hinged() {
-        (b * Vec3A::Z).cross(a * Vec3A::Z)
+        (b.rotate(Vec3A::Z)).portable_cross(a.rotate(Vec3A::Z))
     } else {
         turn.xyz().to_vec3a() * 2.0_f32.copysign(turn.w)
     }
@@ -191,9 +192,9 @@ impl JointRows {
             let along =
                 if arm_a.length_squared() > arm_b.length_squared() { arm_a } else { arm_b }.normalize_or(Vec3A::X);
             // A flat linkage makes the row along the hinge's axis redundant, so that row is eliminated last.
-            let across = directions.frame.z_axis.cross(along);
-            let across = if across.length_squared() > 1e-2 { across.normalize() } else { wide_tangents(along).0 };
-            self.linear = Mat3A::from_cols(along, across, along.cross(across));
+            let across = directions.frame.z_axis.portable_cross(along);
+            let across = if across.length_squared() > 1e-2 { across.unit() } else { wide_tangents(along).0 };
+            self.linear = Mat3A::from_cols(along, across, along.portable_cross(across));
         }
     }
 

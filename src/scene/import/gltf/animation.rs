@@ -10,7 +10,7 @@ use super::{
     data::Data,
     document::{Document, item, transform},
 };
-use crate::scene::import::Parsed;
+use crate::{portable::slerp, scene::import::Parsed};
 
 /// Poses a second, where the path between keys is not a straight line and a steady turn.
 const SAMPLE_RATE: f64 = 60.0;
@@ -93,7 +93,7 @@ impl Curve {
             let tangents = self.values[3 * from + 2] * (1.0 - t) - self.values[3 * to] * t;
             start.lerp(end, t * t * (3.0 - 2.0 * t)) + tangents * (span * t * (1.0 - t))
         } else if self.is_rotation {
-            DQuat::from_vec4(start).normalize().slerp(DQuat::from_vec4(end).normalize(), t).into()
+            slerp(DQuat::from_vec4(start).normalize(), DQuat::from_vec4(end).normalize(), t).into()
         } else {
             start.lerp(end, t)
         }
