@@ -60,6 +60,13 @@ fn find_aabbs(slot: u32) {
     let pad = body.radius + ROUNDING * (abs(position) + body.outer) + MARGIN * body.inner + slack_of(body, motion);
     var entry = Aabb(position + core[0] + min(travel, ZERO) - pad, 0u, position + core[1] + max(travel, ZERO) + pad, 0u);
 
+    if has(body.flags, flag(has(params.flags, WITHOUT_GRID), INDEPENDENT)) {
+        // With no scan, filling the last bucket numbers them all from zero.
+        entry.index = capacities.buckets - 1u;
+        aabbs[slot] = entry;
+        return;
+    }
+
     // Like bodies share a level however they are turned.
     let level = level_for(max(most3(entry.high - entry.low), 2.0 * body.outer));
     // The bucket is stored, since another kernel could round the same sum to another cell.

@@ -5,9 +5,10 @@ import package::core::buffers::{bodies, buckets, counters, grid, motions};
 import package::core::freedom::is_driven;
 import package::core::grid::{ENTRY_ASLEEP, bucket_of, cell_at, cells_per_metre, key_of};
 import package::core::math::{UP, ZERO, rotate};
-import package::core::motion::{effects_index, may_collide, position_of, relative_to, slack_of, travel_of};
+import package::core::motion::{effects_index, may_collide, point_relative_to, position_of, relative_to, slack_of, travel_of};
+import package::core::parts::{has_parts, next_part, search_parts};
 import package::core::tables::is_ignored;
-import package::core::tree::{boxes_overlap, next_item, search_mesh, search_tree};
+import package::core::tree::{boxes_overlap, next_item, search_tree};
 
 @group(0) @binding(4) var<storage, read> aabbs: array<Aabb>;
 @group(0) @binding(5) var<storage, read> old_pairs: array<Pair>;
@@ -46,7 +47,7 @@ fn add(a: u32, whole: Aabb, b: u32) {
         return;
     }
     let flags = flag(!has(other.flags, DYNAMIC), PAIR_ANCHORED);
-    if !HAS_HULLS || (other.kind != MESH && !has(bodies[a].flags | other.flags, COMPOUND)) {
+    if !HAS_HULLS || (!has_parts(other) && !has(bodies[a].flags, COMPOUND)) {
         append(a, b, 0u, flags);
         return;
     }
@@ -60,11 +61,12 @@ fn add(a: u32, whole: Aabb, b: u32) {
         }
         let low = reach.low - position_of(other) + min(back, ZERO) - pad;
         let high = reach.high - position_of(other) + max(back, ZERO) + pad;
-        var parts = search_mesh(other, low, high);
-        if parts.end == 0u && (other.kind == PLANE || length(min(max(ZERO, low), high)) <= other.outer) {
+        let centre = point_relative_to(bodies[a], piece_of(bodies[a], part_row(bodies[a], own), ZERO).position, other);
+        var parts = search_parts(other, low, high, centre);
+        if !has_parts(other) && (other.kind == PLANE || length(min(max(ZERO, low), high)) <= other.outer) {
             append(a, b, 0u, flags | (own << OWN_SHIFT));
         }
-        for (var part = next_item(&parts); part != NONE; part = next_item(&parts)) {
+        for (var part = next_part(&parts); part != NONE; part = next_part(&parts)) {
             append(a, b, part, flags | (own << OWN_SHIFT));
         }
     }

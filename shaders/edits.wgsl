@@ -131,6 +131,13 @@ fn apply_edit(edit: Edit, slot: u32) {
             }
             motion.linear += unit_or(away, UP) * edit.speed * (1.0 - length(away) / edit.radius) * free;
         }
+        case EDIT_DISTURB {
+            let beyond = abs(vec3f(body.tile - edit.tile) + (body.offset - edit.value)) - edit.centre;
+            if max(beyond.x, beyond.z) > 2.0 * body.outer {
+                return;
+            }
+            body.flags |= DISTURBED;
+        }
         default {}
     }
     if has(body.flags, NON_FINITE) || !is_finite(motion.linear) || !is_finite(motion.angular) {

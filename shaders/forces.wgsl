@@ -55,7 +55,7 @@ fn find_loads(slot: u32) {
     if HAS_EXTRAS {
         let extras = load_extras(params.extras_table + slot);
         gravity *= extras.gravity_scale;
-        is_restless = is_restless || extras.is_sleepless != 0u;
+        is_restless = is_restless || has(extras.traits, SLEEPLESS);
     }
     pull = Pull(gravity + body.force / body.mass, body.drag, ZERO, body.angular_drag, false);
     if any(body.torque != ZERO) {

@@ -6,7 +6,8 @@ import package::core::buffers::motions;
 import package::core::context::{PairContext, carries, context_of, followed, piece_a, piece_b, reach_of, tolerance_of};
 import package::core::manifold::{moved_by, warmed};
 import package::core::math::{ZERO, reciprocal, sum4, tangents, unit_or};
-import package::core::motion::relative_to;
+import package::core::motion::{point_relative_to, relative_to};
+import package::core::surfaces::{own_surface, paired, surface_of};
 import package::generated::fresh_manifolds::{load_fresh_manifold, store_fresh_manifold};
 import package::generated::old_manifolds::load_old_manifold;
 import package::generated::writable_manifolds::{load_manifold, store_manifold};
@@ -94,6 +95,13 @@ fn find_points(context: PairContext, axis: Axis, a: Piece, b: Piece) {
     reduce_points();
 }
 
+// The friction, restitution and rolling friction of a contact.
+fn coefficients_of(context: PairContext, axis: Axis) -> vec3f {
+    let a = own_surface(context.a, context.pair.a);
+    let b = surface_of(context.b, context.pair.b, point_relative_to(context.a, axis.point, context.b));
+    return paired(a.material, b.material, vec3f(sqrt(a.coefficients.x * b.coefficients.x), max(a.coefficients.yz, b.coefficients.yz)));
+}
+
 // Its anchors and separations are those of a point at the origin of the pieces. With no points to place, its `u` holds
 // the lead.
 fn without_points(context: PairContext, axis: Axis, ours: Piece, theirs: Piece) -> Manifold {
@@ -105,8 +113,9 @@ fn without_points(context: PairContext, axis: Axis, ours: Piece, theirs: Piece) 
     manifold.a = context.pair.a;
     manifold.b = context.pair.b;
     let bouncy = has(a.flags | b.flags, BOUNCY);
-    manifold.friction = select(sqrt(a.friction * b.friction), 0.0, bouncy);
-    manifold.restitution = select(max(a.restitution, b.restitution), 1.0, bouncy);
+    let coefficients = coefficients_of(context, axis);
+    manifold.friction = select(coefficients.x, 0.0, bouncy);
+    manifold.restitution = select(coefficients.y, 1.0, bouncy);
     manifold.normal = axis.normal;
     manifold.anchor_a = -context.own.travel * axis.time;
     manifold.separations = vec4f(dot(manifold.anchor_a, axis.normal));
@@ -116,7 +125,7 @@ fn without_points(context: PairContext, axis: Axis, ours: Piece, theirs: Piece) 
     let ridden = select(ZERO, context.step.travel * select(0.5, 0.5 * params.h / params.dt, is_tracked), rides);
     manifold.anchor_b = ridden - relative_to(b, a);
     let round_radius = select(max(radii.x, radii.y), min(radii.x, radii.y), all(radii > vec2f()));
-    let rolling_friction = max(a.rolling_friction, b.rolling_friction);
+    let rolling_friction = coefficients.z;
     manifold.rolling_arm = rolling_friction * round_radius;
     if HAS_ROLLING_FRICTION && rolling_friction > 0.0 && round_radius == 0.0 {
         manifold.rolling_arm = rolling_friction * rolling_radius(context);

@@ -1,12 +1,13 @@
 // Rays, casts and overlap tests.
 
 import package::collide::casts::{Cast, NEW_CAST, advance_cast};
-import package::collide::piece::{part_number, piece_of};
+import package::collide::piece::{part_number, piece_of, piece_seen_from};
 import package::core::buffers::{bodies, counters, motions};
 import package::core::math::{IDENTITY, ZERO, axes_of, most3, precedes};
 import package::core::motion::{position_of, relative_to};
+import package::core::terrain::{GroundSearch, is_terrain, next_triangle};
 import package::core::tree::{TreeSearch, parts_of, search_tree};
-import package::probes::march::{begin_march, next_moving, next_on_path, path_of, reach};
+import package::probes::march::{Path, begin_march, next_moving, next_on_path, path_of, reach, search_leg};
 
 @group(0) @binding(4) var<storage, read> probes: array<Probe>;
 @group(0) @binding(10) var<storage, read_write> hits: array<RawHit>;
@@ -56,12 +57,20 @@ fn find_hits(index: u32) {
     // One loop takes bodies, their parts and the steps of each cast, since FXC needs minutes for deeply nested ones.
     var slot = NONE;
     var parts = TreeSearch();
+    var ground = GroundSearch();
+    // The next leg over a height field, or NONE.
+    var leg = NONE;
     var part = NONE;
     var casting = Cast();
     loop {
         if casting.steps_left == 0u {
             part = NONE;
-            if parts.row < parts.end {
+            if HAS_TERRAIN && ground.next < ground.end {
+                part = next_triangle(&ground);
+            } else if HAS_TERRAIN && leg != NONE {
+                ground = search_leg(Path(relative_to(shape, bodies[slot]), path.slowness, path.half), bodies[slot].row, leg);
+                leg = select(leg + 1u, NONE, ground.row == NONE);
+            } else if parts.row < parts.end {
                 let position = relative_to(bodies[slot], shape);
                 part = next_on_path(path_of(piece, transpose(axes_of(bodies[slot].rotation)), -position, probe.direction), &parts);
             } else {
@@ -74,7 +83,8 @@ fn find_hits(index: u32) {
                 }
                 if slot != probe.ignore && has(bodies[slot].flags, MOVING | FIXED) && has(bodies[slot].layers, probe.mask) {
                     parts = search_tree(parts_of(bodies[slot]), ZERO, ZERO);
-                    part = select(NONE, 0u, parts.end == 0u);
+                    leg = select(NONE, 0u, is_terrain(bodies[slot]));
+                    part = select(NONE, 0u, parts.end == 0u && leg == NONE);
                 }
             }
             if part == NONE {
@@ -84,8 +94,9 @@ fn find_hits(index: u32) {
         }
         let body = bodies[slot];
         let position = relative_to(body, shape);
-        let tolerance = ROUNDING * (length(position) + shape.outer + body.outer);
-        casting = advance_cast(casting, piece, piece_of(body, part, position), probe.direction, probe.reach, tolerance);
+        let other = piece_seen_from(body, part, shape);
+        let tolerance = ROUNDING * (length(select(position, other.position, other.is_ground)) + shape.outer + select(body.outer, SOLID_DEPTH, other.is_ground));
+        casting = advance_cast(casting, piece, other, probe.direction, probe.reach, tolerance);
         let touch = casting.touch;
         if casting.steps_left > 0u || touch.distance > probe.reach {
             continue;

@@ -22,6 +22,7 @@
 //! | to | see |
 //! |---|---|
 //! | describe things | [`Body`], [`Shape`], [`Joint`], [`Assembly`], [`Fracture`], [`Particles`], [`Emitter`], [`Crowd`], [`Zone`] |
+//! | study rockfall on surveyed ground | [`Heightfield`], [`Release`], [`MaterialPair`], [`World::map_hazards`] |
 //! | hear what happens | [`EventFilter`], [`World::drain_events`], [`Gauge`] |
 //! | build a game on it | [`Query`], [`Character`], [`Bounce`], [`Homing`], [`Projectile`], [`Blast`], [`Force`] |
 //! | draw in your own renderer | [`Gpu::from_device`], [`World::record`], [`DrawList`], [`ModelList`], [`World::watch`] |
@@ -31,7 +32,7 @@
 //!
 //! | feature | adds |
 //! |---|---|
-//! | `import` | OBJ, STL and glTF files, by `MeshFile`; lists of particles in NumPy's files |
+//! | `import` | OBJ, STL and glTF files, by `MeshFile`; GeoTIFF files; lists of particles in NumPy's files |
 //! | `decompose` | concave models as compounds, by `Shape::decompose` |
 //! | `render` | pictures with no window, by `Picture` and `Shot` |
 //! | `viewer`, a default | a window, by `Viewer` |
@@ -89,8 +90,9 @@ pub use render::api::*;
 pub use scene::import::api::*;
 pub use scene::{
     Action, Area, Assembly, Blast, Body, Bounce, Character, Crowd, Emitter, EventFilter, FlowLine, Force, ForceInput,
-    Fracture, Gauge, Goal, Grid, Group, Homing, Joint, Keyframe, ListedParticle, Lock, Material, Part, Particles,
-    Query, Radii, Scene, SceneFile, Settings, Shape, Stair, Storey, Target, VectorField, Water, Waves, Wind, Zone,
+    Fracture, Gauge, Goal, Grid, Group, Heightfield, Homing, Joint, Keyframe, ListedParticle, Lock, Material,
+    MaterialPair, Part, Particles, Query, Radii, Release, Scene, SceneFile, Settings, Shape, Stair, Storey, Target,
+    VectorField, Water, Waves, Wind, Zone,
 };
 pub use snapshot::api::*;
 pub use verify::{Difference, Report, StageReport, verify};
@@ -99,7 +101,7 @@ pub use viewer::api::*;
 pub use wgpu;
 pub use world::{
     AgentState, Backend, BodyInfo, BodyState, Checkpoint, DensityCell, DensityMap, Evacuation, Event, EventKind,
-    GaugeReading, Hit, Hits, Instance, JointState, LineFlow, Overlap, ParticleState, ParticleStress, Scenery,
-    StageProfile, Stats, Ticket, WatchReport, World,
+    GaugeReading, HazardBand, HazardMap, Hit, Hits, Instance, JointState, LineFlow, Overlap, ParticleState,
+    ParticleStress, Scenery, StageProfile, Stats, Ticket, WatchReport, World,
 };
 pub use world::{characters::api::*, drawing::api::*, prediction::api::*};

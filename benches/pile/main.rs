@@ -2,13 +2,12 @@
 //!
 //! `cargo bench --bench pile -- [all|boxes|stirred|pyramid|small|spheres] [SIDE] [WARMUP] [STEPS]`
 
+#[path = "../support/peers.rs"]
+mod peers;
 mod scenes;
 mod trial;
 
-use std::{
-    error::Error,
-    process::{Command, Stdio},
-};
+use std::error::Error;
 
 use rockfall::{Backend, Gpu, World};
 use trial::{Outcome, Pile};
@@ -17,19 +16,6 @@ fn run(engine: String, mut world: World, pile: &Pile) -> rockfall::Result<Outcom
     let ms_per_step = pile.time(|| world.step().and_then(|()| world.wait()))?;
     let top = world.states()?.iter().map(|state| state.position.y as f32).fold(0.0, f32::max);
     Ok(Outcome { engine, ms_per_step, overlap: world.overlap()?.p99, top })
-}
-
-/// Builds the crate in `peers` for every instruction that this machine has, and runs it.
-fn run_peers(pile: &Pile) -> Result<Vec<Outcome>, Box<dyn Error>> {
-    let mut peers = Command::new(env!("CARGO"))
-        .args(["run", "--quiet", "--release", "--target-dir", concat!(env!("CARGO_TARGET_TMPDIR"), "/peers")])
-        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/pile/peers"))
-        .envs([("RUSTFLAGS", "-Ctarget-cpu=native"), ("CFLAGS", "-march=native -O3")])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()?;
-    serde_json::to_writer(std::io::BufWriter::new(peers.stdin.take().ok_or("the peers take no input")?), pile)?;
-    Ok(serde_json::from_slice(&peers.wait_with_output()?.stdout)?)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -43,7 +29,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let gpu = Gpu::new().ok().filter(Gpu::is_hardware);
     for name in names {
         let (scene, pile) = scenes::make(name, word(1, "22").parse()?, steps)?;
-        let mut rows = if cfg!(feature = "bench-rapier") { run_peers(&pile)? } else { Vec::new() };
+        let mut rows: Vec<Outcome> = peers::run("pile", &pile)?;
         let best_peer = rows.iter().map(|row| row.ms_per_step).reduce(f64::min);
         rows.push(run("Rockfall, CPU".into(), World::new(&scene, Backend::Cpu)?, &pile)?);
         if let Some(gpu) = &gpu {

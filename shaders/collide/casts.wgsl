@@ -3,7 +3,7 @@
 import package::collide::boxes::wider;
 import package::collide::cylinder::{PLANES_ON_LINE, cylinder_of, facet_on_line};
 import package::collide::gap::{Query, find_gap};
-import package::collide::piece::{Piece, facet_of, facet_toward, is_cylinder, moved, side_of};
+import package::collide::piece::{Piece, buries, facet_of, facet_toward, is_cylinder, moved, side_of};
 import package::core::math::{UP, ZERO};
 
 struct Touch {
@@ -29,14 +29,15 @@ const NEW_CAST = Cast(MISS, 0.0, CAST_STEPS);
 // Takes one step of a cast. Lengths within `tolerance` count as zero. What touches at the start is hit only by going
 // further in.
 fn advance_cast(so_far: Cast, a: Piece, b: Piece, direction: vec3f, reach: f32, tolerance: f32) -> Cast {
-    let is_ray = a.kind == SPHERE && a.radius == 0.0;
+    let is_buried = buries(b, UP * tolerance);
+    let is_ray = a.kind == SPHERE && a.radius == 0.0 && !is_buried;
     if is_ray && b.kind == TRIANGLE {
         return ended(ray_and_triangle(b, direction, tolerance));
     }
     if is_ray && (b.kind == BOX || b.kind == HULL) {
         return ended(ray_and_faces(b, direction, tolerance));
     }
-    return close_in(so_far, a, b, direction, reach, tolerance);
+    return close_in(so_far, a, b, direction, reach, select(tolerance, 0.0, is_buried));
 }
 
 fn ended(touch: Touch) -> Cast {

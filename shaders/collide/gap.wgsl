@@ -2,7 +2,7 @@
 
 import package::collide::boxes::two_boxes;
 import package::collide::curved::with_cylinder;
-import package::collide::piece::{Gap, Piece, is_cylinder, is_round, moved, over_face};
+import package::collide::piece::{Gap, Piece, buries, is_cylinder, is_round, moved, over_face, top_normal};
 import package::collide::polytopes::two_polytopes;
 import package::collide::round::{round_and_polytope, two_round};
 
@@ -30,8 +30,9 @@ fn reversed(gap: Gap) -> Gap {
 }
 
 fn find_gap(a: Piece, b: Piece, query: Query) -> Gap {
-    if b.kind == PLANE {
-        return over_face(a, b.map[1], b.position);
+    let is_buried = buries(b, a.position);
+    if b.kind == PLANE || is_buried {
+        return over_face(a, select(b.map[1], top_normal(b), is_buried), b.position);
     }
     if is_cylinder(a) || is_cylinder(b) {
         return with_cylinder(a, b, query);

@@ -2,6 +2,8 @@
 
 import package::collide::cylinder::{cylinder_facet, cylinder_of, is_cap, radial};
 import package::core::math::{ZERO, axes_of, cofactors, square, symmetric, unit_or, with_y};
+import package::core::motion::point_relative_to;
+import package::core::terrain::{code_at, heights_of, is_terrain, terrain_at};
 import package::generated::geometry::{geometry, load_face, load_node, load_part, load_point, load_polytope};
 
 struct Piece {
@@ -14,6 +16,8 @@ struct Piece {
     radius: f32,
     // A sphere of this radius about `position` lies inside.
     inner: f32,
+    // It is a triangle or prism of a height field, which is solid below. Its top is the stored triangle.
+    is_ground: bool,
 }
 
 // A face of a piece, in place.
@@ -46,7 +50,7 @@ struct Gap {
     on_face: bool,
 }
 
-// A body's shape with its centre at `position`, or its triangle or part at row `part`.
+// A body's shape with its centre at `position`, or its triangle or part at row `part`. It is no height field.
 fn piece_of(body: Body, part: u32, position: vec3f) -> Piece {
     let axes = axes_of(body.rotation);
     if HAS_HULLS && body.kind == MESH {
@@ -54,16 +58,56 @@ fn piece_of(body: Body, part: u32, position: vec3f) -> Piece {
         let ab = load_point(part + 1u).at - a;
         let ac = load_point(part + 2u).at - a;
         let map = axes * mat3x3f(ab, ac, normalize(cross(ab, ac)));
-        return Piece(TRIANGLE, load_polytope(TRIANGLE_ROW), position + axes * a, map, 0.0, 0.0);
+        return Piece(TRIANGLE, load_polytope(TRIANGLE_ROW), position + axes * a, map, 0.0, 0.0, false);
     }
     if HAS_HULLS && part != 0u {
         let own = load_part(part);
         let map = axes * axes_of(own.rotation) * symmetric(own.half, ZERO);
-        return Piece(own.kind, load_polytope(own.row), position + axes * own.position, map, own.radius, own.inner);
+        return Piece(own.kind, load_polytope(own.row), position + axes * own.position, map, own.radius, own.inner, false);
     }
     let scale = select(body.half, vec3f(1.0), body.kind == PLANE);
     let map = mat3x3f(axes[0] * scale.x, axes[1] * scale.y, axes[2] * scale.z);
-    return Piece(body.kind, load_polytope(body.row), position, map, body.radius, body.inner);
+    return Piece(body.kind, load_polytope(body.row), position, map, body.radius, body.inner, false);
+}
+
+// Of any body, with the centre of `viewer` as the origin. It is precise however far the piece is from its own body's centre.
+fn piece_seen_from(body: Body, part: u32, viewer: Body) -> Piece {
+    var piece = Piece();
+    if is_terrain(body) {
+        piece = piece_of_ground(terrain_at(body.row), part);
+    } else {
+        piece = piece_of(body, part, ZERO);
+    }
+    piece.position = point_relative_to(body, piece.position, viewer);
+    return piece;
+}
+
+fn piece_of_ground(terrain: Terrain, part: u32) -> Piece {
+    let half = (part - 1u) % 2u;
+    let quad = vec2u((part - 1u) / 2u % terrain.count.x, (part - 1u) / 2u / terrain.count.x);
+    let heights = heights_of(terrain, quad, half);
+    let corner = (vec2f(quad + half) - vec2f(terrain.count / 2u)) * terrain.spacing;
+    let across = (vec2f(quad + (1u - half)) - vec2f(terrain.count / 2u)) * terrain.spacing - corner;
+    let along_z = vec3f(0.0, heights.y - heights.x, across.y);
+    let along_x = vec3f(across.x, heights.z - heights.x, 0.0);
+    let is_on_rim = has(code_at(terrain, quad), ON_RIM);
+    let map = mat3x3f(along_z, along_x, select(normalize(cross(along_z, along_x)), vec3f(0.0, SOLID_DEPTH, 0.0), is_on_rim));
+    return Piece(select(TRIANGLE, HULL, is_on_rim), load_polytope(select(TRIANGLE_ROW, PRISM_ROW, is_on_rim)), vec3f(corner.x, heights.x, corner.y), map, 0.0, 0.0, true);
+}
+
+// Of a triangle, or of a prism's top.
+fn top_normal(piece: Piece) -> vec3f {
+    return normalize(cross(piece.map[0], piece.map[1]));
+}
+
+// Whether it is ground, and a point lies inside it or under it.
+fn buries(piece: Piece, point: vec3f) -> bool {
+    if !HAS_TERRAIN || !piece.is_ground {
+        return false;
+    }
+    let way = (point - piece.position).xz / vec2f(piece.map[1].x, piece.map[0].z);
+    let depth = way.x * piece.map[1].y + way.y * piece.map[0].y - (point.y - piece.position.y);
+    return min(way.x, way.y) >= -UNDER_SLOP && way.x + way.y <= 1.0 + UNDER_SLOP && depth > 0.0 && depth < SOLID_DEPTH;
 }
 
 // The row of a body's part from its number, or zero for zero.
@@ -74,8 +118,11 @@ fn part_row(body: Body, own: u32) -> u32 {
     return load_polytope(body.row).parts - own * PART_ROWS;
 }
 
-// The reverse of `part_row`, which numbers the triangles of a mesh from 1 too.
+// The reverse of `part_row`, which numbers triangles from 1 too.
 fn part_number(body: Body, row: u32) -> u32 {
+    if is_terrain(body) {
+        return row;
+    }
     if body.kind == MESH {
         return (load_node(body.row).span + 1u) / 2u + 1u - (body.row - row) / 3u;
     }
@@ -91,7 +138,7 @@ fn part_count(body: Body) -> u32 {
 }
 
 fn moved(piece: Piece, by: vec3f) -> Piece {
-    return Piece(piece.kind, piece.polytope, piece.position + by, piece.map, piece.radius, piece.inner);
+    return Piece(piece.kind, piece.polytope, piece.position + by, piece.map, piece.radius, piece.inner, piece.is_ground);
 }
 
 fn is_round(piece: Piece) -> bool {

@@ -1,10 +1,10 @@
 // A pair, with what the narrowphase needs to know of its bodies.
 
-import package::collide::piece::{Piece, part_row, piece_of};
+import package::collide::piece::{Piece, part_row, piece_of, piece_seen_from};
 import package::core::buffers::{bodies, motions};
 import package::core::manifold::moved_by;
 import package::core::math::{ZERO, compose, shortened, square};
-import package::core::motion::{pair_size, relative_to, rotation_of, slack_in, start_velocity, sweeping_spin, swing_of};
+import package::core::motion::{pair_size, relative_to, rotation_of, rounded_length, slack_in, start_velocity, sweeping_spin, swing_of};
 
 // How far a pair may close in some time.
 struct Approach {
@@ -96,13 +96,12 @@ fn piece_a(context: PairContext, time: f32) -> Piece {
 }
 
 fn piece_b(context: PairContext) -> Piece {
-    return piece_of(context.b, context.pair.part, relative_to(context.b, context.a));
+    return piece_seen_from(context.b, context.pair.part, context.a);
 }
 
 // A length of `share` of the pair's size, or more where rounding is coarse.
 fn tolerance_of(context: PairContext, share: f32) -> f32 {
-    let apart = select(length(relative_to(context.b, context.a)), 0.0, context.b.kind == PLANE);
-    return share * context.size + ROUNDING * (context.a.outer + apart);
+    return share * context.size + ROUNDING * (context.a.outer + rounded_length(context.b, length(relative_to(context.b, context.a))));
 }
 
 fn closing_of(approach: Approach, normal: vec3f) -> f32 {

@@ -14,6 +14,17 @@ fn relative_to(body: Body, other: Body) -> vec3f {
     return vec3f(body.tile - other.tile) + (body.offset - other.offset);
 }
 
+// From `other`'s centre to a point that is given from `body`'s. Whole metres cancel first, so a point that is near `other`
+// keeps its digits.
+fn point_relative_to(body: Body, point: vec3f, other: Body) -> vec3f {
+    return (vec3f(body.tile - other.tile) + point) + (body.offset - other.offset);
+}
+
+// The length, beside its own size, that rounding errors scale with for something this far from a body's centre.
+fn rounded_length(body: Body, apart: f32) -> f32 {
+    return select(apart, body.width, body.kind == PLANE || body.kind == HEIGHTFIELD);
+}
+
 // A zone's index in the table of effects; NONE for a trigger.
 fn effects_index(zone: Body) -> u32 {
     return zone.effects_or_group;
@@ -25,7 +36,7 @@ fn group_of(body: Body) -> u32 {
 }
 
 fn may_collide(a: Body, b: Body) -> bool {
-    return has(a.layers, b.mask) && has(b.layers, a.mask) && (group_of(a) != group_of(b) || group_of(a) == NONE);
+    return has(a.layers, b.mask) && has(b.layers, a.mask) && (group_of(a) != group_of(b) || group_of(a) == NONE) && !has(a.flags & b.flags, INDEPENDENT);
 }
 
 // The velocity of its surface along it, in world axes.

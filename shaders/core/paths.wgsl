@@ -1,14 +1,15 @@
 // Stops the path of a centre at the first face that it would cross. `src/cpu/guard.rs` gives the reasoning.
 
 import package::collide::cylinder::{PLANES_ON_LINE, cylinder_of, facet_on_line};
-import package::collide::piece::{Facet, Piece, facet_of, is_cylinder, is_round, piece_of, side_of};
+import package::collide::piece::{Facet, Piece, facet_of, is_cylinder, is_round, piece_seen_from, side_of};
 import package::core::buffers::{bodies, grid, motions};
 import package::core::grid::ENTRY_ASLEEP;
 import package::core::grid_search::{next_entry, search_grid};
 import package::core::math::{NO_TURN, ZERO, chord, closest_points, square, undone};
 import package::core::motion::{may_collide, position_of, relative_to, rotation_of};
+import package::core::parts::{PartSearch, has_parts, next_part, search_parts};
 import package::core::tables::is_ignored;
-import package::core::tree::{TreeSearch, next_item, parts_of, search_mesh, search_tree};
+import package::core::tree::{next_item, search_tree};
 
 // Where a centre goes in a step, from where its body's centre starts. A ball of `radius` about it is solid.
 struct Path {
@@ -90,15 +91,15 @@ fn clear_share(body: Body, path: Path, slot: u32) -> f32 {
         return 1.0;
     }
     var share = 1.0;
-    var parts = TreeSearch();
+    var parts = PartSearch();
     var part = 0u;
-    if parts_of(other) != NONE {
+    if has_parts(other) {
         let pad = path.radius + ROUNDING * abs(position);
-        parts = search_mesh(other, min(seen.start, seen.end) - position - pad, max(seen.start, seen.end) - position + pad);
-        part = next_item(&parts);
+        parts = search_parts(other, min(seen.start, seen.end) - position - pad, max(seen.start, seen.end) - position + pad, seen.start - position);
+        part = next_part(&parts);
     }
-    for (; part != NONE; part = next_item(&parts)) {
-        share = min(share, share_before(piece_of(other, part, position), seen));
+    for (; part != NONE; part = next_part(&parts)) {
+        share = min(share, share_before(piece_seen_from(other, part, body), seen));
     }
     return share;
 }
@@ -129,7 +130,8 @@ fn share_before(piece: Piece, path: Path) -> f32 {
         }
         let height = dot(facet.normal, path.start - facet.corner);
         let descent = -dot(facet.normal, shift);
-        if height < 0.0 || descent <= max(height - skin, 0.0) {
+        // What lies in the ground may rise out of it.
+        if height < 0.0 || descent <= max(height - skin, 0.0) || (piece.is_ground && facet.normal.y <= -1e-3) {
             continue;
         }
         // Where the path meets the face's plane, or ends.

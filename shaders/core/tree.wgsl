@@ -1,6 +1,5 @@
 // Searches a tree of boxes in the geometry buffer.
 
-import package::core::math::{axes_of, turned_box};
 import package::generated::geometry::{load_node, load_polytope};
 
 struct TreeSearch {
@@ -20,18 +19,12 @@ fn search_tree(root: u32, low: vec3f, high: vec3f) -> TreeSearch {
     return TreeSearch(first, flag(root != NONE, first + load_node(first).span * NODE_ROWS), low, high);
 }
 
-// The tree of a body's triangles or parts; NONE if it is one piece.
+// The tree of a body's triangles or parts; NONE if it is one piece or a height field.
 fn parts_of(body: Body) -> u32 {
     if has(body.flags, COMPOUND) {
         return load_polytope(body.row).parts;
     }
     return select(NONE, body.row, body.kind == MESH);
-}
-
-// Searches a mesh for the triangles in a box that is given from the mesh's centre, in world axes.
-fn search_mesh(mesh: Body, low: vec3f, high: vec3f) -> TreeSearch {
-    let local = turned_box(transpose(axes_of(mesh.rotation)), low, high);
-    return search_tree(parts_of(mesh), local[0], local[1]);
 }
 
 // The next item whose box overlaps, or NONE.

@@ -2,11 +2,12 @@
 
 import package::collide::casts::under_foot;
 import package::collide::gap::{Query, sweep};
-import package::collide::piece::{is_round, piece_of};
+import package::collide::piece::{is_round, piece_of, piece_seen_from};
 import package::core::buffers::{bodies, motions};
 import package::core::gauge_sums::gauged_index;
 import package::core::math::ZERO;
-import package::core::motion::{bears, max_displacement, relative_to, sweeping_spin, swing_of, travel_of};
+import package::core::motion::{bears, max_displacement, point_relative_to, relative_to, rounded_length, sweeping_spin, swing_of, travel_of};
+import package::core::surfaces::{paired, surface_of};
 import package::particles::particle::{family_of, lives, particle_body, walks};
 import package::particles::stored::{identity_of, load_old_particle, load_particle, old_identity, old_traits};
 import package::particles::work::old_index;
@@ -18,7 +19,7 @@ import package::solve::state::solver_indices;
 @group(0) @binding(10) var<storage, read_write> impulse_sums: array<AtomicImpulseSum>;
 
 fn rounding_of(radius: f32, body: Body, apart: f32) -> f32 {
-    return ROUNDING * (radius + select(apart, 0.0, body.kind == PLANE));
+    return ROUNDING * (radius + rounded_length(body, apart));
 }
 
 fn clear_shares(slot: u32) {
@@ -39,7 +40,7 @@ fn find_planes(place: u32) {
     let centre = relative_to(body, own);
     body_contact.body = flag(has(body.flags, MOVING), solver_indices[body_contact.slot]);
     body_contact.flags |= (gauged_index(body_contact.slot) + 1u) << BODY_CONTACT_GAUGE_SHIFT;
-    let b = piece_of(body, body_contact.part, centre);
+    let b = piece_seen_from(body, body_contact.part, own);
     let limit = body_contact.gap + max_displacement(body, motion);
     let travel = particle.velocity * params.dt - travel_of(body, motion);
     let swing = swing_of(body, motion, params.dt);
@@ -80,9 +81,12 @@ fn find_planes(place: u32) {
     let spin = select(sweeping_spin(body, motion.angular), motion.angular, gap.on_face);
     let turns = !is_round(b) && length(spin) * params.dt > select(0.0, BODY_CONTACT_TURN, has(body.flags, DYNAMIC));
     body_contact.flags |= flag(turns, BODY_CONTACT_TURNS);
-    body_contact.friction = family.friction_root * sqrt(body.friction);
-    body_contact.restitution = max(family.restitution, body.restitution);
-    body_contact.rolling_arm = f32(!walks(family)) * max(family.rolling_friction, body.rolling_friction) * select(particle.radius, min(particle.radius, b.radius), b.radius > 0.0);
+    let surface = surface_of(body, body_contact.slot, point_relative_to(own, gap.point, body));
+    let mixed = vec3f(family.friction_root * sqrt(surface.coefficients.x), max(vec2f(family.restitution, family.rolling_friction), surface.coefficients.yz));
+    let coefficients = paired(family.material, surface.material, mixed);
+    body_contact.friction = coefficients.x;
+    body_contact.restitution = coefficients.y;
+    body_contact.rolling_arm = f32(!walks(family)) * coefficients.z * select(particle.radius, min(particle.radius, b.radius), b.radius > 0.0);
     body_contacts[place] = body_contact;
 }
 

@@ -5,7 +5,8 @@ import package::core::grid::ENTRY_ASLEEP;
 import package::core::grid_search::{next_entry, search_grid};
 import package::core::math::{ZERO, axes_of, most3, turned_box, unrotate};
 import package::core::motion::{may_collide, position_of, relative_to};
-import package::core::tree::{next_item, parts_of, search_mesh, search_tree};
+import package::core::parts::{has_parts, next_part, search_parts};
+import package::core::tree::{next_item, parts_of, search_tree};
 import package::generated::geometry::load_node;
 import package::particles::particle::{family_of, is_asleep, level_of, particle_body, walks};
 import package::particles::stored::{block_of, identity_of, lane_of, load_particle, tags};
@@ -82,7 +83,7 @@ fn consider(slot: u32, across: vec3f) {
         return;
     }
     let centre = relative_to(listing.own, body);
-    if parts_of(body) == NONE {
+    if !has_parts(body) {
         // A box around the core, or a plane, rules out most.
         let local = unrotate(body.rotation, centre);
         let outside = select(length(max(abs(local) - body.half, ZERO)) - body.radius, local.y, body.kind == PLANE);
@@ -92,11 +93,11 @@ fn consider(slot: u32, across: vec3f) {
         return;
     }
     // Its bounds are wider than it is by at least how far it moves.
-    let root = load_node(parts_of(body));
+    let root = load_node(flag(has(body.flags, MOVING), parts_of(body)));
     let tight = turned_box(axes_of(body.rotation), root.low, root.high);
-    let extent = listing.extent + length(max(across - (tight[1] - tight[0]), ZERO));
-    var parts = search_mesh(body, centre - extent, centre + extent);
-    for (var part = next_item(&parts); part != NONE; part = next_item(&parts)) {
+    let extent = listing.extent + select(0.0, length(max(across - (tight[1] - tight[0]), ZERO)), has(body.flags, MOVING));
+    var parts = search_parts(body, centre - extent, centre + extent, centre);
+    for (var part = next_part(&parts); part != NONE; part = next_part(&parts)) {
         add_body_contact(slot, part);
     }
 }

@@ -2,6 +2,7 @@
 // substep. Each particle sums its own forces, and a pair's owner alone writes what the pair remembers.
 
 import package::core::math::{IDENTITY, ZERO, decay_under_drag, gain_under_drag, reciprocal, shortened, unit_or};
+import package::core::surfaces::paired;
 import package::particles::packed::{TagBlock, next_owned, other_end, pack_particle, shares_of, unpacked, with_shares};
 import package::particles::particle::{
     between, chance, counted, family_of, finished, in_cube, is_asleep, least_bounce, level_of, mass_of, round_seed,
@@ -157,7 +158,9 @@ fn solve_pair(a: Particle, b: Particle, memory: vec3f, side: f32, seed: u32) -> 
     let mass_b = mass_of(b, theirs);
     let mass = mass_a * (mass_b / (mass_a + mass_b));
     let share = 1.0 / f32(max(max(touches_of(a), touches_of(b)), 1u));
-    let bounce = max(ours.restitution, theirs.restitution) * closing;
+    let mixed = vec3f(ours.friction_root * theirs.friction_root, max(ours.restitution, theirs.restitution), max(ours.rolling_friction, theirs.rolling_friction));
+    let coefficients = paired(ours.material, theirs.material, mixed);
+    let bounce = coefficients.y * closing;
     let stop = closing + select(min(depth, 0.0) / params.h, bounce, bounce > least_bounce());
     // Until the end, impulses are per unit of `mass`.
     let push = max(PARTICLE_PUSH * max(depth, 0.0) / params.h + share * stop, 0.0);
@@ -168,11 +171,11 @@ fn solve_pair(a: Particle, b: Particle, memory: vec3f, side: f32, seed: u32) -> 
     let sliding = velocity + cross(normal, a.spin * a.radius + b.spin * b.radius);
     let slip = vec2f(dot(first, sliding), dot(second, sliding));
     let grip = memory.xy * vec2f(1.0, side) * (small / 2.0) + slip * params.h;
-    let limit = ours.friction_root * theirs.friction_root * push;
+    let limit = coefficients.x * push;
     let friction = shortened2((grip * (PARTICLE_GRIP / params.h) + slip * (PARTICLE_SLIP * share)) * (-1.0 / 3.5), limit) * mass;
     let dragged = shortened2(grip, limit * params.h * (3.5 / PARTICLE_GRIP));
 
-    let rolling_friction = max(max(ours.rolling_friction, theirs.rolling_friction), min(settling_friction(a), settling_friction(b)));
+    let rolling_friction = max(coefficients.z, min(settling_friction(a), settling_friction(b)));
     let inertia_b = mass_b * b.radius * b.radius;
     let together = mix(a.spin, b.spin, inertia_b / (mass_a * a.radius * a.radius + inertia_b));
     let rolling = vec4f(together, 1.0) * (rolling_friction * small * push * mass);

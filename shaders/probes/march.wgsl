@@ -4,8 +4,9 @@ import package::collide::piece::Piece;
 import package::core::buffers::{buckets, counters, grid};
 import package::core::grid::{ENTRY_ASLEEP, MISPLACED, TOP_LEVEL, bucket_of, cell_at, cells_per_metre, key_of};
 import package::core::math::{absolute, most3};
+import package::core::terrain::{GroundSearch, search_ground};
 import package::core::tree::TreeSearch;
-import package::generated::geometry::load_node;
+import package::generated::geometry::{load_node, load_terrain};
 
 // A box that moves along a line.
 struct Path {
@@ -48,9 +49,14 @@ fn path_of(piece: Piece, to_tree: mat3x3f, origin: vec3f, direction: vec3f) -> P
     return Path(to_tree * origin, slowness, absolute(to_tree * piece.map) * vec3f(1.0) + piece.radius);
 }
 
+// How far a box is widened for the path of the moving one's centre.
+fn pad_of(path: Path, low: vec3f, high: vec3f) -> vec3f {
+    return path.half + 4.0 * ROUNDING * most3(abs(path.origin) + max(abs(low), abs(high)));
+}
+
 // Where the path enters a box, and where it leaves.
 fn stretch_in(path: Path, low: vec3f, high: vec3f) -> vec2f {
-    let pad = path.half + 4.0 * ROUNDING * most3(abs(path.origin) + max(abs(low), abs(high)));
+    let pad = pad_of(path, low, high);
     let a = (low - pad - path.origin) * path.slowness;
     let b = (high + pad - path.origin) * path.slowness;
     return vec2f(max(most3(min(a, b)), 0.0), min(-most3(-max(a, b)), reach));
@@ -74,6 +80,24 @@ fn next_on_path(path: Path, search: ptr<function, TreeSearch>) -> u32 {
         item = select(NONE, node.item, met);
     }
     return item;
+}
+
+// A path over a height field is taken in legs of about a quad, so a triangle may come more than once. After the last leg,
+// the search's `row` is NONE.
+fn search_leg(path: Path, row: u32, leg: u32) -> GroundSearch {
+    let terrain = load_terrain(row);
+    let stretch = stretch_in(path, terrain.low, terrain.high);
+    let pad = pad_of(path, terrain.low, terrain.high);
+    let lengths = max(terrain.spacing, 2.0 * pad.xz) * abs(path.slowness.xz);
+    let start = stretch.x + f32(leg) * min(lengths.x, lengths.y);
+    let a = path.origin + start / path.slowness;
+    let b = path.origin + min(stretch.y, start + min(lengths.x, lengths.y)) / path.slowness;
+    var search = GroundSearch();
+    search.row = NONE;
+    if start <= stretch.y && leg <= terrain.count.x + terrain.count.y {
+        search = search_ground(row, min(a, b) - pad, max(a, b) + pad);
+    }
+    return search;
 }
 
 fn span_at(first: u32) -> vec3f {

@@ -42,6 +42,7 @@ impl State {
             segments: self.segments.clone(),
             live: self.live.clone(),
             parking: self.parking.clone(),
+            hazards: self.hazards.clone(),
             particles,
             ..Self::default()
         }

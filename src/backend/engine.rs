@@ -113,6 +113,19 @@ impl Engine {
         Ok(())
     }
 
+    /// Tells the hazard map of the bodies that have been added, removed or teleported. With `clear`, it starts empty.
+    pub fn place_on_hazard_map(&mut self, params: Params, clear: bool) -> Result<()> {
+        match self {
+            Self::Cpu(state, _) => {
+                let bytes = u64::from(params.hazard_cells) * size_of::<HazardCell>() as u64;
+                crate::memory::ensure("a hazard map", if clear { bytes } else { 0 })?;
+                state.place_on_hazard_map(&params, clear);
+                Ok(())
+            }
+            Self::Gpu(simulation) => simulation.place_on_hazard_map(params, clear),
+        }
+    }
+
     /// Whether it is worth asking for the bodies outside `fence`. Only the CPU can tell at once that there are none.
     pub fn may_have_strays(&mut self, fence: &Probe) -> bool {
         if let Self::Cpu(state, _) = self { state.has_strays(fence) } else { true }

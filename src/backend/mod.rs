@@ -16,6 +16,6 @@ pub use engine::Engine;
 pub use particles::FetchedParticles;
 pub use particles::ParticleBuffers;
 pub use reading::{Counts, Record, Usage};
-pub use state::State;
+pub use state::{HazardBuffers, State};
 
 pub use crate::gpu::{Audited, Listing, Models, empty_list};

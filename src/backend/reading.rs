@@ -51,6 +51,13 @@ records! {
     Joint: joints,
 }
 
+impl Record for HazardCell {
+    const BUFFER: &str = "hazard_cells";
+    fn list(state: &State) -> &[Self] {
+        &state.hazards.cells
+    }
+}
+
 impl Engine {
     /// Part of a list.
     pub fn read<T: Record>(&self, first: u32, count: u32) -> Result<Cow<'_, [T]>> {

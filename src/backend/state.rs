@@ -36,6 +36,15 @@ pub struct State {
     pub particles: ParticleBuffers,
     /// Two for each gauged thing: an impulse and an angular impulse over this step.
     pub gauge_sums: Vec<[glam::DVec3; 2]>,
+    pub hazards: HazardBuffers,
+}
+
+/// Both are empty in a world that has never had a hazard map.
+#[derive(Clone, Default)]
+pub struct HazardBuffers {
+    pub cells: Vec<HazardCell>,
+    /// By slot.
+    pub tracks: Vec<HazardTrack>,
 }
 
 impl State {
@@ -55,6 +64,8 @@ impl State {
             + self.parking.store.pairs * size_of::<(Pair, Manifold)>()
             + self.particles.bytes()
             + size_of_val(&*self.joints)
+            + size_of_val(&*self.hazards.cells)
+            + size_of_val(&*self.hazards.tracks)
             + 2 * size_of_val(&*self.old_manifolds)
             + size_of_val(&*self.geometry.rows)) as u64
     }

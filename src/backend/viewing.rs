@@ -52,6 +52,14 @@ impl Engine {
         }
     }
 
+    /// The cells of the hazard map, which there must be.
+    pub fn hazard_list(&self) -> List<'_, HazardCell> {
+        match self {
+            Self::Cpu(state, _) => List::Host(&state.hazards.cells),
+            Self::Gpu(simulation) => List::Device(simulation.hazard_buffer()),
+        }
+    }
+
     /// Each slot's AABB in the last step.
     pub fn aabb_list(&self) -> List<'_, Aabb> {
         match self {

@@ -68,6 +68,7 @@ impl Baker {
                 | definition.locks
                 | DISTURBED
                 | if definition.one_way { ONE_WAY } else { 0 }
+                | if definition.independent { INDEPENDENT } else { 0 }
                 | if conveys { CONVEYS } else { 0 }
                 | if definition.drive.is_some() { DRIVEN } else { 0 },
             layers: definition.layers,
@@ -123,6 +124,12 @@ impl Baker {
             }
             Form::Hull(hull) => hull_body(hull, blank),
             Form::Mesh(mesh) => Body { kind: MESH, outer: mesh.radius(), ..blank },
+            Form::Heightfield(field) => {
+                // Neither length depends on the heights, which may be patched.
+                let (width, outer) =
+                    (field.spacing.length() as f32, field.point(glam::UVec2::ZERO, SOLID_DEPTH).length());
+                Body { kind: HEIGHTFIELD, width, outer, ..blank }
+            }
             _ => Body { kind: PLANE, ..blank },
         }
     }

@@ -13,6 +13,7 @@ pub mod polytope;
 mod sections;
 mod shapes;
 mod static_tree;
+pub mod terrain;
 
 use std::{ops::Range, sync::Arc};
 

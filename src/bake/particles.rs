@@ -24,6 +24,7 @@ pub fn family(particles: &Particles) -> Family {
         collides: (particles.collide || stretch > 0.0).into(),
         color: u32::from_le_bytes([red, green, blue, 255 - (16.0 * stretch / particles.radii.range().1).round() as u8]),
         stretch,
+        material: material.key,
         ..Family::default()
     }
 }

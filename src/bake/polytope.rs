@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use glam::Vec3;
 
 use crate::{
-    layout::{CUBE_ROW, Face, Geometry, Point, Polytope, TRIANGLE_ROW},
+    layout::{CUBE_ROW, Face, Geometry, PRISM_ROW, Point, Polytope, TRIANGLE_ROW},
     scene::hull,
 };
 
-/// A geometry buffer that holds the cube and the triangle.
+/// A geometry buffer that holds the cube, the triangle and the prism.
 pub fn templates() -> Geometry {
     let mut geometry = Geometry::default();
-    geometry.push(&[Polytope::default(); 2]);
+    geometry.push(&[Polytope::default(); 3]);
 
     let sign = |bits: u32, axis: u32| if bits >> axis & 1 == 1 { 1.0 } else { -1.0 };
     let corners: Vec<_> = (0..8).map(|bits| Vec3::new(sign(bits, 0), sign(bits, 1), sign(bits, 2))).collect();
@@ -24,6 +24,17 @@ pub fn templates() -> Geometry {
     let faces = [[0, 1, 2], [0, 2, 1]].map(|order| polygon(&corners, &order, 0.5));
     let triangle = describe(&mut geometry, &corners, &faces);
     geometry.set(TRIANGLE_ROW, &[triangle]);
+
+    let corners = [corners, corners.map(|corner| corner - Vec3::Z)].concat();
+    let faces: [(&[u32], f32); 5] = [
+        (&[0, 1, 2], 0.5),
+        (&[3, 5, 4], 0.5),
+        (&[0, 3, 4, 1], 1.0),
+        (&[2, 5, 3, 0], 1.0),
+        (&[1, 4, 5, 2], 2_f32.sqrt()),
+    ];
+    let prism = describe(&mut geometry, &corners, &faces.map(|(order, area)| polygon(&corners, order, area)));
+    geometry.set(PRISM_ROW, &[prism]);
     geometry
 }
 

@@ -25,9 +25,10 @@ pub enum Section {
     IgnoredPairs,
     Weights,
     Watched,
+    MaterialPairs,
 }
 
-const SECTIONS: [Section; 12] = {
+const SECTIONS: [Section; 13] = {
     use Section::*;
     [
         FixedTree,
@@ -42,6 +43,7 @@ const SECTIONS: [Section; 12] = {
         IgnoredPairs,
         Weights,
         Watched,
+        MaterialPairs,
     ]
 };
 
@@ -60,7 +62,8 @@ pub trait Contents {
     /// How many slots need `Extras`: all of them, or none.
     fn slots_with_extras(&self) -> u32;
     fn extras(&self, slot: u32) -> Extras;
-    /// These two are in order.
+    /// These three are in order.
+    fn material_pairs(&self) -> Vec<PairedMaterials>;
     fn ignored_pairs(&self) -> Vec<[u32; 4]>;
     fn weights(&self) -> &[Weight];
     /// Slots, and indices of joints.
@@ -184,6 +187,9 @@ impl Baker {
             }
             Section::IgnoredPairs => {
                 (params.ignored_table, params.ignored) = table(geometry, &contents.ignored_pairs())
+            }
+            Section::MaterialPairs => {
+                (params.material_table, params.material_pairs) = table(geometry, &contents.material_pairs())
             }
             Section::Weights => (params.weight_table, params.weights) = table(geometry, contents.weights()),
             Section::Watched => {

@@ -1,4 +1,4 @@
-//! Hulls, meshes and compounds in the geometry buffer. Each is baked once, however many bodies use it, and its rows
+//! Hulls, meshes, compounds and height fields in the geometry buffer. Each is baked once, however many bodies use it, and its rows
 //! are used again once nothing holds it. No result depends on where a shape lies.
 
 use std::{
@@ -7,13 +7,13 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use super::{Baker, compound, polytope};
+use super::{Baker, compound, polytope, terrain};
 use crate::{
     Result,
     geometry::tree::Leaf,
     layout::{Body, CUBE_ROW, Geometry, NODE_ROWS, NONE, Node, Point},
     memory,
-    scene::{Compound, Form, Shape, hull::Hull, mesh::Mesh},
+    scene::{Compound, Form, Heightfield, Shape, hull::Hull, mesh::Mesh, terrain::Line},
 };
 
 /// Rows that are baked before the first search for shapes that are gone.
@@ -28,6 +28,8 @@ enum Source {
     Hull(Weak<Hull>),
     Mesh(Weak<Mesh>),
     Compound(Weak<Compound>),
+    /// Its lineage, and the version that the rows now hold with its lines.
+    Heightfield(Weak<()>, Weak<Heightfield>, Vec<Arc<Line>>),
 }
 
 impl Source {
@@ -37,6 +39,11 @@ impl Source {
             Form::Hull(hull) => Some((Arc::as_ptr(hull).addr(), Self::Hull(Arc::downgrade(hull)))),
             Form::Mesh(mesh) => Some((Arc::as_ptr(mesh).addr(), Self::Mesh(Arc::downgrade(mesh)))),
             Form::Compound(parts) => Some((Arc::as_ptr(parts).addr(), Self::Compound(Arc::downgrade(parts)))),
+            Form::Heightfield(field) => {
+                let source =
+                    Self::Heightfield(Arc::downgrade(&field.lineage), Arc::downgrade(field), field.lines.clone());
+                Some((Arc::as_ptr(&field.lineage).addr(), source))
+            }
             _ => None,
         }
     }
@@ -46,8 +53,14 @@ impl Source {
             Self::Hull(hull) => hull.upgrade().map(Form::Hull),
             Self::Mesh(mesh) => mesh.upgrade().map(Form::Mesh),
             Self::Compound(compound) => compound.upgrade().map(Form::Compound),
+            Self::Heightfield(_, field, _) => field.upgrade().map(Form::Heightfield),
         }
         .map(Shape)
+    }
+
+    /// A checkpoint may hold an earlier version of a height field.
+    fn is_gone(&self) -> bool {
+        if let Self::Heightfield(lineage, ..) = self { lineage.strong_count() == 0 } else { self.shape().is_none() }
     }
 }
 
@@ -68,7 +81,7 @@ pub struct Shapes {
 
 impl Baker {
     fn sweep(&mut self) {
-        let gone: Vec<_> = self.shapes.baked.extract_if(|_, baked| baked.source.shape().is_none()).collect();
+        let gone: Vec<_> = self.shapes.baked.extract_if(|_, baked| baked.source.is_gone()).collect();
         gone.into_iter().for_each(|(_, baked)| self.release(baked.rows));
         let in_use: u32 = self.shapes.baked.values().map(|baked| baked.rows.len() as u32).sum();
         self.shapes.until_sweep = LEAST_BETWEEN_SWEEPS.max(in_use / 4).min(64 * self.shapes.baked.len() as u32);
@@ -84,15 +97,19 @@ impl Baker {
         memory::ensure("the world's meshes", new.values().sum::<u64>() * TRIANGLE_BYTES as u64)
     }
 
-    /// The row of a hull's polytope or a mesh's tree.
-    pub(super) fn shape_row(&mut self, shape: &Shape) -> u32 {
+    /// The row of a hull's polytope, a mesh's tree or a `Terrain`. A height field's rows come to hold this version of it.
+    pub fn shape_row(&mut self, shape: &Shape) -> u32 {
         self.bake(shape, 0)
     }
 
     fn bake(&mut self, shape: &Shape, least: u32) -> u32 {
         let Some((address, source)) = Source::of(shape) else { return CUBE_ROW };
-        if let Some(baked) = self.shapes.baked.get(&address) {
-            return baked.root;
+        if let Some(baked) = self.shapes.baked.get_mut(&address) {
+            let (root, earlier) = (baked.root, std::mem::replace(&mut baked.source, source));
+            if let (Some(field), Source::Heightfield(.., lines)) = (shape.terrain(), earlier) {
+                self.rewrite_terrain(root, field, &lines);
+            }
+            return root;
         }
         if self.shapes.until_sweep == 0 && least == 0 {
             self.sweep();
@@ -105,11 +122,27 @@ impl Baker {
                 let count = mesh.triangles.len() as u32;
                 self.allot_rows((3 * count + (2 * count - 1) * NODE_ROWS, least), |geometry| push_mesh(geometry, mesh))
             }
+            Form::Heightfield(field) => {
+                let header = terrain::header(field);
+                let length = header.lines + header.pitch * header.count.y;
+                self.rows().rows.reserve(length as usize);
+                self.allot_rows((length, least), |geometry| terrain::push(geometry, field))
+            }
             _ => self.allot(least, |geometry| push(geometry, shape, &parts)),
         };
         self.shapes.until_sweep = self.shapes.until_sweep.saturating_sub(rows.len() as u32);
         self.shapes.baked.insert(address, Baked { source, rows, root });
         root
+    }
+
+    fn rewrite_terrain(&mut self, root: u32, field: &Heightfield, earlier: &[Arc<Line>]) {
+        let (header, changed) = (terrain::header(field), terrain::changed_lines(field, earlier).collect::<Vec<_>>());
+        if !changed.is_empty() {
+            self.overwrite(root, &[header]);
+        }
+        changed
+            .into_iter()
+            .for_each(|z| self.overwrite(root + header.lines + z * header.pitch, &terrain::line(field, z)));
     }
 
     /// Each shape that is baked and still held, with its first row, in the order of those.

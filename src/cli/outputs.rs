@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     BodyId, Crowd, EventKind, World,
-    export::{self, Background, EventLines, EventTable, Exposure, Plan, Subject, density},
+    export::{self, Background, EventLines, EventTable, Exposure, Plan, Stops, Subject, density, hazard},
     staged::Staged,
 };
 
@@ -21,6 +21,21 @@ use crate::{
 const EXPOSURES: usize = 3;
 /// Bodies that are named in warnings, before the rest are only counted.
 const WARNINGS: usize = 10;
+
+/// What `--out` writes to a file.
+#[derive(Clone, Copy)]
+enum Content {
+    Frames(export::Start),
+    /// The hazard map, as a GeoTIFF or as a picture.
+    Bands,
+    Hillshades,
+}
+
+const MAPS: [(&str, Content); 3] = [("tif", Content::Bands), ("tiff", Content::Bands), ("png", Content::Hillshades)];
+
+pub fn is_hazard_map(path: &Path) -> bool {
+    format(path, &MAPS).is_ok()
+}
 
 /// Picks from `formats` by a file's extension.
 pub fn format<T: Copy>(path: &Path, formats: &[(&str, T)]) -> Result<T> {
@@ -51,7 +66,9 @@ pub fn written<T>(path: &Path, outcome: io::Result<T>) -> Result<T> {
 
 /// The files that a run is to write.
 pub struct Wanted<'a> {
+    /// Frames, and hazard maps.
     pub frames: &'a [PathBuf],
+    pub stops: Option<&'a Path>,
     /// Whether USD has imported meshes in place of their hulls.
     pub with_models: bool,
     pub events: Option<&'a Path>,
@@ -65,7 +82,7 @@ impl<'a> Wanted<'a> {
     /// All but the snapshot.
     pub fn results(&self) -> impl Iterator<Item = &'a Path> {
         let listed = self.frames.iter().chain(self.densities.0).map(PathBuf::as_path);
-        listed.chain(self.events).chain(self.tables.iter().map(|(path, _)| *path))
+        listed.chain(self.events).chain(self.stops).chain(self.tables.iter().map(|(path, _)| *path))
     }
 }
 
@@ -79,7 +96,10 @@ pub struct Outputs<'a> {
     non_finite: usize,
     events: Option<(&'a Path, EventLines)>,
     tables: Vec<(&'a Path, EventTable)>,
+    /// The snapshot, and the hazard maps with whether each is a picture: these are written at the last step.
     snapshot: Option<(&'a Path, Staged)>,
+    maps: Vec<(&'a Path, Staged, bool)>,
+    stops: Option<(&'a Path, Staged, Stops)>,
     with_stresses: bool,
 }
 
@@ -87,7 +107,7 @@ impl<'a> Outputs<'a> {
     /// `rate` is in steps per second, and `every` in steps per frame.
     pub fn create(wanted: Wanted<'a>, crowd: Option<&Crowd>, rate: f64, every: u64) -> Result<Self> {
         all_different(wanted.results().chain(wanted.snapshot))?;
-        let Wanted { frames, with_models, events, tables, densities: (densities, cell), snapshot } = wanted;
+        let Wanted { frames, stops, with_models, events, tables, densities: (densities, cell), snapshot } = wanted;
         let mut outputs = Self {
             frames: Vec::new(),
             exposures: VecDeque::new(),
@@ -96,10 +116,19 @@ impl<'a> Outputs<'a> {
             events: None,
             tables: Vec::new(),
             snapshot: None,
+            maps: Vec::new(),
+            stops: None,
             with_stresses: false,
         };
+        let contents = export::FORMATS.map(|(extension, start)| (extension, Content::Frames(start)));
         for path in frames {
-            let start = format(path, &export::FORMATS)?;
+            let start = match format(path, &[&contents[..], &MAPS].concat())? {
+                Content::Frames(start) => start,
+                map => {
+                    outputs.maps.push((path, create(path)?, matches!(map, Content::Hillshades)));
+                    continue;
+                }
+            };
             let writer = created(path, start(create(path)?, &Plan { path, rate, every, with_models }))?;
             outputs.with_stresses |= writer.takes_stresses();
             outputs.frames.push((path, written(path, Background::new(writer))?));
@@ -117,6 +146,10 @@ impl<'a> Outputs<'a> {
         for (path, subject) in tables {
             format(path, &[("csv", ())])?;
             outputs.tables.push((path, written(path, EventTable::new(subject, create(path)?))?));
+        }
+        if let Some(path) = stops {
+            format(path, &[("csv", ())])?;
+            outputs.stops = Some((path, create(path)?, Stops::default()));
         }
         if let Some(path) = snapshot {
             outputs.snapshot = Some((path, create(path)?));
@@ -186,16 +219,35 @@ impl<'a> Outputs<'a> {
         Ok(())
     }
 
+    /// Notes where the bodies are at the run's start, or at its end.
+    pub fn note_stops(&mut self, world: &mut World, is_end: bool) -> Result<()> {
+        Ok(self.stops.iter_mut().try_for_each(|(.., stops)| stops.note(world, is_end))?)
+    }
+
+    pub fn write_maps(&mut self, world: &mut World) -> Result<()> {
+        if self.maps.is_empty() {
+            return Ok(());
+        }
+        let map = world.hazard_map()?;
+        let write = |(path, file, is_picture): (&'a Path, Staged, bool)| {
+            let file = if is_picture { hazard::draw(&map).encode_png(file) } else { map.encode_geotiff(file) };
+            Ok((path, written(path, file)?, is_picture))
+        };
+        self.maps = self.maps.drain(..).map(write).collect::<Result<_>>()?;
+        Ok(())
+    }
+
     pub fn write_snapshot(&mut self, world: &mut World, scene_digest: Option<u32>) -> Result<()> {
         let Some((path, file)) = &mut self.snapshot else { return Ok(()) };
         written(path, file.write_all(world.snapshot()?.with_scene_digest(scene_digest).as_bytes()))
     }
 
-    /// After the GPU is lost, ends the files with the frames and events that had arrived. An earlier snapshot stays,
-    /// and so does every earlier file if no frame had arrived. Returns what to add to the error's message.
+    /// After the GPU is lost, ends the files with the frames and events that had arrived. An earlier snapshot, map
+    /// or table of stops stays, and so does every earlier file if no frame had arrived. Returns what to add to the error's message.
     pub fn salvage(mut self, world: &mut World) -> Result<String> {
         self.write_frames()?;
         self.write_events(world)?;
+        (self.maps, self.stops) = Default::default();
         let unsaved = if self.snapshot.take().is_some() { ", and no snapshot is saved" } else { "" };
         let ending = match self.last_frame {
             Some(step) => format!("the frames end at step {step}"),
@@ -211,9 +263,11 @@ impl<'a> Outputs<'a> {
     /// No file takes its name until all are whole, so that earlier outputs stay a set.
     pub fn finish(self) -> Result<()> {
         let whole = self.frames.into_iter().map(|(path, writer)| Ok((path, written(path, writer.complete())?)));
-        let snapshot = self.snapshot.map(|(path, file)| Ok((path, written(path, file.complete())?)));
+        let last = self.maps.into_iter().map(|(path, file, _)| (path, file)).chain(self.snapshot);
+        let last = last.map(|(path, file)| Ok((path, written(path, file.complete())?)));
+        let stops = self.stops.map(|(path, file, stops)| Ok((path, written(path, stops.complete(file))?)));
         let tables = self.tables.into_iter().map(|(path, table)| Ok((path, written(path, table.complete())?)));
-        let whole = whole.chain(tables).chain(snapshot).collect::<Result<Vec<_>>>()?;
+        let whole = whole.chain(tables).chain(stops).chain(last).collect::<Result<Vec<_>>>()?;
         self.events.map_or(Ok(()), |(path, lines)| written(path, lines.finish()))?;
         whole.into_iter().try_for_each(|(path, publish)| written(path, publish()))
     }

@@ -13,7 +13,7 @@ use super::{
     outputs,
 };
 use crate::{
-    Coloring, Overlay, Picture, Scene, World,
+    Coloring, HazardBand, Overlay, Picture, Scene, World,
     render::{
         self, Camera, Framing, Insight, Staging, Studio,
         movie::{Gif, Movie, Mp4},
@@ -63,6 +63,9 @@ pub struct Render {
     /// What decides the colour of moving bodies
     #[arg(long, value_enum, value_name = "BY", default_value = "own", ignore_case = true)]
     color: Coloring,
+    /// Colour the terrain by this band of its hazard map
+    #[arg(long, value_enum, value_name = "BAND", ignore_case = true)]
+    band: Option<HazardBand>,
     /// Lines to draw over the scene; may be repeated
     #[arg(long, value_enum, value_name = "OVERLAY", value_delimiter = ',', ignore_case = true)]
     show: Vec<Overlay>,
@@ -90,7 +93,8 @@ impl Render {
         let (scene, inputs) = self.scene.load_with_inputs()?;
         inputs::protect(&inputs, [&self.out])?;
         // Nobody would drain the events.
-        let scene = Scene { events: None, ..scene };
+        let hazard_map = scene.hazard_map.clone().or(self.band.map(|_| "".into()));
+        let scene = Scene { events: None, hazard_map, ..scene };
         let steps = self.length.steps(&scene)?;
         let format = outputs::format(&self.out, &[("png", Format::Png), ("gif", Format::Gif), ("mp4", Format::Mp4)])?;
         let (size, fps, fastest) = match format {
@@ -167,6 +171,7 @@ impl Render {
     fn staging(&self, world: &World, camera: Camera, progress: f32) -> Staging<'static> {
         let mut insight =
             self.show.iter().fold(Insight::from(self.color), |insight, &overlay| insight.with(overlay, true));
+        insight.band = self.band;
         insight.elevation = self.storey.as_ref().and_then(|name| world.elevation_of(name).ok());
         Staging { insight, ..Staging::new(Camera { yaw: camera.yaw + progress * self.orbit.to_radians(), ..camera }) }
     }

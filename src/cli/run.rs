@@ -15,13 +15,16 @@ use super::{
     failure::{Failure, Result},
     inputs, interrupt,
     options::{self, BackendOption, Length, SceneOptions},
-    outputs::{Outputs, Wanted},
+    outputs::{Outputs, Wanted, is_hazard_map},
     substeps::SubstepNotes,
 };
 use crate::{
     EventFilter, LineFlow, Scene, Snapshot, World,
     export::{self, Subject},
 };
+
+/// Seconds from one look at whether the world is still to the next. Each waits for the GPU.
+const STILL_PERIOD: f64 = 0.25;
 
 #[derive(Args)]
 pub struct Run {
@@ -31,7 +34,10 @@ pub struct Run {
     backend: BackendOption,
     #[command(flatten)]
     length: Length,
-    /// Write frames to a .csv, .npz, .usda, .pvd or .txt (PedPy) file; may be repeated
+    /// End early, once all is asleep or has arrived and nothing more is due
+    #[arg(long)]
+    until_still: bool,
+    /// Write frames to a .csv, .npz, .usda, .pvd or .txt (PedPy) file, or a hazard map to a .tif or .png; may be repeated
     #[arg(long, value_name = "FILE")]
     out: Vec<PathBuf>,
     /// Steps between frames; the first and last are always written
@@ -46,6 +52,9 @@ pub struct Run {
     /// Write what the scene's gauges read in each frame to a .csv file
     #[arg(long, value_name = "FILE")]
     gauges: Option<PathBuf>,
+    /// Write where each body began and where it stopped to a .csv file
+    #[arg(long, value_name = "FILE")]
+    stops: Option<PathBuf>,
     /// Write each person's goal and time of arrival to a .csv file
     #[arg(long, value_name = "FILE")]
     people: Option<PathBuf>,
@@ -103,12 +112,23 @@ impl Run {
         }
         let mut outputs = Outputs::create(self.wanted(), crowd, settings.rate, self.every.get())?;
         let mut world = resumed.map_or_else(|| self.backend.world(&scene), Ok)?;
+        if self.out.iter().any(|path| is_hazard_map(path)) {
+            if world.mapped_terrain().is_none() && start > 0 {
+                console::note("warning: the snapshot has no hazard map, so this one starts where the run resumes");
+            }
+            world.ensure_hazard_map(scene.hazard_map.as_deref().unwrap_or_default())?;
+        }
         if interrupt::requested() {
             return Err(Failure::Other("interrupted before the first step, so nothing is written".into()));
         }
-        let outcome = self.simulate(&mut world, steps, &mut outputs).and_then(|(taken, stepping)| {
+        let outcome = self.simulate(&mut world, steps, &mut outputs).and_then(|(taken, stepping, is_still)| {
             let ms_per_step = if taken > 0 { milliseconds(stepping) / taken as f64 } else { 0.0 };
-            let summary = summary(&mut world, &self.scene, taken, ms_per_step)?;
+            let mut summary = summary(&mut world, &self.scene, taken, ms_per_step)?;
+            if self.until_still {
+                summary["still"] = is_still.into();
+            }
+            outputs.note_stops(&mut world, true)?;
+            outputs.write_maps(&mut world)?;
             outputs.write_snapshot(&mut world, digest)?;
             Ok((taken, summary))
         });
@@ -118,7 +138,12 @@ impl Run {
         };
         outputs.finish()?;
         console::say(if self.json { summary.to_string() } else { in_words(&summary, world.time()) })?;
-        if taken < steps {
+        if self.until_still && summary["still"] == false && taken == steps {
+            console::note(
+                "warning: the world is not yet still; give more --seconds, or `world.bounds` for what falls off the map",
+            );
+        }
+        if taken < steps && summary["still"] != true {
             return Err(Failure::Other(format!("interrupted after {taken} of {steps} steps; the outputs end there")));
         }
         Ok(())
@@ -128,6 +153,7 @@ impl Run {
         let tables = [(&self.gauges, Subject::Gauges), (&self.people, Subject::People), (&self.flows, Subject::Flows)];
         Wanted {
             frames: &self.out,
+            stops: self.stops.as_deref(),
             with_models: self.usd_models,
             events: self.events.as_deref(),
             tables: tables.into_iter().filter_map(|(path, subject)| Some((path.as_deref()?, subject))).collect(),
@@ -159,12 +185,16 @@ impl Run {
         Ok((world, snapshot.scene_digest()))
     }
 
-    /// Returns the steps taken, and the time spent on them without that spent on files.
-    fn simulate(&self, world: &mut World, steps: u64, outputs: &mut Outputs) -> Result<(u64, Duration)> {
+    /// Returns the steps taken, the time spent on them without that spent on files, and whether it was seen to be still.
+    fn simulate(&self, world: &mut World, steps: u64, outputs: &mut Outputs) -> Result<(u64, Duration, bool)> {
         let progress = console::progress(steps);
         let (mut taken, mut stepping, mut substeps) = (0, Duration::ZERO, SubstepNotes::new(world));
+        let period = world.settings().step_at(STILL_PERIOD).max(1);
+        outputs.note_stops(world, false)?;
         loop {
-            let last = taken == steps || interrupt::requested();
+            let looks = self.until_still && (taken == steps || world.step_count().is_multiple_of(period));
+            let is_still = looks && timed(&mut stepping, || world.is_still())?;
+            let last = taken == steps || is_still || interrupt::requested();
             let due = taken == 0 || last || world.step_count() % self.every == 0;
             if due {
                 outputs.expose(world)?;
@@ -179,7 +209,7 @@ impl Run {
                 outputs.write_remaining(world)?;
                 outputs.close_warnings(world)?;
                 substeps.close(world);
-                return Ok((taken, stepping));
+                return Ok((taken, stepping, is_still));
             }
             timed(&mut stepping, || world.step())?;
             substeps.note(world);

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use glam::{Mat3, Vec3};
+use glam::Vec3;
 use rayon::prelude::*;
 
 use super::{
@@ -14,13 +14,13 @@ use super::{
 use crate::{
     backend::State,
     dynamics::motion,
-    geometry::{aabbs::turned_box, collide::Piece, tree},
+    geometry::{collide::Piece, parts, tree},
     layout::*,
     portable::Rotate,
 };
 
 pub fn run(state: &mut State, params: &Params) {
-    state.work.tree.refit(&state.live.slots, (&state.bodies, &state.aabbs), &mut state.work.indices);
+    refit(state, params);
     pair_joints(state);
     let (mut lists, mut pairs) = (std::mem::take(&mut state.work.pairs), std::mem::take(&mut state.pairs));
     let (slots, joint_pairs) = (&*state.live.slots, &state.work.joint_pairs);
@@ -43,6 +43,12 @@ pub fn run(state: &mut State, params: &Params) {
     });
     index_by_owner(&pairs, slots, state.bodies.len(), &mut state.offsets);
     (state.work.pairs, state.pairs) = (lists, pairs);
+}
+
+/// Fits the tree to the moving bodies that anything may look for.
+pub fn refit(state: &mut State, params: &Params) {
+    let slots = if params.has(WITHOUT_GRID) { &[] } else { &*state.live.slots };
+    state.work.tree.refit(slots, (&state.bodies, &state.aabbs), &mut state.work.indices);
 }
 
 /// Sets where the pairs of each live slot start and end, of `slots` in all.
@@ -179,7 +185,7 @@ impl Search<'_> {
             return;
         }
         let flags = if other.is(DYNAMIC) { 0 } else { PAIR_ANCHORED };
-        if other.kind != MESH && !owner.is(COMPOUND) && !other.is(COMPOUND) {
+        if !parts::has_parts(other) && !owner.is(COMPOUND) {
             return found.push(new_pair(a, b, 0, flags));
         }
         let (geometry, motion) = (&*self.state.geometry, &self.state.motions[b as usize]);
@@ -189,9 +195,11 @@ impl Search<'_> {
                 (if own == 0 { self.state.aabbs[a as usize] } else { self.reach(a, row) }, flags | own << OWN_SHIFT);
             let low = bounds.low - other.position() + back.min(Vec3::ZERO) - pad;
             let high = bounds.high - other.position() + back.max(Vec3::ZERO) + pad;
-            if let parts @ [_, ..] = geometry.parts(other) {
-                let (low, high) = turned_box(Mat3::from_quat(other.rotation).transpose(), low, high);
-                found.extend(tree::search(parts, low, high).map(|part| new_pair(a, b, part, flags)));
+            if parts::has_parts(other) {
+                let centre =
+                    (other.kind == HEIGHTFIELD).then(|| Piece::seen_from(geometry, owner, row, other).position);
+                parts::near(geometry, other, [low, high], centre)
+                    .for_each(|part| found.push(new_pair(a, b, part, flags)));
             } else if own == 0 || other.kind == PLANE || Vec3::ZERO.max(low).min(high).length() <= other.outer {
                 found.push(new_pair(a, b, 0, flags));
             }

@@ -35,7 +35,7 @@ pub fn run(state: &mut State, params: &Params) {
         let extras = state.geometry.extras(slot, params);
         let pull =
             Pull::with_gravity((body, params.gravity * extras.gravity_scale), motion, zones, &state.geometry, params);
-        marks.flags |= if pull.unsteady || is_pushed || extras.is_sleepless != 0 { MARK_RESTLESS } else { 0 };
+        marks.flags |= if pull.unsteady || is_pushed || extras.traits & SLEEPLESS != 0 { MARK_RESTLESS } else { 0 };
         let borne = if marks.flags & MARK_SUPPORTED == 0 { 0.0 } else { params.up.dot(pull.acceleration) };
         let (start, start_spin) = (motion::start_velocity(body, motion, params), motion::start_spin(body, motion));
         Load { fall: pull.acceleration - params.up * borne, start, start_spin, ..pull.load(params) }

@@ -3,17 +3,16 @@
 //! No centre of a body, a compound's part or a particle crosses a fixed or kinematic face. A body that was struck in
 //! the step does not pass a dynamic one either. What is stopped keeps its velocity, and gets a contact in the next step.
 
-use glam::{Mat3, Quat, Vec3};
+use glam::{Quat, Vec3};
 
 use super::tasks::{Gathering, MIN_TASK};
 use crate::{
     backend::State,
     dynamics::motion,
     geometry::{
-        aabbs::turned_box,
         collide::Piece,
         math::{chord, closest_points},
-        tree,
+        parts, tree,
     },
     layout::*,
 };
@@ -132,7 +131,7 @@ impl<'a> Guard<'a> {
         };
         let still = match kinds {
             FIXED => state.geometry.tree(self.params.fixed_tree),
-            MOVING => &state.parking.store.sleepers.nodes,
+            MOVING if !self.params.has(WITHOUT_GRID) => &state.parking.store.sleepers.nodes,
             _ => &[],
         };
         tree::search(still, low, high).for_each(&mut consider);
@@ -172,12 +171,13 @@ impl<'a> Guard<'a> {
         if sag > path.radius || other.kind < BOX && !other.is(DYNAMIC) {
             return (1.0, path.to);
         }
-        let share_of = |part: u32| share_before(&Piece::new(geometry, other, part, position), seen);
-        let share = if let parts @ [_, ..] = geometry.parts(other) {
+        let share_of = |part: u32| share_before(&Piece::seen_from(geometry, other, part, body), seen);
+        let share = if parts::has_parts(other) {
             let (low, high) = (seen.from.min(seen.to) - position, seen.from.max(seen.to) - position);
             let pad = path.radius + ROUNDING * position.abs();
-            let (low, high) = turned_box(Mat3::from_quat(other.rotation).transpose(), low - pad, high + pad);
-            tree::search(parts, low, high).map(share_of).fold(1.0, f32::min)
+            parts::near(geometry, other, [low - pad, high + pad], Some(seen.from - position))
+                .map(share_of)
+                .fold(1.0, f32::min)
         } else {
             share_of(0)
         };
@@ -209,7 +209,8 @@ fn share_before(piece: &Piece, path: Path) -> f32 {
         let met = facets.iter().filter_map(|facet| approach(facet.normal, facet.corner));
         return met.filter(|&(_, point)| is_inside(point)).map(|(share, _)| share).fold(1.0, f32::min);
     }
-    let shares = piece.facets().filter_map(|facet| {
+    // What lies in the ground may rise out of it.
+    let shares = piece.facets().filter(|facet| !piece.is_ground || facet.normal.y > -1e-3).filter_map(|facet| {
         let (share, point) = approach(facet.normal, facet.corner)?;
         piece
             .sides(&facet)

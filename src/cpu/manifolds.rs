@@ -12,6 +12,7 @@ use crate::{
     geometry::{
         collide::{self, Facet, Patch, Piece},
         math::tangents,
+        surfaces,
     },
     layout::*,
     portable::Dot,
@@ -100,7 +101,7 @@ pub fn fresh(context: &PairContext, axis: &Axis) -> Manifold {
     let centre = patch.points().iter().map(|point| *point * weight(point) / total).sum::<Vec4>();
     let (piece_a @ Piece { radius: ours, .. }, piece_b @ Piece { radius: theirs, .. }) = context.pieces();
     let round_radius = if ours > 0.0 && theirs > 0.0 { ours.min(theirs) } else { ours.max(theirs) };
-    let rolling_friction = a.rolling_friction.max(b.rolling_friction);
+    let [friction, restitution, rolling_friction] = coefficients(context, axis).into();
     let rolling_radius =
         if round_radius > 0.0 || rolling_friction == 0.0 { round_radius } else { rolling_radius(context) };
     // What rides on a turning face follows an arc. The face's velocity half way along it points along the chord.
@@ -113,8 +114,8 @@ pub fn fresh(context: &PairContext, axis: &Axis) -> Manifold {
     let mut manifold = Manifold {
         a: context.pair.a,
         b: context.pair.b,
-        friction: if bouncy { 0.0 } else { (a.friction * b.friction).sqrt() },
-        restitution: if bouncy { 1.0 } else { a.restitution.max(b.restitution) },
+        friction: if bouncy { 0.0 } else { friction },
+        restitution: if bouncy { 1.0 } else { restitution },
         normal,
         anchor_a: centre.truncate() + normal * centre.w - moved,
         anchor_b: centre.truncate() - b.relative_to(a) + ridden,
@@ -133,6 +134,15 @@ pub fn fresh(context: &PairContext, axis: &Axis) -> Manifold {
     let led = BodyMotion { delta_rotation: context.lead(), ..BodyMotion::default() };
     manifold.separations -= manifold.moved_by(&led, &BodyMotion::default()).1;
     manifold
+}
+
+/// The friction, restitution and rolling friction of a contact.
+#[inline]
+fn coefficients(&PairContext { state, pair, a, b, params, .. }: &PairContext, axis: &Axis) -> Vec3 {
+    let point = || a.point_relative_to(axis.point, b);
+    let [a, b] = [(pair.a, a), (pair.b, b)].map(|end| surfaces::of(&state.geometry, end, point, params));
+    let mixed = a.coefficients.max(b.coefficients).with_x((a.coefficients.x * b.coefficients.x).sqrt());
+    surfaces::paired(&state.geometry, [a.material, b.material], mixed, params)
 }
 
 /// The inner radius of `a`'s section across the axis that it rolls about; of a wheel, that is not half its width.

@@ -9,6 +9,7 @@ mod events;
 mod forces;
 mod gauges;
 mod guard;
+mod hazards;
 mod joints;
 mod manifolds;
 mod moving_tree;

@@ -77,6 +77,7 @@ impl MovingTree {
         self.age += 1;
         if self.members[0] == self.members[1]
             && self.age < MOST_AGE
+            && !self.levels.is_empty()
             && self.fit(aabbs) <= MOST_GROWTH * self.sorted_size
         {
             return;

@@ -66,7 +66,7 @@ fn find_tied_apart(State { pairs, offsets, live, work, .. }: &mut State) {
 #[derive(Clone, Copy)]
 pub struct PairContext<'a> {
     pub state: &'a State,
-    params: &'a Params,
+    pub params: &'a Params,
     pub pair: Pair,
     pub a: &'a Body,
     pub b: &'a Body,
@@ -150,7 +150,7 @@ impl<'a> PairContext<'a> {
         // For so small an angle, half of it is as good as its tangent.
         let turn = Mat3::from_quat(Quat::from_vec4((self.lead() / 2.0).extend(1.0)).unit());
         (a.position, a.map) = (turn * a.position, turn * a.map);
-        (a, Piece::new(geometry, self.b, self.pair.part, self.b.relative_to(self.a)))
+        (a, Piece::seen_from(geometry, self.b, self.pair.part, self.a))
     }
 
     /// A length of `share` of the pair's size, or more where rounding is coarse.

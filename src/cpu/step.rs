@@ -41,7 +41,7 @@ impl State {
                 self.run_stage(stage, params);
                 // The stages up to here change no state, so they can be run again with what has been unparked.
                 let has_unparked = match stage {
-                    Stage::Aabbs => parking::unpark_near(self),
+                    Stage::Aabbs => parking::unpark_near(self, params),
                     Stage::Wake => parking::unpark_woken(self),
                     _ => false,
                 };
@@ -62,7 +62,7 @@ impl State {
     pub fn run(&mut self, stage: Stage, params: &Params) {
         self.prepare_lists(params);
         if stage > Stage::Broadphase {
-            self.work.tree.refit(&self.live.slots, (&self.bodies, &self.aabbs), &mut self.work.indices);
+            broadphase::refit(self, params);
         }
         self.run_stage(stage, params);
     }
@@ -107,6 +107,7 @@ impl State {
             Stage::Advance => advance::run,
             Stage::ParticleSteer => particles::steer::run,
             Stage::ParticleScatter => particles::scatter::run,
+            Stage::Hazards => hazards::run,
             Stage::Events => events::run,
         };
         run(self, params);

@@ -141,6 +141,13 @@ impl SharedMarks {
     }
 }
 
+/// Records that are nothing but words, for threads to add to and raise at once.
+pub fn atomic_words<T: bytemuck::Pod>(records: &mut [T]) -> &[AtomicU32] {
+    let words: &mut [u32] = bytemuck::cast_slice_mut(records);
+    // SAFETY: an `AtomicU32` is laid out as a `u32` is, and the borrow rules out any use that is not atomic.
+    unsafe { std::slice::from_raw_parts(words.as_mut_ptr().cast(), words.len()) }
+}
+
 /// A slice that several threads write at once, each to its own elements.
 pub struct Disjoint<'a, T> {
     first: *mut T,

@@ -95,6 +95,13 @@ pub fn apply(edit: &Edit, templates: &[Body], body: &mut Body, motion: &mut Body
             }
             motion.linear += away.normalize_or(Vec3::Y) * edit.speed * (1.0 - away.length() / edit.radius) * free;
         }
+        EDIT_DISTURB => {
+            let away = (body.tile - edit.tile).as_vec3() + (body.offset - edit.value);
+            if (away.abs() - edit.centre).with_y(0.0).max_element() > 2.0 * body.outer {
+                return;
+            }
+            body.flags |= DISTURBED;
+        }
         _ => {}
     }
     if body.is(NON_FINITE) || !is_finite(motion.linear) || !is_finite(motion.angular) {

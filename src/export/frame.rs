@@ -140,6 +140,7 @@ impl Dimensions {
             &Form::Box { size } => Self::around(&[size / 2.0]),
             Form::Hull(hull) => Self::around(&hull.corners),
             Form::Mesh(mesh) => Self::around(mesh.triangles.as_flattened()),
+            Form::Heightfield(field) => Self::around(&field.bounds()),
             Form::Compound(compound) => Self::around(compound.triangles.as_flattened()),
             _ => Self::around(&[]),
         }

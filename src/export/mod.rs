@@ -7,9 +7,12 @@ mod csv;
 pub mod density;
 mod events;
 mod frame;
+pub mod hazard;
+mod legend;
 mod npz;
 mod pedpy;
 mod spool;
+mod stops;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -21,6 +24,7 @@ use std::{io, path::Path};
 pub use background::Background;
 pub use events::EventLines;
 pub use frame::{Exposure, Frame};
+pub use stops::Stops;
 pub use tables::{EventTable, Subject};
 pub use vtk::earlier_frame_files;
 

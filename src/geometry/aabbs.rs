@@ -10,6 +10,7 @@ pub fn at_rest(body: &Body, geometry: &Geometry) -> (Vec3, Vec3) {
     let (low, high) = match body.kind {
         PLANE | EVERYWHERE => return (Vec3::splat(-HUGE), Vec3::splat(HUGE)),
         _ if let [root, ..] = geometry.parts(body) => turned_box(Mat3::from_quat(body.rotation), root.low, root.high),
+        HEIGHTFIELD => (geometry.get::<Terrain>(body.row).low, geometry.get::<Terrain>(body.row).high),
         HULL | CYLINDER => Piece::new(geometry, body, 0, Vec3::ZERO).bounds(),
         _ => turned_box(Mat3::from_quat(body.rotation), -body.half, body.half),
     };

@@ -5,5 +5,8 @@ pub mod collide;
 pub mod lanes;
 mod manifold;
 pub mod math;
+pub mod parts;
 pub mod probes;
+pub mod surfaces;
+pub mod terrain;
 pub mod tree;

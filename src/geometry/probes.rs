@@ -1,8 +1,11 @@
 //! Ray casts, shape casts and overlap tests against trees of bodies.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec3, Vec3Swizzles};
 
-use super::collide::{self, Piece};
+use super::{
+    collide::{self, Piece},
+    terrain::Heights,
+};
 use crate::layout::*;
 
 /// What a probe hits among the slots in some trees. `body_at` gives a slot's record and velocity.
@@ -23,11 +26,15 @@ pub fn search<'a>(
                 continue;
             }
             let (position, rotation, tree) = (body.relative_to(&shape), body.rotation, geometry.parts(body));
-            let tolerance = ROUNDING * (position.length() + shape.outer + body.outer);
             let mut parts = Walk::new(tree, &piece, Mat3::from_quat(rotation).transpose(), -position, probe.direction);
-            let mut next = if tree.is_empty() { Some(0) } else { parts.next_within(reach) };
-            while let Some(part) = next {
-                let other = Piece::new(geometry, body, part, position);
+            let mut ground = Heights::of(geometry, body).map(|heights| parts.over(heights));
+            let mut whole = (tree.is_empty() && ground.is_none()).then_some(0);
+            while let Some(part) = whole.take().or_else(|| parts.next_within(reach)).or_else(|| ground.as_mut()?(reach))
+            {
+                let other = Piece::seen_from(geometry, body, part, &shape);
+                let (apart, outer) =
+                    if other.is_ground { (other.position, SOLID_DEPTH) } else { (position, body.outer) };
+                let tolerance = ROUNDING * (apart.length() + shape.outer + outer);
                 if let Some(touch) = collide::cast(&piece, &other, probe.direction, probe.reach, tolerance) {
                     let collide::Touch { distance, normal, point } = touch;
                     let part = geometry.part_number(body, part);
@@ -38,7 +45,6 @@ pub fn search<'a>(
                         reach = hits[0].distance.max(0.0);
                     }
                 }
-                next = parts.next_within(reach);
             }
         }
     }
@@ -62,10 +68,40 @@ impl<'a> Walk<'a> {
         Self { nodes, origin: to_tree * origin, slowness, half: (to_tree * piece.map).abs() * Vec3::ONE + piece.radius }
     }
 
-    fn meets(&self, Node { low, high, .. }: &Node, reach: f32) -> bool {
-        let pad = self.half + 4.0 * ROUNDING * (self.origin.abs() + low.abs().max(high.abs())).max_element();
+    /// How far a box is widened for the path of the moving one's centre.
+    fn pad(&self, low: Vec3, high: Vec3) -> Vec3 {
+        self.half + 4.0 * ROUNDING * (self.origin.abs() + low.abs().max(high.abs())).max_element()
+    }
+
+    /// Where the path enters a box, and where it leaves.
+    fn stretch_in(&self, low: Vec3, high: Vec3) -> (f32, f32) {
+        let pad = self.pad(low, high);
         let (a, b) = ((low - pad - self.origin) * self.slowness, (high + pad - self.origin) * self.slowness);
-        high.x >= HUGE || a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(reach)
+        (a.min(b).max_element().max(0.0), a.max(b).min_element())
+    }
+
+    fn meets(&self, &Node { low, high, .. }: &Node, reach: f32) -> bool {
+        let (enters, leaves) = self.stretch_in(low, high);
+        high.x >= HUGE || enters <= leaves.min(reach)
+    }
+
+    /// Gives the next triangle within a reach. It takes the path in legs of about a quad, so one may come more than once.
+    fn over<'h>(&self, heights: Heights<'h>) -> impl FnMut(f32) -> Option<u32> + use<'h> {
+        let (Terrain { low, high, spacing, .. }, origin, slowness) = (*heights.terrain, self.origin, self.slowness);
+        let ((enters, leaves), pad) = (self.stretch_in(low, high), self.pad(low, high));
+        let length = (spacing.max(2.0 * pad.xz()) * slowness.xz().abs()).min_element();
+        let (mut legs, mut triangles) = (0.0, heights.search(Vec3::MAX, Vec3::MIN));
+        move |reach| loop {
+            if let Some(part) = triangles.next() {
+                return Some(part);
+            }
+            let (start, last) = (enters + legs * length, leaves.min(reach));
+            if start > last || legs > heights.terrain.count.element_sum() as f32 {
+                return None;
+            }
+            let [a, b] = [start, last.min(start + length)].map(|flown| origin + flown / slowness);
+            (legs, triangles) = (legs + 1.0, heights.search(a.min(b) - pad, a.max(b) + pad));
+        }
     }
 
     fn next_within(&mut self, reach: f32) -> Option<u32> {

@@ -8,7 +8,7 @@ use super::{Simulation, batch::Batch, jobs::Work, kernel::Kernel};
 use crate::{Result, layout::*};
 
 /// All that outlasts a step, but for the geometry.
-const LASTING: [&str; 14] = [
+const LASTING: [&str; 16] = [
     "plan",
     "bodies",
     "motions",
@@ -23,6 +23,8 @@ const LASTING: [&str; 14] = [
     "old_body_contacts",
     "old_memberships",
     "old_agents",
+    "hazard_cells",
+    "hazard_tracks",
 ];
 
 pub struct Copies {

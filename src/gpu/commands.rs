@@ -55,6 +55,12 @@ impl Simulation {
         }
     }
 
+    pub fn place_on_hazard_map(&mut self, params: Params, clear: bool) -> Result<()> {
+        self.buffers.reserve::<HazardCell>("hazard_cells", params.hazard_cells)?;
+        self.buffers.reserve::<HazardTrack>("hazard_tracks", self.slots)?;
+        self.upload(0, Work::Hazards(params, clear))
+    }
+
     /// Adds an edit of all bodies, or of particles, to a job of such edits that is still waiting, if there is one.
     fn merge_edit(&mut self, edit: Edit, of_particles: bool) -> bool {
         // Edits of bodies and of particles do not affect each other, and a blast makes one of each.

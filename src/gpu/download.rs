@@ -142,7 +142,13 @@ impl Simulation {
             Some(Stage::ParticleExternalForces | Stage::ParticleSort | Stage::ParticleNeighbours) => {}
             Some(Stage::ParticleSteer) => state.particles.agents = self.read("agents", 0, plan.particles)?,
             Some(Stage::ParticleScatter) => {}
-            Some(Stage::Steer | Stage::Wake | Stage::Rebound | Stage::Advance) => {}
+            Some(Stage::Steer | Stage::Wake | Stage::Rebound | Stage::Advance | Stage::Hazards) => {}
+        }
+        if params.has(WITH_HAZARDS) && matches!(stage, None | Some(Stage::Hazards)) {
+            state.hazards.cells = self.read("hazard_cells", 0, params.hazard_cells)?;
+            let tracks = slots.min(self.buffers.length::<HazardTrack>("hazard_tracks"));
+            state.hazards.tracks = self.read("hazard_tracks", 0, tracks)?;
+            state.hazards.tracks.resize(slots as usize, HazardTrack::default());
         }
         if let Some(stage) = stage.filter(|stage| stage.has_particles() && params.has(WITH_PARTICLES)) {
             self.read_particles(&mut state.particles, stage, &plan)?;

@@ -28,6 +28,8 @@ pub enum Work {
     SeverBonds(Edit, u32),
     /// Where the first of some rows of geometry goes, and a buffer of them.
     GeometryRows(u32, wgpu::Buffer),
+    /// Places bodies on the hazard map, once that has been cleared if it says so.
+    Hazards(Params, bool),
     Checkpoint(Arc<Copies>),
     Rewind(Arc<Copies>),
     MergedQueries(MergedQueries),
@@ -142,6 +144,10 @@ impl Simulation {
                 self.capacities.first = *first;
                 (&[Kernel::WriteGeometry], rows.size() as usize / 16)
             }
+            Work::Hazards(params, clear) => {
+                self.capacities.items = params.hazard_cells.max(self.buffers.length::<HazardTrack>("hazard_tracks"));
+                return self.record_pass(batch, params, |recorder| recorder.place_on_hazard_map(*clear)).map(|_| None);
+            }
             Work::Checkpoint(copies) => return self.record_checkpoint(batch, copies).map(|()| None),
             Work::Rewind(copies) => return self.record_rewind(batch, copies).map(|()| None),
             &Work::SeverBonds(reach, joints) => {
@@ -181,8 +187,8 @@ impl Simulation {
                 let is_usable =
                     |grid: &GridInUse| grid.buckets == self.capacities.buckets && grid.misplaced <= MOST_MISPLACED;
                 let grid = self.grid.filter(is_usable);
-                let params =
-                    Params { finest_cell: grid.map_or(params.finest_cell, |grid| grid.finest_cell), ..*params };
+                let finest_cell = grid.map_or(params.finest_cell, |grid| grid.finest_cell);
+                let params = Params { finest_cell, flags: params.flags & !WITHOUT_GRID, ..*params };
                 self.record_pass(batch, &params, |recorder| recorder.query_batch(probes, grid.is_some()))?;
                 let list = &[("hits", *hits as usize * size_of::<RawHit>())];
                 return PendingReadback::ask(batch.encoder, &self.buffers, &mut self.spare_staging, list).map(Some);
@@ -274,7 +280,8 @@ impl Simulation {
                 match (dispatch.kernel, &self.force_in_use) {
                     (Kernel::FillGrid, _) => {
                         let (buckets, finest_cell) = (self.capacities.buckets, params.finest_cell);
-                        self.grid = Some(GridInUse { buckets, finest_cell, misplaced: 0 });
+                        self.grid =
+                            (!params.has(WITHOUT_GRID)).then_some(GridInUse { buckets, finest_cell, misplaced: 0 });
                     }
                     (Kernel::GatherForceInputs, Some(force)) => {
                         force.dispatch(&self.gpu, &mut pass, self.buffers.get("force_items"), dispatch.workgroups[0]);

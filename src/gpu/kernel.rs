@@ -121,7 +121,7 @@ kernels! {
         FindTargets = find_targets over Items,
     }
     "probes" {
-        FindHits = find_hits over Items by HAS_CYLINDERS,
+        FindHits = find_hits over Items by HAS_CYLINDERS | HAS_TERRAIN,
         FindOutOfBounds = find_out_of_bounds over Slots,
     }
     "steer" {
@@ -137,8 +137,8 @@ kernels! {
         RefitGrid = refit_grid over Slots by HAS_CYLINDERS,
     }
     "broadphase" {
-        SearchMoving = search_moving over Entries by HAS_HULLS | HAS_IGNORED_PAIRS,
-        SearchFixed = search_fixed over Slots by HAS_HULLS | HAS_IGNORED_PAIRS,
+        SearchMoving = search_moving over Entries by HAS_HULLS | HAS_TERRAIN | HAS_IGNORED_PAIRS,
+        SearchFixed = search_fixed over Slots by HAS_HULLS | HAS_TERRAIN | HAS_IGNORED_PAIRS,
         KeepSleeping = keep_sleeping over OldPairs,
         PairJoints = pair_joints over Joints,
     }
@@ -147,11 +147,11 @@ kernels! {
         RankPairs = rank_pairs over Pairs,
     }
     "narrowphase" {
-        FindAxes = find_axes over PairsOrTracked by SHAPES,
+        FindAxes = find_axes over PairsOrTracked by SHAPES | HAS_TERRAIN,
     }
     "seams" {
-        JudgeSeams = judge_seams over PairsOrTracked by HAS_CYLINDERS,
-        MendSeams = mend_seams over PairsOrTracked by HAS_CYLINDERS,
+        JudgeSeams = judge_seams over PairsOrTracked by HAS_CYLINDERS | HAS_TERRAIN,
+        MendSeams = mend_seams over PairsOrTracked by HAS_CYLINDERS | HAS_TERRAIN,
     }
     "wake" {
         WakeUnsupported = wake_unsupported over OldPairs,
@@ -172,7 +172,7 @@ kernels! {
         ListContacts = list_contacts over Pairs,
     }
     "manifolds" {
-        FindManifolds = find_manifolds over ContactsOrTracked by SHAPES | HAS_ROLLING_FRICTION,
+        FindManifolds = find_manifolds over ContactsOrTracked by SHAPES | HAS_TERRAIN | HAS_ROLLING_FRICTION,
         RecallManifolds = recall_manifolds over Contacts by HAS_CYLINDERS,
     }
     "solve/bodies" {
@@ -236,10 +236,14 @@ kernels! {
         Rebound = rebound over Slots,
     }
     "guard" {
-        GuardBodies = guard_bodies over Slots by HAS_CYLINDERS | HAS_IGNORED_PAIRS,
+        GuardBodies = guard_bodies over Slots by HAS_CYLINDERS | HAS_TERRAIN | HAS_IGNORED_PAIRS,
     }
     "advance" {
         Advance = advance over Slots,
+    }
+    "hazards" {
+        ClearHazards = clear_hazards over Items,
+        FollowBodies = follow_bodies over Slots,
     }
     "events" {
         ReportPairs = report_pairs over Pairs,
@@ -294,11 +298,11 @@ kernels! {
         ReportTouches = report_touches over BodyContacts,
     }
     "particles/near_bodies" {
-        ListBodyContacts = list_body_contacts over Particles,
+        ListBodyContacts = list_body_contacts over Particles by HAS_TERRAIN,
     }
     "particles/body_contacts" {
         ClearShares = clear_shares over Slots,
-        FindPlanes = find_planes over BodyContacts by HAS_CYLINDERS,
+        FindPlanes = find_planes over BodyContacts by HAS_CYLINDERS | HAS_TERRAIN,
         SettleBodyContacts = settle_body_contacts over BodyContacts,
         WakeBodiesOfTheDead = wake_bodies_of_the_dead over OldBodyContacts,
     }
@@ -306,7 +310,7 @@ kernels! {
         FindExternalForces = find_external_forces over Particles by HAS_CYLINDERS,
     }
     "particles/solve_pairs" {
-        SolvePairs = solve_pairs over Particles by HAS_SLEEP,
+        SolvePairs = solve_pairs over Particles by HAS_SLEEP | HAS_MATERIAL_PAIRS,
         CopyParticles = copy_particles over Particles,
     }
     "particles/solve_body_contacts" {
@@ -314,6 +318,6 @@ kernels! {
         GatherImpulseSums = gather_impulse_sums over Slots,
     }
     "particles/scatter" {
-        Scatter = scatter over Particles by HAS_CYLINDERS | HAS_SLEEP | HAS_IGNORED_PAIRS,
+        Scatter = scatter over Particles by HAS_CYLINDERS | HAS_TERRAIN | HAS_SLEEP | HAS_IGNORED_PAIRS,
     }
 }

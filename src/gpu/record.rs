@@ -114,12 +114,14 @@ impl Recorder<'_> {
                 self.run(&[OpenStep]);
                 if self.params.has(WITH_BODIES) {
                     self.run(&[ClearBuckets, FindAabbs]);
-                    self.scan(0);
+                    if !self.params.has(WITHOUT_GRID) {
+                        self.scan(0);
+                    }
                     self.run(&[FillGrid, PlanGrid]);
                 }
             }
             Stage::Broadphase => {
-                self.run(&[SearchMoving, SearchFixed]);
+                self.run(if self.params.has(WITHOUT_GRID) { &[SearchFixed] } else { &[SearchMoving, SearchFixed] });
                 self.run_if(WITH_SLEEP, &[KeepSleeping]);
                 if self.params.joints > 0 {
                     self.run(&[PairJoints]);
@@ -159,6 +161,7 @@ impl Recorder<'_> {
             Stage::Solve => self.solve(),
             Stage::Rebound => self.run(&[ClaimRebounds, Rebound]),
             Stage::Advance => self.run(&[GuardBodies, Advance]),
+            Stage::Hazards => self.run(&[FollowBodies]),
             Stage::Events => {
                 self.run_if(WITH_BODIES, &[ReportPairs, ReportLost]);
                 self.run_if(WITH_SHATTER, &[ReportShatters]);
@@ -191,6 +194,11 @@ impl Recorder<'_> {
             }
         }
         self.run(&[CloseQueryBatch]);
+    }
+
+    pub fn place_on_hazard_map(&mut self, clear: bool) {
+        self.run(if clear { &[ClearHazards] } else { &[] });
+        self.run_pass(FollowBodies, 1);
     }
 
     pub fn rescale(&mut self) {

@@ -62,6 +62,12 @@ impl Simulation {
         buffers.write(&mut encoder, "old_memberships", 0, &all.old_memberships)?;
         buffers.write(&mut encoder, "old_agents", 0, &all.old_agents)?;
         buffers.write(&mut encoder, "old_body_contacts", 0, &all.old_body_contacts)?;
+        if !state.hazards.cells.is_empty() {
+            buffers.reserve::<HazardCell>("hazard_cells", state.hazards.cells.len() as u32)?;
+            buffers.reserve::<HazardTrack>("hazard_tracks", simulation.slots)?;
+            buffers.write(&mut encoder, "hazard_cells", 0, &state.hazards.cells)?;
+            buffers.write(&mut encoder, "hazard_tracks", 0, &state.hazards.tracks)?;
+        }
         gpu.queue().submit([encoder.finish()]);
 
         simulation.set_geometry(&state.geometry, 0..state.geometry.end())?;

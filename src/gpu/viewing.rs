@@ -19,6 +19,10 @@ impl Simulation {
         Ok(self.particle_list.insert(list).clone())
     }
 
+    pub fn hazard_buffer(&self) -> &wgpu::Buffer {
+        self.buffers.get("hazard_cells")
+    }
+
     pub fn aabb_buffer(&self) -> &wgpu::Buffer {
         self.buffers.get("aabbs")
     }

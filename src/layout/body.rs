@@ -20,6 +20,7 @@ constants! {
     PLANE: u32 = 6;
     MESH: u32 = 7;
     EVERYWHERE: u32 = 8;
+    HEIGHTFIELD: u32 = 9;
 
     /// Bits 0 to 2 lock movement along x, y and z, and bits 3 to 5 turning about them.
     LOCKS: u32 = 63;
@@ -56,6 +57,8 @@ constants! {
     ONE_WAY: u32 = 1 << 23;
     /// A kinematic body whose surface moves along it.
     CONVEYS: u32 = 1 << 24;
+    /// It passes through every other body that has this flag.
+    INDEPENDENT: u32 = 1 << 25;
     /// The bits from here up hold the last step's `Marks::carried`.
     CARRIED_SHIFT: u32 = 26;
     /// The flags that a body keeps when it gets a new definition.
@@ -96,7 +99,7 @@ records! {
         /// How far the surface lies outside the core, which is a point, a segment, a cylinder or a polytope.
         radius: f32,
         kind: u32,
-        /// The geometry row of its polytope, or of its mesh's tree.
+        /// The geometry row of its polytope, its mesh's tree or its `Terrain`.
         row: u32,
         /// The radius of the largest sphere about the centre that fits inside.
         inner: f32,
@@ -110,7 +113,7 @@ records! {
         friction: f32,
         restitution: f32,
         rolling_friction: f32,
-        /// The least distance between two parallel planes that hold it.
+        /// The least distance between two parallel planes that hold it. Of a height field, the diagonal of a quad.
         width: f32,
         /// xx, yy and zz of the inertia tensor per kilogram, in the body's axes.
         inertia_diagonal: Vec3,
@@ -242,11 +245,12 @@ impl Body {
         self.effects_or_group
     }
 
-    /// Whether each is on a layer that the other collides with, and they share no group.
+    /// Whether each is on a layer that the other collides with, and neither a group nor independence parts them.
     pub fn may_collide(&self, other: &Self) -> bool {
         self.layers & other.mask != 0
             && other.layers & self.mask != 0
             && (self.group() != other.group() || self.group() == NONE)
+            && self.flags & other.flags & INDEPENDENT == 0
     }
 
     /// The velocity of its surface along it, in world axes.
@@ -263,6 +267,13 @@ impl Body {
     /// From the world's origin; less precise the farther away it is.
     pub fn position(&self) -> Vec3 {
         self.tile.as_vec3() + self.offset
+    }
+
+    /// From `other`'s centre to a point that is given from this one's. Whole metres cancel first, so a point that is near
+    /// `other` keeps its digits.
+    #[inline]
+    pub fn point_relative_to(&self, point: Vec3, other: &Self) -> Vec3 {
+        ((self.tile - other.tile).as_vec3() + point) + (self.offset - other.offset)
     }
 
     /// From `other`'s centre to this one's, at full precision.

@@ -31,6 +31,8 @@ constants! {
     EDIT_SLEEP: u32 = 19;
     /// It takes the template whose index is `steering`, and its centre moves by `centre` in its own axes.
     EDIT_REDEFINE: u32 = 20;
+    /// What reaches within ±`centre` of the point, along x and z, wakes and finds its contacts afresh.
+    EDIT_DISTURB: u32 = 21;
 
     /// Finds the nearest hit.
     PROBE_FIRST: u32 = 0;

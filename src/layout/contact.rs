@@ -73,7 +73,7 @@ records! {
         /// The owner: the dynamic one; of two, the smaller; of equals, the lower slot.
         a: u32,
         b: u32,
-        /// The geometry row of a mesh's triangle or a compound's part, else zero; or it names a joint.
+        /// The geometry row of a mesh's triangle or a compound's part, a height field's part number, or zero; or it names a joint.
         part: u32,
         flags: u32,
         /// Its contact in the last step, or `NONE`.

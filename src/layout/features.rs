@@ -15,7 +15,7 @@ features! {
     HAS_ZONES = 3;
     /// Spheres or capsules.
     HAS_ROUND_SHAPES = 4;
-    /// Hulls, meshes or compounds.
+    /// Hulls, meshes, compounds or height fields.
     HAS_HULLS = 5;
     /// Bonds, or joints that no tree holds.
     HAS_SOFT_JOINTS = 6;
@@ -34,4 +34,7 @@ features! {
     /// Characters may weigh on bodies.
     HAS_WEIGHTS = 16;
     HAS_OWN_FORCE = 17;
+    /// Height fields.
+    HAS_TERRAIN = 18;
+    HAS_MATERIAL_PAIRS = 19;
 }

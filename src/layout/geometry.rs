@@ -3,13 +3,17 @@
 use bytemuck::Pod;
 use glam::{Quat, UVec2, UVec3, Vec3, Vec4};
 
-use super::{Body, COMPOUND, HUGE, MESH, NONE, Params};
+use super::{Body, COMPOUND, HEIGHTFIELD, HUGE, MESH, NONE, Params};
 
 constants! {
     /// Every box is this cube from -1 to 1 under a linear map.
     CUBE_ROW: u32 = 0;
     /// Every triangle is this one, with corners 0, x and y, under a linear map.
     TRIANGLE_ROW: u32 = 2;
+    /// The same triangle, drawn out to z = -1.
+    PRISM_ROW: u32 = 4;
+    /// In `Extras::traits`: it may not sleep. The other bits are the key of its material's name, or zero.
+    SLEEPLESS: u32 = 1;
     NODE_ROWS: u32 = rows::<Node>();
     PART_ROWS: u32 = rows::<Part>();
     FACE_ROWS: u32 = rows::<Face>();
@@ -130,8 +134,7 @@ records! {
         /// In m/s; `HUGE` if it does not shatter.
         shatter_speed: f32,
         model: u32,
-        /// Not zero if it may not sleep.
-        is_sleepless: u32,
+        traits: u32,
     }
 
     /// The characters that stand on a dynamic body. The table is in the order of slots.
@@ -190,9 +193,10 @@ records! {
         first_id: UVec2,
         /// The index of an agent's group.
         group: u32,
+        /// As in a `Surface`.
+        material: u32,
         pad0: u32,
         pad1: u32,
-        pad2: u32,
     }
 
     /// A body or a joint whose loads are summed.
@@ -254,7 +258,7 @@ impl Geometry {
         if row == NONE { &[] } else { self.list(row, self.get::<Node>(row).span) }
     }
 
-    /// The tree of a body's triangles or parts; empty if it is one piece.
+    /// The tree of a body's triangles or parts; empty if it is one piece or a height field.
     #[inline]
     pub fn parts(&self, body: &Body) -> &[Node] {
         match body.kind {
@@ -270,10 +274,11 @@ impl Geometry {
         if own == 0 { 0 } else { self.get::<Polytope>(body.row).parts - own * PART_ROWS }
     }
 
-    /// The reverse of `part_row`, which numbers the triangles of a mesh from 1 too.
+    /// The reverse of `part_row`, which numbers triangles from 1 too.
     pub fn part_number(&self, body: &Body, row: u32) -> u32 {
         match body.kind {
             MESH => (self.parts(body).len() as u32).div_ceil(2) + 1 - (body.row - row) / 3,
+            HEIGHTFIELD => row,
             _ if row == 0 => 0,
             _ => (self.get::<Polytope>(body.row).parts - row) / PART_ROWS,
         }
@@ -348,7 +353,7 @@ impl Geometry {
 }
 
 impl Extras {
-    pub const PLAIN: Self = Self { gravity_scale: 1.0, shatter_speed: HUGE, model: 0, is_sleepless: 0 };
+    pub const PLAIN: Self = Self { gravity_scale: 1.0, shatter_speed: HUGE, model: 0, traits: 0 };
 }
 
 impl From<Vec3> for Point {

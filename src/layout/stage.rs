@@ -45,6 +45,7 @@ stages! {
     Rebound = "rebound" if WITH_BODIES | WITH_REBOUNDS,
     ParticleScatter = "grains/scatter" if WITH_PARTICLES,
     Advance = "advance" if WITH_BODIES,
+    Hazards = "hazards" if WITH_BODIES | WITH_HAZARDS,
     Events = "events" if WITH_EVENTS,
 }
 

@@ -36,6 +36,9 @@ constants! {
     WITH_TOUCH_EVENTS: u32 = 1 << 18;
     /// Some bodies shatter.
     WITH_SHATTER: u32 = 1 << 19;
+    WITH_HAZARDS: u32 = 1 << 20;
+    /// All that moves is `INDEPENDENT`, so nothing looks for a moving body, and the step sorts none into a grid or tree.
+    WITHOUT_GRID: u32 = 1 << 21;
 
     /// The particles rest in this step and did not in the last, so the other half of each double buffer is out of date.
     BEGAN_RESTING: u32 = 1;
@@ -112,6 +115,12 @@ records! {
         weight_table: u32,
         list_offset: Vec3,
         weights: u32,
+        /// The row of the first `PairedMaterials`, and how many there are. With any, each slot has `Extras`.
+        material_table: u32,
+        material_pairs: u32,
+        /// The slot of the height field that hazards are mapped on, and how many cells it has.
+        hazard_slot: u32,
+        hazard_cells: u32,
     }
 
     /// What the host has made room for on the GPU. A step that needs more fails, and is done again.

@@ -5,8 +5,8 @@ use std::{fmt::Write, ops::Range};
 use glam::{IVec3, Mat3A, Quat, UVec3, UVec4, Vec2, Vec3, Vec4};
 
 use super::{
-    Columns, Freedom, body, chart, command, contact, crowd, gauge, geometry, joint, packed, particle, solver, step,
-    tuning,
+    Columns, Freedom, body, chart, command, contact, crowd, gauge, geometry, hazard, joint, packed, particle, solver,
+    step, terrain, tuning,
 };
 
 pub struct Record {
@@ -115,6 +115,8 @@ pub fn records() -> impl Iterator<Item = &'static Record> {
         geometry::RECORDS,
         solver::RECORDS,
         step::RECORDS,
+        terrain::RECORDS,
+        hazard::RECORDS,
     ]
     .into_iter()
     .flatten()
@@ -139,11 +141,12 @@ pub fn declarations() -> String {
         geometry::constants(),
         solver::constants(),
         step::constants(),
+        terrain::constants(),
         tuning::constants(),
     ];
     let plain = records().map(|record| record.declaration(""));
-    let atomic =
-        ["Marks", "SplitBody", "ImpulseSum", "Counters", "GaugeSum"].map(|name| record(name).declaration("Atomic"));
+    let atomic = ["Marks", "SplitBody", "ImpulseSum", "Counters", "GaugeSum", "HazardCell"]
+        .map(|name| record(name).declaration("Atomic"));
     constants.into_iter().chain(plain).chain(atomic).collect()
 }
 
@@ -152,5 +155,5 @@ pub fn geometry_loaders() -> String {
     let loader = |record: &Record| {
         record.loader(&format!("load_{}", record.name.to_lowercase()), |row| format!("geometry[at + {row}u]"))
     };
-    geometry::RECORDS.iter().chain(chart::RECORDS).map(loader).collect()
+    geometry::RECORDS.iter().chain(chart::RECORDS).chain(terrain::RECORDS).map(loader).collect()
 }

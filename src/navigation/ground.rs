@@ -1,13 +1,12 @@
 //! Feels the fixed bodies as an agent would.
 
-use glam::{Mat3, Quat, Vec2, Vec3, Vec3Swizzles};
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 use crate::{
     Group,
     geometry::{
-        aabbs::turned_box,
         collide::{self, Gap, Piece, Query},
-        tree,
+        parts, tree,
     },
     layout::*,
 };
@@ -74,13 +73,9 @@ pub struct Surroundings {
 /// Visits the pieces of a body that may be within `half` of a point, placed from that point.
 pub fn pieces<'a>(geometry: &'a Geometry, body: &Body, centre: Vec3, half: Vec3, mut visit: impl FnMut(Piece<'a>)) {
     let position = (body.tile.as_vec3() - centre) + body.offset;
-    match geometry.parts(body) {
-        [] => visit(Piece::new(geometry, body, 0, position)),
-        parts => {
-            let (low, high) = turned_box(Mat3::from_quat(body.rotation).transpose(), -position - half, half - position);
-            tree::search(parts, low, high).for_each(|part| visit(Piece::new(geometry, body, part, position)));
-        }
-    }
+    let whole = (!parts::has_parts(body)).then_some(0);
+    let near = parts::near(geometry, body, [-position - half, half - position], None).chain(whole);
+    near.for_each(|part| visit(Piece::new(geometry, body, part, position)));
 }
 
 pub fn gap_between(a: &Piece, b: &Piece, limit: f32) -> Gap {

@@ -212,14 +212,14 @@ impl Surveyor<'_, '_> {
             heights.fold((HUGE, -HUGE), |(low, high), height| (low.min(height), high.max(height)))
         };
         let piece = &solid.piece;
-        if piece.kind == TRIANGLE {
+        if piece.kind == TRIANGLE || piece.is_ground {
             let corners = clipped(&[Vec3::ZERO, Vec3::X, Vec3::Y].map(|corner| piece.place(corner)), centre, half);
             let fan = |pair: &[Vec3]| (pair[0] - corners[0]).xz().perp_dot((pair[1] - corners[0]).xz()) / 2.0;
             let (low, high) = span(&mut corners.iter().map(|corner| corner.y));
             let mesh = Some((solid.slot, corners.windows(2).map(fan).sum::<f32>().abs()));
             return match corners.is_empty() {
                 true => Ok(None),
-                false if piece.map.z_axis.y.abs() <= GROUND => Err(Uneven),
+                false if piece.top_normal().y.abs() <= GROUND => Err(Uneven),
                 false => Ok(Some(Layer { mesh, low, high, is_level: high - low < STEP_HEIGHT })),
             };
         }
@@ -245,7 +245,8 @@ impl Surveyor<'_, '_> {
     }
 
     fn add_leaf(&mut self, Square { centre, .. }: Square, solids: &[Solid]) {
-        let faces_up = |solid: &Solid| solid.piece.kind == TRIANGLE && solid.piece.map.z_axis.y > 0.0;
+        let faces_up =
+            |Solid { piece, .. }: &Solid| piece.is_ground || piece.kind == TRIANGLE && piece.map.z_axis.y > 0.0;
         let mut tops: Vec<_> =
             solids.iter().filter_map(|solid| Some((solid.top_at(centre)?, faces_up(solid)))).collect();
         tops.sort_by(|a, b| b.0.total_cmp(&a.0));

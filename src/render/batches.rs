@@ -176,12 +176,13 @@ fn same_definition(a: &Occupant, b: &Occupant) -> bool {
     matches!((a, b), (Occupant::Body(a), Occupant::Body(b)) if Arc::ptr_eq(a, b))
 }
 
-/// `None` for a zone that is everywhere.
+/// `None` for a zone that is everywhere, and for a height field, which is drawn apart.
 fn appearance<'a>(occupant: &'a Occupant, world: &World, palette: &mut Palette) -> Option<(Look, &'a Shape, Style)> {
     match occupant {
         Occupant::Body(body) => {
             let look = match body.shape.0 {
                 Form::Plane => Look::Plane,
+                Form::Heightfield(_) => return None,
                 Form::Mesh(_) => Look::TwoSided,
                 Form::Hull(_) => Look::Hull,
                 // An impostor vanishes when the eye is near its surface, as it may be on a large static.

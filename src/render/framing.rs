@@ -20,6 +20,8 @@ const OUTLIERS: usize = 50;
 const FILL: f32 = 0.92;
 /// Of more bodies than this, an even sample is enough.
 const SAMPLE: usize = 50_000;
+/// Quads along a side of the sample of a height field.
+const TERRAIN_QUADS: u32 = 128;
 /// In metres: the least that is framed of an emitter.
 const LEAST_EMITTER: f32 = 0.5;
 const CENTRING_ROUNDS: u32 = 8;
@@ -113,6 +115,7 @@ fn outline(shape: &Shape, pose: &RenderPose) -> impl Iterator<Item = Vec3> {
         Form::Mesh(mesh) => {
             mesh.triangles.iter().step_by(mesh.triangles.len() / SAMPLE + 1).flatten().copied().collect()
         }
+        Form::Heightfield(field) => field.triangles(TERRAIN_QUADS).into_iter().map(|[corner, ..]| corner).collect(),
         Form::Compound(compound) => compound.wrapping.corners.clone(),
         _ => Vec::new(),
     };

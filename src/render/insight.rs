@@ -1,5 +1,7 @@
 //! Ways to show what a simulation is doing.
 
+use crate::{HazardBand, World};
+
 /// What decides the colour of moving bodies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -47,11 +49,13 @@ pub struct Insight {
     overlays: u32,
     /// The y of the only storey to draw.
     pub elevation: Option<f64>,
+    /// What colours the terrain that has a hazard map.
+    pub band: Option<HazardBand>,
 }
 
 impl From<Coloring> for Insight {
     fn from(coloring: Coloring) -> Self {
-        Self { coloring, overlays: 0, elevation: None }
+        Self { coloring, overlays: 0, elevation: None, band: None }
     }
 }
 
@@ -95,6 +99,17 @@ impl Typical {
     /// In m/s: that of a fall of twenty times its size.
     pub fn top_speed(self) -> f32 {
         (40.0 * Self::GRAVITY * self.size).sqrt()
+    }
+
+    /// The value of a band that gets the last colour. It follows from the world's sizes, so that nothing need be read back.
+    pub fn top_of(self, band: HazardBand, world: &World) -> f32 {
+        let [low, high] = world.mapped_terrain().map_or(Default::default(), |(_, field)| field.bounds());
+        match band {
+            HazardBand::Passes => (world.body_count() as f32 / 4.0).max(4.0),
+            HazardBand::Energy => self.weight() * (high.y - low.y).max(20.0 * self.size),
+            HazardBand::Height => 20.0 * self.size,
+            HazardBand::Deposits => (world.body_count() as f32 / 50.0).max(4.0),
+        }
     }
 
     /// In N.

@@ -22,6 +22,7 @@ mod shot;
 mod sketch;
 mod style;
 mod targets;
+mod terrain;
 
 /// What the crate exports.
 pub mod api {

@@ -10,6 +10,7 @@ use super::{
     geometry::{Vertex, WAVE_CELLS},
     probe,
     targets::{DEPTH_FORMAT, SAMPLES},
+    terrain::BLOCK,
 };
 use crate::layout::{ParticlePose, RenderPose};
 
@@ -30,6 +31,10 @@ const MESH: Buffers = &[
         attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32],
     }),
 ];
+
+/// A height field has a first group of its own, since a stage may bind only so many buffers: the view, its own uniform,
+/// its lines, its hazard map and its blocks.
+pub const TERRAIN_BINDINGS: [u32; 5] = [0, 9, 10, 11, 12];
 
 /// Instances alone.
 const BARE: Buffers = MESH.split_at(1).0;
@@ -63,6 +68,8 @@ pub enum Painter {
     TwoSided,
     Sliced,
     SlicedHull,
+    Terrain,
+    TerrainShadow,
     Ground,
     Wall,
     Water,
@@ -99,6 +106,8 @@ impl Painter {
             Self::TwoSided => ("solid", "solid", Opaque, None, MESH),
             Self::Sliced => ("solid", "sliced", Opaque, None, MESH),
             Self::SlicedHull => ("hull", "sliced", Opaque, None, BARE),
+            Self::Terrain => ("terrain", "terrain", Opaque, None, NO_BUFFERS),
+            Self::TerrainShadow => ("terrain_shadow", "terrain_shadow", Shadow, None, NO_BUFFERS),
             Self::Ground => ("ground", "ground", Opaque, back, MESH),
             Self::Wall => ("wall", "wall", Translucent, back, MESH),
             Self::Water => ("water", "water", Translucent, back, MESH),
@@ -116,6 +125,7 @@ impl Painter {
 pub struct Pipelines {
     /// The world, the shadow map, and the depth of what is opaque.
     pub layouts: [wgpu::BindGroupLayout; 3],
+    pub terrain_layout: wgpu::BindGroupLayout,
     device: wgpu::Device,
     module: wgpu::ShaderModule,
     format: wgpu::TextureFormat,
@@ -123,10 +133,10 @@ pub struct Pipelines {
     sum_loads: OnceCell<wgpu::ComputePipeline>,
 }
 
-fn layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 3] {
-    let layout = |label, visibility, types: &[BindingType]| {
-        let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-        let entries: Vec<_> = types.iter().zip(0..).map(entry).collect();
+fn layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 4] {
+    let layout = |label, visibility, types: &[BindingType], bindings: &[u32]| {
+        let entry = |(&ty, &binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+        let entries: Vec<_> = types.iter().zip(bindings).map(entry).collect();
         device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
     };
     let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
@@ -139,10 +149,17 @@ fn layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 3] {
     let comparison = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
     let uniform = buffer(BufferBindingType::Uniform);
     let world = [uniform, storage, storage, storage, storage, uniform, storage, storage, storage];
+    let in_turn: Vec<_> = (0..world.len() as u32).collect();
     [
-        layout("world", ShaderStages::VERTEX_FRAGMENT, &world),
-        layout("shadow map", ShaderStages::FRAGMENT, &[depth(false), comparison]),
-        layout("solid depth", ShaderStages::FRAGMENT, &[depth(true)]),
+        layout("world", ShaderStages::VERTEX_FRAGMENT, &world, &in_turn),
+        layout("shadow map", ShaderStages::FRAGMENT, &[depth(false), comparison], &in_turn),
+        layout("solid depth", ShaderStages::FRAGMENT, &[depth(true)], &in_turn),
+        layout(
+            "terrain",
+            ShaderStages::VERTEX_FRAGMENT,
+            &[uniform, uniform, storage, storage, storage],
+            &TERRAIN_BINDINGS,
+        ),
     ]
 }
 
@@ -150,7 +167,8 @@ fn layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 3] {
 pub fn source() -> String {
     let (alive, awake) = (RenderPose::ALIVE, RenderPose::AWAKE);
     let constants = format!(
-        "const ALIVE = {alive}u; const AWAKE = {awake}u; const SAMPLES = {SAMPLES}; const WAVE_CELLS = {WAVE_CELLS}.0;"
+        "const ALIVE = {alive}u; const AWAKE = {awake}u; const SAMPLES = {SAMPLES}; const WAVE_CELLS = {WAVE_CELLS}.0;
+        const TERRAIN_BLOCK = {BLOCK}u;"
     );
     constants + &probe::constants() + &SHADERS.files().filter_map(|file| file.contents_utf8()).collect::<String>()
 }
@@ -162,7 +180,8 @@ impl Pipelines {
             source: wgpu::ShaderSource::Wgsl(source().into()),
         });
         let (painters, sum_loads) = Default::default();
-        Self { layouts: layouts(device), device: device.clone(), module, format, painters, sum_loads }
+        let [layouts @ .., terrain_layout] = layouts(device);
+        Self { layouts, terrain_layout, device: device.clone(), module, format, painters, sum_loads }
     }
 
     pub fn get(&mut self, painter: Painter) -> &wgpu::RenderPipeline {
@@ -188,9 +207,13 @@ impl Pipelines {
     fn make(&self, Recipe { vertex: name, fragment, pass, cull_mode, buffers }: Recipe) -> wgpu::RenderPipeline {
         // Lines test depth themselves, so as to show faintly where they are hidden.
         let compare = if fragment == "line" { CompareFunction::Always } else { CompareFunction::GreaterEqual };
+        let mut layouts = self.layouts.each_ref().map(Some);
+        if name.starts_with("terrain") {
+            layouts[0] = Some(&self.terrain_layout);
+        }
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: Some(name),
-            bind_group_layouts: &self.layouts.each_ref().map(Some)[..=pass as usize],
+            bind_group_layouts: &layouts[..=pass as usize],
             immediate_size: 0,
         });
         let topology =

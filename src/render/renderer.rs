@@ -14,6 +14,7 @@ use super::{
     probe::Probe,
     rays,
     targets::{self, DEPTH_FORMAT, SHADOW_SIZE, Targets, upload},
+    terrain::{TerrainDraw, Terrains},
 };
 use crate::{Gpu, Result, Sketch, World};
 
@@ -45,6 +46,7 @@ pub struct Renderer {
     targets: Option<Targets>,
     /// With the world's revision that they were made from.
     batches: Option<(u64, Batches)>,
+    terrains: Terrains,
 }
 
 /// What the passes of one frame draw into and bind.
@@ -54,6 +56,7 @@ struct Frame<'a> {
     shadow_map: &'a wgpu::TextureView,
     targets: &'a Targets,
     output: &'a wgpu::TextureView,
+    terrains: &'a [TerrainDraw],
     /// Only one storey is drawn; and it lies under y = 0, where a ground plane would hide it.
     is_sliced: bool,
     is_underground: bool,
@@ -79,6 +82,7 @@ impl Renderer {
             }),
             targets: None,
             batches: None,
+            terrains: Terrains::default(),
         })
     }
 
@@ -106,6 +110,12 @@ impl Renderer {
         }
         let (slice, view) = (view.slice, upload(gpu, "view", &[view], BufferUsages::UNIFORM)?);
 
+        let terrains = self.terrains.prepare(
+            (gpu, &self.pipelines),
+            world,
+            (&view, camera.eye()),
+            (insight.band, batches.typical),
+        )?;
         let probe = Probe::new(gpu, world, insight, batches.typical)?;
         let flow = insight.shows(Overlay::Flow).then(|| flow::arrows(world, &camera, slice));
         let rays = insight.shows(Overlay::Rays).then(|| rays::beams(world, &camera)).transpose()?;
@@ -127,6 +137,7 @@ impl Renderer {
             shadow_map: &self.shadow_map,
             targets: &targets,
             output,
+            terrains: &terrains,
             is_sliced: insight.elevation.is_some(),
             is_underground: insight.elevation.is_some_and(|elevation| elevation < f64::from(-SLICE.y)),
         };
@@ -168,7 +179,8 @@ impl Frame<'_> {
         probe: &Probe,
         lines: u32,
     ) {
-        let Self { is_sliced, is_underground, .. } = *self;
+        let Self { is_sliced, is_underground, terrains, .. } = *self;
+        let world = self.groups[0].clone();
         let mut pass = self.begin(Pass::Shadow);
         // The storeys that are cut away would darken it.
         if !is_sliced {
@@ -178,6 +190,10 @@ impl Frame<'_> {
         }
         batches.draw(&mut pass, Look::Ball, pipelines, Painter::BallShadow);
         particles.inspect(|particles| particles.draw(&mut pass, pipelines, Painter::ParticleShadow));
+        terrains
+            .iter()
+            .filter(|_| !is_sliced)
+            .for_each(|terrain| terrain.draw(&mut pass, pipelines, Painter::TerrainShadow));
         drop(pass);
 
         // Nearest first, as a rule, so that fewer hidden pixels are shaded.
@@ -191,6 +207,8 @@ impl Frame<'_> {
         }
         batches.draw(&mut pass, Look::Ball, pipelines, Painter::Ball);
         particles.inspect(|particles| particles.draw(&mut pass, pipelines, Painter::Particle));
+        terrains.iter().for_each(|terrain| terrain.draw(&mut pass, pipelines, Painter::Terrain));
+        pass.set_bind_group(0, &world, &[]);
         if !is_underground {
             batches.draw(&mut pass, Look::Plane, pipelines, Painter::Ground);
         }

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{Camera, Coloring, Framing, Insight, Overlay, Picture, Sketch, Staging, picture::Studio};
-use crate::{Gpu, Result, World};
+use crate::{Gpu, HazardBand, Result, World};
 
 /// How to take a [`Picture`]: its size, where from, and with what lines.
 ///
@@ -51,6 +51,13 @@ impl Shot {
     #[must_use]
     pub fn coloring(mut self, coloring: Coloring) -> Self {
         self.insight.coloring = coloring;
+        self
+    }
+
+    /// Colours the terrain by a band of the world's [hazard map](World::map_hazards), if it has one.
+    #[must_use]
+    pub fn band(mut self, band: HazardBand) -> Self {
+        self.insight.band = Some(band);
         self
     }
 

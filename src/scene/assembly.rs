@@ -156,5 +156,7 @@ pub(super) fn validate_part(part: &Body) -> Result<()> {
         "or `shards` cannot be in an assembly, whose parts are whole",
     )?;
     part.check().that(part.keyframes.is_none(), "keyframes", "are poses in the world, and cannot be on a part")?;
+    part.check().that(part.release.is_none(), "release", "cannot be on a part")?;
+    part.check().that(part.shape.terrain().is_none(), "shape", "is a height field, which cannot be a part")?;
     part.check().that(part.copies() == 1, "grid", "cannot be on a part; the assembly's own `grid` makes copies")
 }

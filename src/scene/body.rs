@@ -5,14 +5,14 @@ use std::{collections::BTreeSet, sync::Arc};
 use glam::{DVec3, Quat, UVec3, Vec3};
 
 use super::{
-    Bounce, Form, Fracture, Guidance, Homing, Keyframe, Material, Shape, Target,
+    Bounce, Form, Fracture, Guidance, Homing, Keyframe, Material, Release, Shape, Target,
     check::Check,
     fracture::{Pieces, Shatter},
     limits,
 };
 use crate::{
     Error, Result,
-    layout::{Extras, HUGE},
+    layout::{Extras, HUGE, SLEEPLESS},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -120,6 +120,9 @@ pub struct Body {
     pub(crate) shatter: Option<Shatter>,
     pub(crate) model: Option<u32>,
     pub(crate) user_data: u64,
+    pub(crate) release: Option<Arc<Release>>,
+    /// It came from an independent release.
+    pub(crate) independent: bool,
 }
 
 impl Body {
@@ -163,6 +166,8 @@ impl Body {
             shatter: None,
             model: None,
             user_data: 0,
+            release: None,
+            independent: false,
         }
     }
 
@@ -285,6 +290,9 @@ impl Body {
     }
 
     pub(crate) fn copies(&self) -> u64 {
+        if let Some(release) = &self.release {
+            return release.count.into();
+        }
         self.grid.count.to_array().into_iter().fold(1, |total: u64, count| total.saturating_mul(count.into()))
     }
 
@@ -339,8 +347,19 @@ impl Body {
             (Form::Mesh(_), Motion::Dynamic) => {
                 Err(check.fault("shape", "is a mesh, which must be static or kinematic; a hull can be dynamic"))
             }
-            (_, Motion::Dynamic) => check.within("mass", self.kilograms(), limits::MASS),
-            _ => Ok(()),
+            (Form::Heightfield(_), motion) => {
+                check.that(motion == Motion::Fixed, "shape", "is a height field, which must be static")?;
+                check.that(
+                    self.rotation.is_some_and(|own| own.xyz() == Vec3::ZERO),
+                    "rotation",
+                    "cannot turn a height field",
+                )?;
+                check.that(self.copies() == 1, "grid", "cannot copy a height field")
+            }
+            (_, Motion::Dynamic) => {
+                check.within("mass", self.kilograms(), limits::MASS).and_then(|()| self.validate_release())
+            }
+            _ => self.validate_release(),
         }
     }
 
@@ -380,7 +399,7 @@ impl Body {
             gravity_scale: self.gravity_scale,
             shatter_speed: shatter.map_or(HUGE, |shatter| shatter.speed),
             model: self.model.unwrap_or(0),
-            is_sleepless: (!self.can_sleep).into(),
+            traits: self.material.key | if self.can_sleep { 0 } else { SLEEPLESS },
         }
     }
 

@@ -100,6 +100,7 @@ impl Emitter {
             }
         }
         let check = Check::new("emitter", &self.body().name);
+        check.that(self.body().release.is_none(), "release", "has no place in an emitter")?;
         check.that(self.body().copies() == 1, "grid", "has no place in an emitter; give it a `size`")?;
         check.that(self.body().motion != Motion::Fixed, "shape", "must be of a dynamic or kinematic body")?;
         check.that(self.body().pieces.is_none(), "fracture", "has no place in an emitter")?;

@@ -55,3 +55,7 @@ pub const TRIANGLES: usize = 1 << 24;
 pub const FIELD_VECTORS: u64 = 1 << 24;
 /// Threads that a world starts.
 pub const THREADS: usize = 1024;
+/// Cells in one height field.
+pub const TERRAIN_CELLS: u64 = 1 << 26;
+/// Metres from zero: a height field's heights, and a release's.
+pub const HEIGHT: f64 = 1e6;

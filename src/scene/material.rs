@@ -11,11 +11,18 @@ pub struct Material {
     pub(crate) restitution: f32,
     pub(crate) rolling_friction: f32,
     pub(crate) tag: u32,
+    /// The key of its name, or zero.
+    pub(crate) key: u32,
+}
+
+/// It is never zero, and leaves the lowest bit to `SLEEPLESS`.
+pub(super) fn key_of(name: &str) -> u32 {
+    (crc32fast::hash(name.as_bytes()) & !1).max(2)
 }
 
 impl Default for Material {
     fn default() -> Self {
-        Self { density: 1000.0, friction: 0.5, restitution: 0.0, rolling_friction: 0.0, tag: 0 }
+        Self { density: 1000.0, friction: 0.5, restitution: 0.0, rolling_friction: 0.0, tag: 0, key: 0 }
     }
 }
 
@@ -32,6 +39,12 @@ impl Material {
         rolling_friction: f32,
         /// A number of your own, by which a [`Hit`](crate::Hit) tells stone from wood. The default is 0.
         tag: u32,
+    }
+
+    /// The name by which a [`MaterialPair`](crate::MaterialPair) knows it.
+    #[must_use]
+    pub fn name(self, name: &str) -> Self {
+        Self { key: key_of(name), ..self }
     }
 
     /// Its [`density`](Self::density).

@@ -38,15 +38,18 @@ mod joint;
 mod keyframes;
 pub(crate) mod limits;
 mod material;
+mod material_pair;
 pub(crate) mod mesh;
 mod model;
 mod particles;
 mod query;
 mod radii;
 pub(crate) mod random;
+mod release;
 mod settings;
 mod shape;
 mod steering;
+pub(crate) mod terrain;
 mod text;
 mod zone;
 
@@ -71,16 +74,19 @@ pub use joint::Joint;
 pub(crate) use joint::{JointKind, Motor};
 pub use keyframes::Keyframe;
 pub use material::Material;
+pub use material_pair::MaterialPair;
 pub(crate) use particles::Sizes;
 pub use particles::{ListedParticle, Particles};
 pub use query::Query;
 pub use radii::Radii;
+pub use release::Release;
 pub use settings::Settings;
 pub(crate) use shape::Form;
 pub(crate) use shape::Primitive;
 pub use shape::Shape;
 pub(crate) use steering::Guidance;
 pub use steering::{Bounce, Homing, Target};
+pub use terrain::Heightfield;
 pub use zone::{VectorField, Water, Waves, Wind, Zone};
 
 use std::{collections::BTreeSet, sync::Arc};
@@ -112,6 +118,9 @@ pub struct Scene {
     pub(crate) joints: Vec<Joint>,
     /// Pairs of names.
     pub(crate) ignored: Vec<[Arc<str>; 2]>,
+    pub(crate) pairs: Vec<MaterialPair>,
+    /// The name of the height field to map hazards on; empty for the only one.
+    pub(crate) hazard_map: Option<Arc<str>>,
     pub(crate) crowd: Option<Crowd>,
     pub(crate) zones: Vec<Zone>,
     pub(crate) actions: Vec<Action>,
@@ -187,6 +196,20 @@ impl Scene {
         self
     }
 
+    /// Sets how two materials meet.
+    #[must_use]
+    pub fn pair(mut self, pair: MaterialPair) -> Self {
+        self.pairs.push(pair);
+        self
+    }
+
+    /// Makes the world [map hazards](crate::World::map_hazards) from the start, on the height field of this name, or with
+    /// `None`, on its only one.
+    #[must_use]
+    pub fn hazard_map(self, terrain: Option<&str>) -> Self {
+        Self { hazard_map: Some(terrain.unwrap_or_default().into()), ..self }
+    }
+
     /// Adds a zone.
     #[must_use]
     pub fn zone(mut self, zone: Zone) -> Self {
@@ -238,6 +261,8 @@ impl Scene {
         let census = self.census();
         self.joints.iter().try_for_each(|joint| census.validate(joint))?;
         self.ignored.iter().try_for_each(|names| census.validate_ignored(names))?;
+        MaterialPair::validate_all(&self.pairs).collect::<Result<()>>()?;
+        self.validate_hazard_map()?;
         let names = self.body_names();
         self.all_bodies()
             .chain(self.emitters.iter().map(Emitter::body))
@@ -248,6 +273,11 @@ impl Scene {
         self.validate_gauges().collect::<Result<()>>()?;
         let targets = ActionTargets::of(self);
         self.actions.iter().try_for_each(|action| targets.validate(action))
+    }
+
+    pub(crate) fn validate_hazard_map(&self) -> Result<()> {
+        let terrains = self.bodies.iter().filter(|body| body.shape.terrain().is_some()).map(|body| ((), &*body.name));
+        self.hazard_map.as_ref().map_or(Ok(()), |name| terrain_to_map(name, terrains))
     }
 
     /// The parts of assemblies too.
@@ -279,5 +309,18 @@ impl Scene {
     pub fn warnings(&self) -> Vec<String> {
         let warning = |body: &Body| Some(format!("{}: {}", body.check().subject(), body.shape.warning()?));
         self.all_bodies().filter_map(warning).chain(self.notes.iter().cloned()).collect()
+    }
+}
+
+/// Of some height fields, the one with a name, or if that is empty, the only one.
+pub(crate) fn terrain_to_map<'a, T>(name: &str, terrains: impl Iterator<Item = (T, &'a str)>) -> Result<T> {
+    let (check, terrains) = (Check::new("hazard map", ""), terrains.collect::<Vec<_>>());
+    let names: Vec<_> = terrains.iter().map(|(_, name)| *name).collect();
+    let mut named = terrains.into_iter().filter(|(_, own)| name.is_empty() || *own == name);
+    match (named.next(), named.next()) {
+        (Some((terrain, _)), None) => Ok(terrain),
+        (None, _) if names.is_empty() => Err(check.fault("terrain", "needs a [[static]] whose shape is a heightfield")),
+        (None, _) => Err(check.unknown("terrain", name, names)),
+        _ => Err(check.fault("terrain", "could be any of several height fields; name just one of them in [hazard]")),
     }
 }

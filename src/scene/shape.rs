@@ -4,7 +4,7 @@ use std::{f32::consts::PI, sync::Arc};
 
 use glam::{DVec3, Mat3, Vec3};
 
-use super::{Part, check::Check, compound::Compound, hull::Hull, limits, mesh::Mesh};
+use super::{Heightfield, Part, check::Check, compound::Compound, hull::Hull, limits, mesh::Mesh};
 use crate::{
     Result,
     layout::{BOX, CAPSULE, CYLINDER, SPHERE},
@@ -33,6 +33,7 @@ pub(crate) enum Form {
     Plane,
     Mesh(Arc<Mesh>),
     Compound(Arc<Compound>),
+    Heightfield(Arc<Heightfield>),
 }
 
 /// A shape that is given by numbers alone: a core, which is a point, segment, box or cylinder, with a radius around it.
@@ -109,6 +110,16 @@ impl Shape {
         Ok(Self(Form::Mesh(Arc::new(Mesh::new(&vertices, triangles)?))))
     }
 
+    /// Ground that is solid below a grid of heights. For fixed bodies only, which cannot be turned.
+    pub fn heightfield(heights: Heightfield) -> Self {
+        Self(Form::Heightfield(Arc::new(heights)))
+    }
+
+    /// Its heights, if it is a height field.
+    pub fn terrain(&self) -> Option<&Heightfield> {
+        if let Form::Heightfield(heights) = &self.0 { Some(heights) } else { None }
+    }
+
     /// Several shapes that move as one body, of one material. Where they overlap, mass and buoyancy count twice.
     pub fn compound(parts: impl IntoIterator<Item = Part>) -> Result<Self> {
         Ok(Self(Form::Compound(Arc::new(Compound::new(parts.into_iter().collect(), None)?))))
@@ -129,7 +140,9 @@ impl Shape {
     pub(super) fn about(&self, point: DVec3, check: Check) -> Result<Self> {
         self.validate(check)?;
         let (parts, look) = match &self.0 {
-            Form::Plane | Form::Mesh(_) => return Err(check.fault("center_of_mass", "needs a solid shape")),
+            Form::Plane | Form::Mesh(_) | Form::Heightfield(_) => {
+                return Err(check.fault("center_of_mass", "needs a solid shape"));
+            }
             Form::Compound(compound) => (compound.parts.clone(), compound.look.clone()),
             _ => (vec![Part::new(self.clone())], self.look().cloned()),
         };
@@ -143,6 +156,29 @@ impl Shape {
             return Ok(self.clone());
         }
         Ok(Self(Form::Compound(Arc::new(Compound { look, ..Compound::new(parts, Some(point))? }))))
+    }
+
+    /// A shape that can be dynamic, with every length times a factor.
+    pub(crate) fn scaled(&self, factor: f32) -> Result<Self> {
+        let wide = f64::from(factor);
+        Ok(match self.0 {
+            _ if factor == 1.0 => self.clone(),
+            Form::Sphere { radius } => Self::sphere(radius * factor),
+            Form::Box { size } => Self::cuboid(size * factor),
+            Form::Capsule { radius, height } => Self::capsule(radius * factor, height * factor),
+            Form::Cylinder { radius, height } => Self::cylinder(radius * factor, height * factor),
+            Form::Hull(ref hull) => {
+                Self::hull(hull.corners.iter().map(|corner| (corner.as_dvec3() + hull.centre) * wide))?
+            }
+            Form::Compound(ref compound) => {
+                let scaled = |part: &Part| {
+                    Ok(Part { shape: part.shape.scaled(factor)?, position: part.position * wide, ..*part })
+                };
+                let parts = compound.parts.iter().map(scaled).collect::<Result<_>>()?;
+                Self(Form::Compound(Arc::new(Compound::new(parts, Some(compound.centre * wide))?)))
+            }
+            Form::Plane | Form::Mesh(_) | Form::Heightfield(_) => self.clone(),
+        })
     }
 
     /// The triangles of the model that a hull or compound was made from, in the shape's axes.
@@ -160,13 +196,14 @@ impl Shape {
         match &self.0 {
             Form::Plane => Vec::new(),
             Form::Mesh(mesh) => mesh.triangles.clone(),
+            Form::Heightfield(heights) => heights.triangles(u32::MAX),
             Form::Compound(compound) => compound.triangles.clone(),
             _ if self.validate(Check::new("shape", "")).is_err() => Vec::new(),
             _ => super::compound::surface(self).unwrap_or_default(),
         }
     }
 
-    /// `None` for a hull, mesh, compound or plane.
+    /// `None` for a shape that needs more than a few numbers, and for a plane.
     pub(crate) fn primitive(&self) -> Option<Primitive> {
         let (kind, half, radius, size) = match self.0 {
             Form::Sphere { radius } => (SPHERE, Vec3::ZERO, radius, Vec3::splat(2.0 * radius)),
@@ -178,7 +215,7 @@ impl Shape {
                 let size = Vec3::splat(2.0 * radius).with_y(height);
                 (CYLINDER, size / 2.0, 0.0, size)
             }
-            Form::Hull(_) | Form::Plane | Form::Mesh(_) | Form::Compound(_) => return None,
+            Form::Hull(_) | Form::Plane | Form::Mesh(_) | Form::Compound(_) | Form::Heightfield(_) => return None,
         };
         Some(Primitive { kind, half, radius, size })
     }
@@ -198,12 +235,13 @@ impl Shape {
         match &self.0 {
             Form::Hull(hull) => hull.centre,
             Form::Mesh(mesh) => mesh.centre,
+            Form::Heightfield(heights) => heights.centre(),
             Form::Compound(compound) => compound.centre,
             _ => DVec3::ZERO,
         }
     }
 
-    /// In m³; zero for a plane or mesh.
+    /// In m³; zero for a shape that cannot be dynamic.
     pub(crate) fn volume(&self) -> f32 {
         match &self.0 {
             Form::Sphere { radius } => 4.0 / 3.0 * PI * radius.cubed(),
@@ -212,7 +250,7 @@ impl Shape {
             Form::Cylinder { radius, height } => PI * radius * radius * height,
             Form::Hull(hull) => hull.volume,
             Form::Compound(compound) => compound.volume,
-            Form::Plane | Form::Mesh(_) => 0.0,
+            Form::Plane | Form::Mesh(_) | Form::Heightfield(_) => 0.0,
         }
     }
 
@@ -237,7 +275,7 @@ impl Shape {
             }
             Form::Hull(ref hull) => return hull.unit_inertia,
             Form::Compound(ref compound) => return compound.unit_inertia,
-            Form::Plane | Form::Mesh(_) => Vec3::ONE,
+            Form::Plane | Form::Mesh(_) | Form::Heightfield(_) => Vec3::ONE,
         };
         Mat3::from_diagonal(diagonal)
     }
@@ -273,7 +311,7 @@ impl Shape {
                 check.within("shape.radius", radius, limits::SIZE)?;
                 check.within("shape.height", height, limits::SIZE)
             }
-            Form::Hull(_) | Form::Plane | Form::Mesh(_) | Form::Compound(_) => Ok(()),
+            Form::Hull(_) | Form::Plane | Form::Mesh(_) | Form::Compound(_) | Form::Heightfield(_) => Ok(()),
         }
     }
 }

@@ -9,8 +9,8 @@ use crate::{
     BodyId, Event, EventKind, Hit, JointId, Result, ZoneId,
     scene::{
         ActionKind, Blast, Body, Bounce, Emitted, Emitter, EventFilter, Gauge, Grid, Guidance, Homing, Keyframe,
-        Material, Motion, Motor, Particles, Query, Radii, Settings, Shape, Target, VectorField, Water, Waves, Wind,
-        Zone, fracture::Shatter,
+        Material, MaterialPair, Motion, Motor, Particles, Query, Radii, Settings, Shape, Target, VectorField, Water,
+        Waves, Wind, Zone, fracture::Shatter,
     },
 };
 
@@ -28,7 +28,8 @@ mirror! {
         people: bool,
     };
     Motor as MotorForm { speed: f32, strength: f32, target: Option<f32>, };
-    Material as MaterialForm { density: f32, friction: f32, restitution: f32, rolling_friction: f32, #[serde(default)] tag: u32, };
+    Material as MaterialForm { density: f32, friction: f32, restitution: f32, rolling_friction: f32, #[serde(default)] tag: u32, #[serde(default)] key: u32, };
+    MaterialPair as PairForm { a: Arc<str>, b: Arc<str>, friction: Option<f32>, restitution: Option<f32>, rolling_friction: Option<f32>, };
     Keyframe as KeyframeForm { time: f64, position: Option<DVec3>, rotation: Option<Quat>, };
     Shatter as ShatterForm { pieces: u32, speed: f32, } without { shapes = Arc::default(), };
     Blast as BlastForm { position: DVec3, radius: f32, strength: f32, by_area: bool, mask: u32, };
@@ -59,7 +60,9 @@ mirror! {
         shatter: Option<Shatter>,
         #[serde(default)]
         model: Option<u32>,
-    } unchecked { #[serde(default)] user_data: u64, } without { pieces = None, centre_fault = None, };
+        #[serde(default)]
+        independent: bool,
+    } unchecked { #[serde(default)] user_data: u64, } without { pieces = None, centre_fault = None, release = None, };
     Radii as RadiiForm { bins: Vec<[f32; 3]>, };
     Particles as ParticlesForm { body: Body, radii: Radii, collide: bool, } without { arrangement = None, };
     Gauge as GaugeForm { name: Arc<str>, target: Arc<str>, };
@@ -159,6 +162,8 @@ impl Listed for ActionKind {}
 impl Listed for Event {}
 impl Listed for Guidance {}
 impl Listed for Keyframe {}
+impl Listed for Material {}
+impl Listed for MaterialPair {}
 
 fn one() -> f32 {
     1.0

@@ -11,7 +11,7 @@ use super::{
     stored::{Stored, damaged},
 };
 use crate::{
-    Body, Keyframe, Particles, Result, Zone,
+    Body, Heightfield, Keyframe, Particles, Result, Zone,
     scene::{Compound, hull::Hull, mesh::Mesh},
 };
 
@@ -29,7 +29,7 @@ macro_rules! shelves {
             pub fn load(forms: Forms) -> Result<Self> {
                 let mut shelves = Self::default();
                 $(for form in forms.$shelf {
-                    let (item, validate): (_, fn(&$owned) -> Result<()>) = (<$owned>::load(form, &shelves)?, $validate);
+                    let (item, validate): (_, fn(&$owned) -> Result<()>) = (<$owned as Stored>::load(form, &shelves)?, $validate);
                     validate(&item)?;
                     shelves.$shelf.push(item.into());
                 })*
@@ -65,6 +65,7 @@ shelves! {
     meshes: Mesh as Mesh, validate_mesh;
     hulls: Hull as Hull, validate_hull;
     compounds: Compound as Compound, validate_compound;
+    heightfields: Heightfield as Heightfield, Heightfield::validate;
     bodies: Body as Body, validate_body;
     zones: Zone as Zone, Zone::validate;
     particles: Particles as Particles, Particles::validate;

@@ -9,6 +9,7 @@ mod library;
 mod rows;
 mod shapes;
 mod stored;
+mod terrain;
 mod warm;
 mod world;
 
@@ -38,6 +39,8 @@ const MEASURES: &str = "measures";
 const ROUTES: &str = "routes";
 /// The same for a world with what only games and animators use, such as keyframes, conveyors and bodies that shatter.
 const GAMES: &str = "games";
+/// The same for a world with height fields, pairs of materials or independent bodies.
+const TERRAIN: &str = "terrain";
 const WARM: &str = "warm";
 #[cfg(feature = "cli")]
 const SCENE: &str = "scene";
@@ -68,7 +71,7 @@ impl World {
     /// Saves all of the world, events that have not been taken included. On the GPU, it waits for the steps so far.
     pub fn snapshot(&mut self) -> Result<Snapshot> {
         let mut library = Library::default();
-        let (saved, Extras { groups, needs_freedoms, has_measures, has_game_features, warm }) =
+        let (saved, Extras { groups, needs_freedoms, has_measures, has_game_features, has_terrain, warm }) =
             Saved::of(self, &mut library)?;
         let world = encode(&saved.store(&mut library));
         drop(saved);
@@ -83,6 +86,7 @@ impl World {
         sections.extend(has_measures.then_some(Section { name: MEASURES, required: true, content: &[] }));
         sections.extend(self.crowd.is_some().then_some(Section { name: ROUTES, required: true, content: &[] }));
         sections.extend(has_game_features.then_some(Section { name: GAMES, required: true, content: &[] }));
+        sections.extend(has_terrain.then_some(Section { name: TERRAIN, required: true, content: &[] }));
         Ok(Snapshot::of(&sections))
     }
 }
@@ -95,7 +99,7 @@ impl Snapshot {
     }
 
     fn verified(bytes: Vec<u8>, subject: String) -> Result<Self> {
-        match container::verify(&bytes, &[LIBRARY, WORLD], &[GROUPS, FREEDOMS, MEASURES, ROUTES, GAMES]) {
+        match container::verify(&bytes, &[LIBRARY, WORLD], &[GROUPS, FREEDOMS, MEASURES, ROUTES, GAMES, TERRAIN]) {
             Ok(()) => Ok(Self { bytes, subject }),
             Err(problem) => Err(Error::File(format!("{subject} {problem}"))),
         }

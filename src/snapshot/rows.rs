@@ -8,7 +8,8 @@ use crate::{Result, layout::*, portable::Dot};
 /// The flags that a row's `state` has a bit for, from the lowest.
 const STATES: [u32; 6] = [ASLEEP, DISTURBED, DRIVEN, HAS_INPUT, NON_FINITE, ACCELERATING];
 /// The flags that follow from a body's definition and guidance.
-const DERIVED: u32 = LOCKS | ALIVE | COMPOUND | BOUNCY | HOMING | COUNTS_PARTICLES | COUNTS_PEOPLE | ONE_WAY | CONVEYS;
+const DERIVED: u32 =
+    LOCKS | ALIVE | COMPOUND | BOUNCY | HOMING | COUNTS_PARTICLES | COUNTS_PEOPLE | ONE_WAY | CONVEYS | INDEPENDENT;
 /// By a row's `kind`.
 const JOINT_KINDS: [u32; 7] =
     [JOINT_BALL, JOINT_HINGE, JOINT_FIXED, JOINT_DISTANCE, JOINT_BOND, JOINT_SLIDER, JOINT_WHEEL];

@@ -9,7 +9,7 @@ use super::{
     stored::{Listed, Stored, ensure, mirror, variants},
 };
 use crate::{
-    Part, Result, Shape,
+    Heightfield, Part, Result, Shape,
     scene::{
         Compound, Form,
         check::Check,
@@ -50,6 +50,7 @@ variants! {
         Plane {},
         Mesh { 0 => index: Arc<Mesh> },
         Compound { 0 => index: Arc<Compound> },
+        Heightfield { 0 => index: Arc<Heightfield> },
     }
 }
 
@@ -107,7 +108,7 @@ pub fn validate_compound(compound: &Compound) -> Result<()> {
     let check = Check::new("compound", "");
     check.within("parts", compound.parts.len() as f64, 1.0..=limits::PARTS)?;
     for Part { shape, position, rotation } in &compound.parts {
-        check.that(!matches!(shape.0, Form::Plane | Form::Mesh(_) | Form::Compound(_)), "parts", "must be convex")?;
+        check.that(shape.primitive().is_some() || matches!(shape.0, Form::Hull(_)), "parts", "must be convex")?;
         check.vector("parts.position", *position, *limits::SIZE.end())?;
         check.that(rotation.is_normalized(), "parts.rotation", "must be of unit length")?;
     }

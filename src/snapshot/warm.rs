@@ -45,8 +45,8 @@ impl Warm {
     pub fn new(state: &State, shape_rows: Vec<u32>) -> Self {
         let State {
             motions, poses, old_pairs, old_manifolds, particles,
-            // These four are saved elsewhere or follow from what is, and the rest do not outlast a step.
-            geometry: _, bodies: _, joints: _, old_offsets: _,
+            // These five are saved elsewhere or follow from what is, and the rest do not outlast a step.
+            geometry: _, bodies: _, joints: _, old_offsets: _, hazards: _,
             aabbs: _, marks: _, loads: _, pairs: _, offsets: _, axes: _, manifolds: _, segments: _, events: _,
             solver_bodies: _, gauge_sums: _, live: _, parking: _, work: _, own_force: _,
         } = state;

@@ -14,7 +14,8 @@ pub fn tolerance(stage: Stage) -> f32 {
         | Stage::ParticleNeighbours
         | Stage::ParticleBodyContacts
         | Stage::ParticleExternalForces
-        | Stage::ParticleScatter => 1e-3,
+        | Stage::ParticleScatter
+        | Stage::Hazards => 1e-3,
         Stage::Narrowphase | Stage::Seams | Stage::Forces | Stage::Manifolds | Stage::Solve | Stage::Rebound => 1e-3,
     }
 }
@@ -60,6 +61,10 @@ pub fn of(stage: Stage, state: &State, params: &Params) -> Digest {
         Stage::Manifolds => per_pair(&has_contact, &|_, pair| manifold(state, pair, params)),
         Stage::Solve => per_body(MOVING, &|slot, body| body_motion(&state.motions[slot], body, params)),
         Stage::Advance => per_body(ALIVE, &|slot, body| pose(body, &state.motions[slot], &state.poses[slot], params)),
+        Stage::Hazards => {
+            let visited = (0..).zip(&state.hazards.cells).filter(|(_, cell)| **cell != HazardCell::default());
+            visited.map(|(index, cell)| (Key::Pair((params.hazard_slot, index, 0, 0)), hazard(cell))).collect()
+        }
         Stage::Events => {
             let key = |raw: &RawEvent| Key::Event(raw.kind, (raw.a, raw.b, raw.part, raw.own));
             state.events.iter().map(|raw| (key(raw), event(raw))).collect()
@@ -189,4 +194,9 @@ fn gauge_sum(index: u32, [linear, angular]: &[glam::DVec3; 2], state: &State, pa
 fn event(event: &RawEvent) -> Item {
     let item = Item::default().vector(event.point, 1.0).vector(event.normal, 2.0).vector(event.moment, 2.0);
     item.with([event.impulse, event.speed], 1e-6)
+}
+
+fn hazard(cell: &HazardCell) -> Item {
+    let item = Item::exact([cell.passes, cell.deposits]).with([f32::from_bits(cell.energy)], 1.0);
+    item.with([f32::from_bits(cell.height)], 2.0)
 }

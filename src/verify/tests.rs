@@ -6,8 +6,8 @@ use glam::Vec3;
 
 use super::*;
 use crate::{
-    Action, Area, Body, Bounce, Crowd, EventFilter, Gauge, Grid, Group, Homing, Joint, Particles, Settings, Wind, Zone,
-    testing,
+    Action, Area, Body, Bounce, Crowd, EventFilter, Gauge, Grid, Group, Heightfield, Homing, Joint, Particles,
+    Settings, Wind, Zone, testing,
 };
 
 /// Every stage has something to do in its first steps. Slot 0 is a crate on a slab, 1 homes, and 2 is jointed.
@@ -25,6 +25,11 @@ fn everything() -> Scene {
         .body(Body::fixed(Shape::cuboid([1.0, 0.2, 1.0])).position([2.0, 0.0, -1.0]))
         .joint(Joint::ball("bob").anchor([4.0, 2.0, -1.0]))
         .particles(sand)
+        .body(
+            Body::fixed(Shape::heightfield(Heightfield::new([4, 2], [1.0; 2], &[0.0; 8]).unwrap()))
+                .position([1.0, -3.0, -1.2]),
+        )
+        .hazard_map(None)
         .gauge(Gauge::new("scale", "crate"))
         .zone(Zone::new(Shape::sphere(0.12)).position([6.0, 0.05, -1.0]).count_particles(true))
         .zone(Zone::everywhere().wind(Wind::default().velocity([1.0, 0.0, 0.0])))
@@ -84,6 +89,7 @@ const FAULTS: &[(&str, Fault)] = &[
     ("rebound", |state, _| state.motions[1].linear.x += 0.05),
     ("advance", |state, _| state.bodies[0].offset.z += 0.001),
     ("grains/scatter", |state, _| state.particles.particles[0].shift(Vec3::splat(0.001))),
+    ("hazards", |state, _| state.hazards.cells[1].passes += 1),
     ("events", |state, _| state.events.clear()),
 ];
 

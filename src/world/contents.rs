@@ -5,7 +5,7 @@ use crate::{
     Zone,
     bake::{self, joint_trees::JointTrees},
     geometry::tree::Leaf,
-    layout::{Extras, Family, Gauged, Geometry, HAS_EXTRAS, Steering, Weight},
+    layout::{Extras, Family, Gauged, Geometry, HAS_EXTRAS, PairedMaterials, Steering, Weight},
 };
 
 pub struct Contents<'a> {
@@ -51,11 +51,17 @@ impl bake::Contents for Contents<'_> {
     }
 
     fn slots_with_extras(&self) -> u32 {
-        if self.bodies.registry.features.in_use() & HAS_EXTRAS == 0 { 0 } else { self.bodies.registry.slot_count() }
+        if self.bodies.features() & HAS_EXTRAS == 0 { 0 } else { self.bodies.registry.slot_count() }
     }
 
     fn extras(&self, slot: u32) -> Extras {
         self.bodies.registry.definition(slot).map_or(Extras::PLAIN, crate::Body::extras)
+    }
+
+    fn material_pairs(&self) -> Vec<PairedMaterials> {
+        let mut table: Vec<_> = self.bodies.material_pairs.iter().map(crate::MaterialPair::record).collect();
+        table.sort_by_key(|pair| (pair.a, pair.b));
+        table
     }
 
     fn ignored_pairs(&self) -> Vec<[u32; 4]> {

@@ -24,9 +24,10 @@ pub struct Hit {
     pub depth: f32,
     /// The same as `point`, in the axes of the body's shape as it stood then; zero for a particle or a person.
     pub local_point: DVec3,
-    /// Which triangle of a mesh or part of a compound, by its index in the list that the shape was made from.
+    /// Which triangle of a mesh or part of a compound, by its index in the list that the shape was made from. Of a height field,
+    /// it is twice the index of the cell at the least x and z of the triangle's square, and one more for the farther half.
     pub part: Option<u32>,
-    /// What the body is made of.
+    /// What the body is made of, or the type of ground there.
     pub material: Material,
 }
 
@@ -49,7 +50,11 @@ impl Hit {
             } else {
                 part
             },
-            material: definition.material,
+            material: definition
+                .shape
+                .terrain()
+                .and_then(|field| field.material_at(own()))
+                .unwrap_or(definition.material),
         }
     }
 }

@@ -10,6 +10,7 @@ pub(crate) mod emitters;
 pub(crate) mod events;
 mod facade;
 pub(crate) mod gauges;
+pub(crate) mod hazards;
 pub(crate) mod history;
 mod hits;
 pub(crate) mod joints;
@@ -37,6 +38,7 @@ pub use facade::rewinding::Checkpoint;
 #[cfg(feature = "render")]
 pub(crate) use facade::viewing;
 pub use gauges::GaugeReading;
+pub use hazards::{HazardBand, HazardMap};
 pub use hits::{Hit, Hits};
 pub use joints::JointState;
 pub use particles::{ParticleState, ParticleStress};
@@ -108,6 +110,7 @@ pub struct World {
     pub(crate) events: events::EventLog,
     pub(crate) timeline: timeline::Timeline,
     pub(crate) watch: watch::Watch,
+    pub(crate) hazards: Option<hazards::Mapping>,
     pub(crate) own_force: Option<crate::Force>,
     pub(crate) history: history::History,
     /// Empty between calls, and kept for its memory.

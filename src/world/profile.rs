@@ -74,6 +74,7 @@ fn traffic(stage: Stage, params: &Params, counts: &Counts) -> usize {
                 + of::<[BodyContact; 2]>(body_contacts);
             of::<(Body, [BodyMotion; 2])>(slots) + (1 + 2 * substeps) * sweep + substeps * (alone + particles)
         }
+        Stage::Hazards => of::<(Body, BodyMotion, [HazardTrack; 2], HazardCell)>(slots),
         Stage::Advance => of::<(Body, BodyMotion, Marks, RenderPose)>(slots),
     }
 }

@@ -31,6 +31,9 @@ pub fn origin_of(scene: &Scene) -> DVec3 {
         || scene.all_bodies().any(|body| body.motion != Motion::Fixed);
     let bodies = scene.all_bodies().chain(others).filter(|body| !any_moving || body.motion != Motion::Fixed);
     let corners = bodies.flat_map(|body| {
+        if let Some(release) = &body.release {
+            return release.area.extent().map(|at| crate::scene::crowd::in_world(at, 0.0));
+        }
         [DVec3::ZERO, body.grid.span()]
             .map(|to| body.keyed_pose(0.0).map_or(body.position, |pose| pose.0) + body.shape.centre() + to)
     });

@@ -42,6 +42,7 @@ fn all_are_listed_and_load_without_warnings() {
             "wind-tunnel",
             "hourglass",
             "avalanche",
+            "mountainside",
             "silo",
             "demolition",
             "ragdolls",
@@ -247,4 +248,17 @@ fn in_the_silo_the_walls_bear_much_of_the_grain_until_it_runs_out() {
     assert!((wall + floor + hatch - 1.0).abs() < 0.02 && wall > 0.3, "{wall} {floor} {hatch}");
     run.until(5.0);
     assert!(run.share("grain", |grain| grain.position.y < 1.5) > 0.2);
+}
+
+#[test]
+fn on_the_mountainside_rocks_run_out_and_some_strike_the_barrier() {
+    let mut run = Run::new(SceneFile::built_in("mountainside").unwrap().set("body.rock.release.count", "100").read());
+    let mut greatest = 0.0_f64;
+    while !run.0.is_still().unwrap() && run.0.time() < 60.0 {
+        run.0.step().unwrap();
+        greatest = greatest.max(run.0.gauge("barrier").unwrap().force.length());
+    }
+    assert!(run.0.time() < 60.0 && greatest > 1e4, "{} s, {greatest} N", run.0.time());
+    assert!(run.share("rock", |rock| rock.position.z > -1_200_250.0) > 0.7);
+    assert_eq!(run.0.hazard_map().unwrap().band(rockfall::HazardBand::Deposits).sum::<f32>(), 100.0);
 }

@@ -60,6 +60,7 @@ mod snapshots;
 mod steering;
 mod streaming;
 mod support;
+mod terrain;
 mod threads;
 mod turning;
 #[cfg(all(feature = "cli", feature = "viewer", target_os = "linux"))]

@@ -9,11 +9,12 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 from xml.etree import ElementTree
 
 import numpy
 import pedpy
+import rasterio
 from numpy.testing import assert_allclose, assert_array_equal
 from numpy.typing import NDArray
 from pxr import Gf, Usd, UsdGeom, UsdShade
@@ -195,6 +196,62 @@ class Trajectories(unittest.TestCase):
         assert_allclose(read.data.x[20] - read.data.x[10], 1.5, atol=0.01)
 
 
+class Maps(unittest.TestCase):
+    """A ball hangs 3 m over a slope, in the third row and sixth column of its cells."""
+
+    GRID = rasterio.Affine(2, 0, 2600000, 0, -2, 1200040)
+
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def run_on(self, name: str, point: bool = False, **options: Any) -> subprocess.CompletedProcess[str]:
+        options = {"crs": "EPSG:2056", "transform": self.GRID, "dtype": "float32", "nodata": -9999} | options
+        heights = numpy.add.outer(numpy.arange(20.0), 800 + 2 * numpy.arange(40.0))
+        heights[15, 30] = options["nodata"]
+        with rasterio.open(self.folder / name, "w", width=40, height=20, count=1, **options) as file:
+            file.update_tags(AREA_OR_POINT="Point" if point else "Area")
+            file.write(heights.astype(options["dtype"]), 1)
+        scene = f"""static = [{{ shape = {{ type = "heightfield", file = "{name}" }} }}]
+            [[body]]
+            shape = {{ type = "sphere", radius = 0.3 }}
+            position = [2600011, 815, -1200035]"""
+        (self.folder / "scene.toml").write_text(scene)
+        command = [Readers.rockfall, "run", "scene.toml", "--backend=cpu", "--steps=1", "--out=map.tif"]
+        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+
+    def test_the_map_lies_on_the_ground_however_that_was_saved(self) -> None:
+        forms: list[dict[str, Any]] = [
+            {"name": "plain.tif"},
+            {"name": "point.tif", "point": True, "compress": "lzw", "dtype": "int16", "predictor": 2},
+            {"name": "tiles.tif", "tiled": True, "blockxsize": 16, "blockysize": 16, "compress": "lzw"},
+            {"name": "nan.tif", "nodata": numpy.nan, "dtype": "float64", "compress": "deflate", "predictor": 3},
+            {"name": "big.tif", "bigtiff": "yes", "endianness": "big", "dtype": "uint16", "nodata": 0},
+            {"name": "packed.tif", "compress": "packbits", "dtype": "int32"},
+            {"name": "cloud.tif", "driver": "COG"},
+            {"name": "text.asc"},
+        ]
+        for form in forms:
+            with self.subTest(form["name"]):
+                self.assertEqual(self.run_on(**form).stderr, "")
+                with rasterio.open(self.folder / "map.tif") as file:
+                    self.assertEqual((file.transform, file.crs.to_epsg()), (self.GRID, 2056))
+                    self.assertEqual(file.descriptions, ("passes", "energy", "height", "deposits"))
+                    bands = file.read(masked=True)
+                assert_allclose(bands[[0, 2, 3], 2, 5], [1, 3, 1], atol=1e-3)
+                self.assertEqual((bands[0].sum(), bands[0].mask.sum(), bands[0].mask[15, 30]), (1, 1, True))
+
+    def test_what_is_no_grid_in_metres_is_refused(self) -> None:
+        degrees = {"crs": "EPSG:4326", "transform": rasterio.Affine(0.02, 0, 8, 0, -0.02, 46)}
+        forms: list[tuple[str, dict[str, Any]]] = [
+            ("degrees", {"name": "degrees.tif", **degrees}),
+            ("degrees", {"name": "degrees.asc", **degrees}),
+            ("feet", {"name": "feet.tif", "crs": "EPSG:2227"}),
+            ("turned", {"name": "turned.tif", "transform": self.GRID * rasterio.Affine.rotation(10)}),
+        ]
+        for word, form in forms:
+            self.assertRegex(self.run_on(**form).stderr, f"{form['name']}.*{word}.*gdalwarp")
+
+
 if __name__ == "__main__":
     Readers.rockfall = str(Path(sys.argv.pop(1)).resolve())
-    unittest.main(defaultTest=["Shapes", "FarAndDyingOut", "Empty", "Trajectories"])
+    unittest.main(defaultTest=["Shapes", "FarAndDyingOut", "Empty", "Trajectories", "Maps"])

@@ -139,12 +139,12 @@ pub fn list_live_trees(state: &mut State, params: &Params) {
 }
 
 /// Unparks the sleepers that may get a new pair, once the AABBs are known. Returns whether there were any.
-pub fn unpark_near(state: &mut State) -> bool {
+pub fn unpark_near(state: &mut State, params: &Params) -> bool {
     let sleepers = &state.parking.store.sleepers.nodes;
     let near = |slot: usize| {
         let (body, bounds) = (&state.bodies[slot], &state.aabbs[slot]);
         let reach = match body.is(MOVING) {
-            true => (!body.is(ASLEEP)).then_some((bounds.low, bounds.high)),
+            true => (!body.is(ASLEEP) && !params.has(WITHOUT_GRID)).then_some((bounds.low, bounds.high)),
             false => (body.is(ALIVE) && body.is(DISTURBED)).then(|| aabbs::at_rest(body, &state.geometry)),
         };
         reach.into_iter().flat_map(|(low, high)| tree::search(sleepers, low, high))

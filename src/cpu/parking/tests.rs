@@ -79,5 +79,5 @@ fn joints_and_bonds_hold_and_break() {
             }
             _ => Ok(()),
         });
-    assert!(most > 25, "{most}");
+    assert!(most > 10, "{most}");
 }

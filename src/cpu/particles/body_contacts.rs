@@ -1,6 +1,6 @@
 //! Finds the bodies that each particle may meet in this step, as planes.
 
-use glam::{Mat3, Vec3};
+use glam::Vec3;
 use rayon::prelude::*;
 
 use super::families;
@@ -9,8 +9,8 @@ use crate::{
     cpu::{MIN_TASK, narrowphase::flag},
     dynamics::motion,
     geometry::{
-        aabbs::turned_box,
         collide::{self, Piece, Query},
+        parts, surfaces,
         tree::{self, Leaf},
     },
     layout::*,
@@ -105,7 +105,7 @@ fn add_around(
     };
     for slot in lone.into_iter().chain(many).chain(near) {
         let (body, motion) = (&state.bodies[slot as usize], &state.motions[slot as usize]);
-        if !own.may_collide(body) || is_out_of_reach(&own, extent, body, geometry) {
+        if !own.may_collide(body) || is_out_of_reach(&own, extent, body) {
             continue;
         }
         let blank = BodyContact { particle: index as u32, slot, gap: reach, ..BodyContact::default() };
@@ -119,14 +119,11 @@ fn add_around(
                 params,
             ))
         };
-        match geometry.parts(body) {
-            [] => add(0),
-            parts => {
-                let (centre, extent) = (own.relative_to(body), extent + motion::max_displacement(body, motion, params));
-                let (low, high) =
-                    turned_box(Mat3::from_quat(body.rotation).transpose(), centre - extent, centre + extent);
-                tree::search(parts, low, high).for_each(add);
-            }
+        if parts::has_parts(body) {
+            let (centre, extent) = (own.relative_to(body), extent + motion::max_displacement(body, motion, params));
+            parts::near(geometry, body, [centre - extent, centre + extent], Some(centre)).for_each(add);
+        } else {
+            add(0);
         }
     }
 
@@ -135,8 +132,7 @@ fn add_around(
     }
 
     // An edge that lies on or under another body contact's face is a seam.
-    let point =
-        |body_contact: &BodyContact| body_contact.arm + state.bodies[body_contact.slot as usize].relative_to(&own);
+    let point = |body_contact: &BodyContact| -body_contact.offset;
     let under = |edge: &BodyContact, face: &BodyContact| {
         face.normal.dot(point(edge) - point(face))
             < SEAM * particle.radius + collide::rounding(&own, &state.bodies[edge.slot as usize])
@@ -174,14 +170,14 @@ fn add_around(
 
 /// A box around a fixed body's core, or its plane, rules out most that the trees let through.
 #[inline]
-fn is_out_of_reach(own: &Body, extent: Vec3, body: &Body, geometry: &Geometry) -> bool {
+fn is_out_of_reach(own: &Body, extent: Vec3, body: &Body) -> bool {
     let centre = own.relative_to(body);
     let local = body.rotation.inverse().rotate(centre);
     let outside = match body.kind {
         PLANE => local.y,
         _ => (local.abs() - body.half).max(Vec3::ZERO).length() - body.radius,
     };
-    let is_plain = body.kind != HULL && !body.is(MOVING) && geometry.parts(body).is_empty();
+    let is_plain = body.kind != HULL && !body.is(MOVING) && !parts::has_parts(body);
     is_plain && outside >= extent.max_element() + ROUNDING * centre.length()
 }
 
@@ -202,7 +198,7 @@ fn plane(
     geometry: &Geometry,
     params: &Params,
 ) -> Option<BodyContact> {
-    let b = Piece::new(geometry, body, body_contact.part, body.relative_to(own));
+    let b = Piece::seen_from(geometry, body, body_contact.part, own);
     // To scenery, an agent is a capsule from the knees up, on a leg that feels for the ground.
     let on_legs = family.walks() && !body.is(DYNAMIC) && !b.is_round();
     let limit = body_contact.gap + motion::max_displacement(body, motion, params);
@@ -247,6 +243,11 @@ fn plane(
     let close = separation < PARTICLE_TOUCH * particle.radius + (-travel.dot(gap.normal)).max(0.0) + swing;
     let spin = if gap.on_face { motion.angular } else { motion::sweeping_spin(body, motion.angular) };
     let turns = !b.is_round() && spin.length() * params.dt > if body.is(DYNAMIC) { BODY_CONTACT_TURN } else { 0.0 };
+    let surface = surfaces::of(geometry, (body_contact.slot, body), || own.point_relative_to(gap.point, body), params);
+    let ours = Vec3::new(0.0, family.restitution, family.rolling_friction);
+    let mixed = ours.max(surface.coefficients).with_x(family.friction_root * surface.coefficients.x.sqrt());
+    let [friction, restitution, rolling_friction] =
+        surfaces::paired(geometry, [family.material, surface.material], mixed, params).into();
     Some(BodyContact {
         normal: gap.normal,
         arm: gap.point - body.relative_to(own),
@@ -256,10 +257,9 @@ fn plane(
             | if gap.on_face { BODY_CONTACT_ON_FACE } else { 0 }
             | if close { BODY_CONTACT_CLOSE } else { 0 },
         gap: separation,
-        friction: family.friction_root * body.friction.sqrt(),
-        restitution: family.restitution.max(body.restitution),
-        rolling_arm: family.rolling_friction.max(body.rolling_friction)
-            * if b.radius > 0.0 { b.radius.min(a.radius) } else { a.radius },
+        friction,
+        restitution,
+        rolling_arm: rolling_friction * if b.radius > 0.0 { b.radius.min(a.radius) } else { a.radius },
         ..body_contact
     })
 }

@@ -99,10 +99,26 @@ pub struct Pairs<'a, S: Simd> {
     /// The two words of each `Neighbour`'s.
     pub memory: [Words<S>; 2],
     pub seeds: Words<S>,
+    /// Friction, restitution and rolling friction in place of the mixing rules, where they are not negative.
+    pub paired: Option<Vectors<S>>,
     pub params: &'a Params,
 }
 
 impl<S: Simd> Pairs<'_, S> {
+    /// Friction, restitution and rolling friction.
+    #[inline(always)]
+    fn coefficients(&self) -> Vectors<S> {
+        let Self { a, b, .. } = self;
+        let (friction, rolling) = (a.friction_root * b.friction_root, a.rolling_friction.max(b.rolling_friction));
+        let mixed = Vectors::new(friction, a.restitution.max(b.restitution), rolling);
+        let Some(Vectors { x, y, z }) = self.paired else { return mixed };
+        Vectors::new(
+            x.simd_ge(0.0).select(x, mixed.x),
+            y.simd_ge(0.0).select(y, mixed.y),
+            z.simd_ge(0.0).select(z, mixed.z),
+        )
+    }
+
     /// Updates the memory, and returns the rows of the `Impulses` on each `a`. Each `b` gets the same, but for the sign
     /// of `linear`.
     #[inline(always)]
@@ -123,7 +139,8 @@ impl<S: Simd> Pairs<'_, S> {
 
         // Dampers share a particle's mass. One alone stops the pair dead.
         let share = 1.0 / a.touches().max(b.touches()).max(1.0);
-        let bounce = a.restitution.max(b.restitution) * closing;
+        let Vectors { x: sliding_friction, y: restitution, z: mut rolling_friction } = self.coefficients();
+        let bounce = restitution * closing;
         let stop = closing + bounce.simd_gt(least_bounce(params)).select(bounce, depth.min(0.0) * per_h);
         // Until the end, impulses are per unit of the reduced mass.
         let push = touches.select((PARTICLE_PUSH * per_h * depth.max(0.0) + share * stop).max(0.0), zero);
@@ -135,11 +152,10 @@ impl<S: Simd> Pairs<'_, S> {
         let grip = [grip_u * (0.5 * small) + slip[0] * params.h, grip_v * (0.5 * small) + slip[1] * params.h];
         // A sphere's surface gives way sideways 7/2 times as easily as its centre does.
         let (limit, spring, damper) =
-            (a.friction_root * b.friction_root * push, PARTICLE_GRIP * per_h / -3.5, share * (PARTICLE_SLIP / -3.5));
+            (sliding_friction * push, PARTICLE_GRIP * per_h / -3.5, share * (PARTICLE_SLIP / -3.5));
         let friction = shortened([grip[0] * spring + slip[0] * damper, grip[1] * spring + slip[1] * damper], limit);
         let grip = shortened(grip, limit * (params.h * 3.5 / PARTICLE_GRIP));
 
-        let mut rolling_friction = a.rolling_friction.max(b.rolling_friction);
         if params.has(WITH_SLEEP) {
             rolling_friction = rolling_friction.max(a.settling_friction().min(b.settling_friction()));
         }

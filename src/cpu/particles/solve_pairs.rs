@@ -13,8 +13,8 @@ use super::{
 use crate::{
     backend::{ParticleBuffers, State},
     cpu::{MIN_TASK, tasks::Disjoint},
-    geometry::lanes::*,
     geometry::math::gain_under_drag,
+    geometry::{lanes::*, surfaces},
     layout::*,
 };
 
@@ -38,7 +38,7 @@ impl PairSolver {
             self.prepare(all, families);
         }
         self.find_due(all, substep, params);
-        self.sum(all, substep, params);
+        self.sum(all, &state.geometry, substep, params);
         let ParticleBuffers { particles, old_particles, tags, external_forces, .. } = all;
         std::mem::swap(particles, old_particles);
         let next = |(index, (own, sum)): (usize, (&Particle, &mut Impulses))| {
@@ -88,9 +88,10 @@ impl PairSolver {
         all.tags.par_chunks(length).enumerate().map(pairs).collect_into_vec(&mut self.pairs);
     }
 
-    fn sum(&mut self, all: &mut ParticleBuffers, substep: u32, params: &Params) {
+    fn sum(&mut self, all: &mut ParticleBuffers, geometry: &Geometry, substep: u32, params: &Params) {
         let (neighbours, length) = (Disjoint::new(&mut all.neighbours), task_length(all.particles.len()));
-        let shared = Shared { particles: &all.particles, materials: &self.materials, neighbours, substep, params };
+        let shared =
+            Shared { particles: &all.particles, materials: &self.materials, geometry, neighbours, substep, params };
         let task = |(task, (sums, pairs)): (usize, (&mut [Impulses], &Vec<[u32; 2]>))| {
             // SAFETY: each entry of `neighbours` belongs to one particle, and so to one task.
             let other = |place: u32| unsafe { shared.neighbours.get(place as usize) }.other;
@@ -112,12 +113,20 @@ fn task_length(particles: usize) -> usize {
 struct Shared<'a> {
     particles: &'a [Particle],
     materials: &'a [Material],
+    geometry: &'a Geometry,
     neighbours: Disjoint<'a, Neighbour>,
     substep: u32,
     params: &'a Params,
 }
 
 impl Shared<'_> {
+    /// What the table of material pairs sets for two particles, with -1 for the rest.
+    fn paired(&self, ends: [u32; 2]) -> [f32; 4] {
+        let material =
+            |index: u32| families(self.geometry, self.params)[self.particles[index as usize].family as usize].material;
+        surfaces::paired(self.geometry, ends.map(material), glam::Vec3::NEG_ONE, self.params).extend(0.0).into()
+    }
+
     /// Adds to the `sums` of a task's particles, which start at `first`. Returns what is owed to those of other tasks.
     #[inline(always)]
     fn sum<S: Simd>(&self, simd: S, pairs: &[[u32; 2]], first: usize, sums: &mut [Impulses]) -> Vec<(usize, Impulses)> {
@@ -138,6 +147,13 @@ impl Shared<'_> {
                 b: End::gather(simd, others, self.particles, self.materials),
                 memory: [Words::load_array(simd, memory[0]), Words::load_array(simd, memory[1])],
                 seeds: ((a ^ b) + (a.min(b) << 7)) ^ seed,
+                paired: match self.params.material_pairs {
+                    0 => None,
+                    _ => {
+                        let rows = std::array::from_fn(|lane| self.paired([owners[lane], others[lane]]));
+                        Some(Vectors::split(into_columns(simd, rows)).0)
+                    }
+                },
                 params: self.params,
             };
             let [linear, twist, rolling] = pairs.solve(self.substep == 0);

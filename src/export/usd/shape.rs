@@ -22,6 +22,8 @@ const BOX_FACES: [[u32; 4]; 6] = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 
 /// Bands from a round shape's equator to a pole, and faces around it.
 const RINGS: u32 = 6;
 const AROUND: u32 = 4 * RINGS;
+/// The most quads along a side of a height field. A finer one is thinned, or its text would run to gigabytes.
+const TERRAIN_QUADS: u32 = 1024;
 
 /// Equal for shapes that are the same. Shared data is known by its address, so the shape must outlive its key.
 #[derive(PartialEq, Eq, Hash)]
@@ -39,6 +41,7 @@ impl Key {
             Form::Compound(compound) => Self::Shared(Arc::as_ptr(compound).addr()),
             Form::Hull(hull) => Self::Shared(Arc::as_ptr(hull).addr()),
             Form::Mesh(mesh) => Self::Shared(Arc::as_ptr(mesh).addr()),
+            Form::Heightfield(field) => Self::Shared(Arc::as_ptr(field).addr()),
             _ => Self::Plane,
         }
     }
@@ -64,6 +67,10 @@ pub fn write(out: &mut impl Write, name: &str, shape: &Shape, with_model: bool, 
         }
         Form::Mesh(level) => {
             let (points, triangles) = welded(&level.triangles);
+            faceted(&points, &triangles, true)
+        }
+        Form::Heightfield(field) => {
+            let (points, triangles) = welded(&field.triangles(TERRAIN_QUADS));
             faceted(&points, &triangles, true)
         }
         _ => faceted(&(0..8).map(corner).collect::<Vec<_>>(), &BOX_FACES, false),

@@ -19,6 +19,7 @@ pub struct Touch {
 pub fn cast(a: &Piece, b: &Piece, direction: Vec3, reach: f32, tolerance: f32) -> Option<Touch> {
     let is_ray = a.kind == SPHERE && a.radius == 0.0;
     let touch = match b.kind {
+        _ if b.buries(Vec3::Y * tolerance) => advance(a, b, direction, reach, 0.0),
         TRIANGLE if is_ray => ray_and_triangle(b, direction, tolerance),
         BOX | HULL if is_ray => ray_and_faces(b.facets(), direction, tolerance),
         _ => advance(a, b, direction, reach, tolerance),

@@ -55,6 +55,7 @@ pub struct Query {
 pub fn find_gap(a: &Piece, b: &Piece, query: Query) -> Gap {
     match (a.is_round(), b.is_round()) {
         _ if b.kind == PLANE => over_face(a, b.map.y_axis, b.position),
+        _ if b.buries(a.position) => over_face(a, b.top_normal(), b.position),
         _ if a.kind == CYLINDER || b.kind == CYLINDER => curved::with_cylinder(a, b, query),
         (true, true) => round::two_round(a, b, query.seed),
         (true, false) => round::round_and_polytope(a, b, query),
@@ -101,5 +102,5 @@ pub fn sweep(a: &Piece, b: &Piece, first: Gap, travel: Vec3, query: Query) -> Op
 /// The rounding error to allow in lengths between `a`, at the origin, and `b`.
 #[inline]
 pub fn rounding(a: &Body, b: &Body) -> f32 {
-    if b.kind == PLANE { ROUNDING * a.outer } else { ROUNDING * (a.outer + b.relative_to(a).length()) }
+    ROUNDING * (a.outer + if b.kind == PLANE || b.kind == HEIGHTFIELD { b.width } else { b.relative_to(a).length() })
 }

@@ -1,9 +1,12 @@
 //! A convex piece in place: a core (point, segment, cylinder or polytope) and a radius around it.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec3, Vec3Swizzles};
 
 use super::{Cylinder, wide::Best};
-use crate::{geometry::lanes::*, layout::*};
+use crate::{
+    geometry::{lanes::*, terrain::Heights},
+    layout::*,
+};
 
 #[derive(Clone, Copy)]
 pub struct Piece<'a> {
@@ -17,6 +20,8 @@ pub struct Piece<'a> {
     pub radius: f32,
     /// A sphere of this radius about `position` lies inside.
     pub inner: f32,
+    /// It is a triangle or prism of a height field, which is solid below. Its top is the stored triangle.
+    pub is_ground: bool,
 }
 
 /// A face of a piece, in place.
@@ -51,20 +56,56 @@ impl<'a> Piece<'a> {
             map: axes,
             radius: body.radius,
             inner: body.inner,
+            is_ground: false,
         };
         match body.kind {
             PLANE => whole,
             HULL if part != 0 => {
                 let Part { rotation, position: from_centre, kind, half, radius, row, inner, .. } = *geometry.get(part);
                 let map = axes * Mat3::from_quat(rotation) * Mat3::from_diagonal(half);
-                Self { geometry, kind, row, position: position + axes * from_centre, map, radius, inner }
+                Self { kind, row, position: position + axes * from_centre, map, radius, inner, ..whole }
             }
             MESH => {
                 let [a, b, c] = [0, 1, 2].map(|i| geometry.get::<Point>(part + i).at);
                 let map = axes * Mat3::from_cols(b - a, c - a, (b - a).cross(c - a).normalize());
                 Self { kind: TRIANGLE, row: TRIANGLE_ROW, position: position + axes * a, map, ..whole }
             }
+            _ if let Some(heights) = Heights::of(geometry, body) => {
+                let ([a, b, c], is_on_rim) = heights.triangle(part);
+                let (kind, row, third) = match is_on_rim {
+                    true => (HULL, PRISM_ROW, Vec3::Y * SOLID_DEPTH),
+                    false => (TRIANGLE, TRIANGLE_ROW, (b - a).cross(c - a).normalize()),
+                };
+                let map = Mat3::from_cols(b - a, c - a, third);
+                Self { kind, row, position: position + a, map, is_ground: true, ..whole }
+            }
             _ => Self { map: axes * Mat3::from_diagonal(body.half), ..whole },
+        }
+    }
+
+    /// As `new`, with the centre of `viewer` as the origin. It is precise however far the piece is from its own body's centre.
+    #[inline]
+    pub fn seen_from(geometry: &'a Geometry, body: &Body, part: u32, viewer: &Body) -> Self {
+        let piece = Self::new(geometry, body, part, Vec3::ZERO);
+        Self { position: body.point_relative_to(piece.position, viewer), ..piece }
+    }
+
+    /// Of a triangle, or of a prism's top.
+    pub fn top_normal(&self) -> Vec3 {
+        self.map.x_axis.cross(self.map.y_axis).normalize()
+    }
+
+    /// Whether it is ground, and a point lies inside it or under it.
+    #[inline]
+    pub fn buries(&self, point: Vec3) -> bool {
+        self.is_ground && {
+            let (Mat3 { x_axis: along_z, y_axis: along_x, .. }, from) = (self.map, point - self.position);
+            let way = from.xz() / (along_x + along_z).xz();
+            let depth = way.x * along_x.y + way.y * along_z.y - from.y;
+            way.min_element() >= -UNDER_SLOP
+                && way.element_sum() <= 1.0 + UNDER_SLOP
+                && depth > 0.0
+                && depth < SOLID_DEPTH
         }
     }
 

@@ -14,7 +14,7 @@ use crate::{
         kernel::Kernel,
         pipelines::{globals_of, parse},
     },
-    layout::wgsl,
+    layout::{HAS_HULLS, HAS_TERRAIN, wgsl},
 };
 
 fn save(name: &str, content: impl AsRef<[u8]>) {
@@ -59,7 +59,9 @@ fn translate(name: &str, source: &str, (stage, entry): (ShaderStage, &str), cons
 fn every_variant_of_every_kernel_translates() {
     Kernel::ALL.par_iter().for_each(|&kernel| {
         let source = kernel.source().unwrap();
-        for features in (0..=kernel.features()).filter(|features| features & !kernel.features() == 0) {
+        // A world with terrain has hulls.
+        let may_be = |features: &u32| features & HAS_TERRAIN == 0 || kernel.features() & !features & HAS_HULLS == 0;
+        for features in (0..=kernel.features()).filter(|features| features & !kernel.features() == 0).filter(may_be) {
             let (name, constants) = (format!("{}-{features}", kernel.function()), kernel.constants(features));
             translate(&name, &source, (ShaderStage::Compute, kernel.entry_point()), &constants);
             let constants: serde_json::Value = constants.into_iter().collect();

@@ -13,9 +13,9 @@ use super::{built_in, particle_list, shape::Modelled, vectors};
 use crate::{
     Error, Result,
     scene::{
-        Keyframe, ListedParticle, Shape,
+        Heightfield, Keyframe, ListedParticle, Shape,
         model::{Axes, Model},
-        text,
+        terrain, text,
     },
 };
 
@@ -58,12 +58,19 @@ pub struct Assets<'a> {
     folder: &'a Folder,
     models: HashMap<PathBuf, Loaded>,
     fields: HashMap<PathBuf, Arc<[Vec3]>>,
+    rasters: HashMap<PathBuf, Heightfield>,
     opened: RefCell<Vec<PathBuf>>,
 }
 
 impl<'a> Assets<'a> {
     pub fn new(folder: &'a Folder) -> Self {
-        Self { folder, models: HashMap::new(), fields: HashMap::new(), opened: RefCell::default() }
+        Self {
+            folder,
+            models: HashMap::new(),
+            fields: HashMap::new(),
+            rasters: HashMap::new(),
+            opened: RefCell::default(),
+        }
     }
 
     /// The files that have been read from the disk.
@@ -117,6 +124,16 @@ impl<'a> Assets<'a> {
         let path = self.folder.path(name);
         let list = particle_list::parse(&self.folder.read(&path, &self.opened)?);
         list.map_err(|problem| Error::File(format!("{}: {problem}", path.display())))
+    }
+
+    pub fn raster(&mut self, name: &str) -> Result<Heightfield> {
+        Ok(match self.rasters.entry(self.folder.path(name)) {
+            Entry::Occupied(entry) => entry.get().clone(),
+            Entry::Vacant(entry) => {
+                let raster = terrain::load(entry.key(), &|path| self.folder.read(path, &self.opened))?;
+                entry.insert(raster).clone()
+            }
+        })
     }
 
     /// The vectors of a wind or current field.

@@ -6,7 +6,7 @@ use super::{
     assets::Assets,
     fault::Result,
     item::{Either, Item, Table},
-    shape,
+    shape, terrain,
     values::{self, Read},
 };
 use crate::scene::{
@@ -27,6 +27,9 @@ pub fn body(item: &Item, motion: Motion, materials: &Materials, assets: &mut Ass
         };
         let mut body = Body { motion, ..first };
         common_keys(table, &mut body, materials)?;
+        for item in if motion == Motion::Fixed { table.tables("ground")? } else { Vec::new() } {
+            body.shape = terrain::ground(&item, &body.shape, materials, assets)?;
+        }
         if motion == Motion::Fixed { solid_keys(table, body) } else { moving_keys(table, body, assets) }
     })?;
     body.validate().map_err(|error| item.blame(error))?;
@@ -82,6 +85,9 @@ pub fn moving_keys(table: &mut Table, body: Body, assets: &mut Assets) -> Result
         let (pieces, speed) =
             item.table(|table| Ok((table.required("pieces")?.read()?, table.required("speed")?.read()?)))?;
         body = body.shatter(pieces, speed);
+    }
+    if let Some(item) = table.optional("release") {
+        body = body.release(terrain::release(&item, assets)?);
     }
     table.fill("angular_velocity", &mut body.angular_velocity)?;
     table.fill("angular_drag", &mut body.angular_drag)?;
@@ -160,7 +166,7 @@ pub fn materials(item: &Item) -> Result<Materials> {
     named.collect()
 }
 
-fn material(item: &Item, materials: &Materials) -> Result<Material> {
+pub fn material(item: &Item, materials: &Materials) -> Result<Material> {
     let Some(name) = item.node.text() else { return item.read() };
     materials.get(name).copied().ok_or_else(|| {
         let hint = check::nearest(name, materials.keys().map(String::as_str))

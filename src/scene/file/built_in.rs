@@ -20,6 +20,8 @@ const FILES: &[(&str, &str)] = embed![
     "hourglass-funnel.obj",
     "avalanche.toml",
     "avalanche-slope.obj",
+    "mountainside.toml",
+    "mountainside.asc",
     "silo.toml",
     "demolition.toml",
     "ragdolls.toml",

@@ -94,7 +94,7 @@ fn line(item: &Item) -> Result<FlowLine> {
     })
 }
 
-fn area(item: &Item, assets: &Assets) -> Result<Area> {
+pub fn area(item: &Item, assets: &Assets) -> Result<Area> {
     let text: Arc<str> = item.read()?;
     let (text, source) = match text.trim().to_ascii_lowercase().ends_with(".wkt") {
         true => {

@@ -16,6 +16,7 @@ mod particle_list;
 mod particles;
 mod shape;
 mod spreadsheet;
+mod terrain;
 mod tree;
 mod values;
 mod vectors;

@@ -8,7 +8,7 @@ use super::{
     assets::Assets,
     fault::Result,
     item::{Either, Item, Table},
-    values,
+    terrain, values,
 };
 use crate::scene::{
     Body, Part, Shape,
@@ -23,6 +23,7 @@ enum Type {
     Cylinder,
     Plane,
     Compound,
+    Heightfield,
     Modelled(Modelled),
 }
 
@@ -34,7 +35,7 @@ pub enum Modelled {
     Decomposed,
 }
 
-const TYPES: [(&str, Type); 8] = [
+const TYPES: [(&str, Type); 9] = [
     ("compound", Type::Compound),
     ("sphere", Type::Sphere),
     ("box", Type::Box),
@@ -43,6 +44,7 @@ const TYPES: [(&str, Type); 8] = [
     ("hull", Type::Modelled(Modelled::Hull)),
     ("plane", Type::Plane),
     ("mesh", Type::Modelled(Modelled::Mesh)),
+    ("heightfield", Type::Heightfield),
 ];
 
 pub fn shape(item: &Item, assets: &mut Assets) -> Result<Shape> {
@@ -56,6 +58,7 @@ fn shape_keys(item: &Item, table: &mut Table, assets: &mut Assets) -> Result<Sha
         Type::Capsule => Shape::capsule(table.required("radius")?.read()?, table.required("height")?.read()?),
         Type::Cylinder => Shape::cylinder(table.required("radius")?.read()?, table.required("height")?.read()?),
         Type::Plane => Shape::plane(),
+        Type::Heightfield => terrain::heightfield(item, table, assets)?,
         Type::Compound if table.optional("decompose").map_or(Ok(false), |item| item.read())? => {
             let (file, axes) = (table.required("file")?, axes(table)?);
             assets.shape(&file.read::<Arc<str>>()?, Modelled::Decomposed, axes).map_err(|error| file.unusable(error))?

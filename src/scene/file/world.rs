@@ -9,19 +9,19 @@ use super::{
     fault::Result,
     gameplay,
     item::Item,
-    joint, particles,
+    joint, particles, terrain,
     values::{self, Read},
     zone,
 };
 use crate::{
     EventFilter,
-    scene::{ActionTargets, Motion, Scene, Settings, Sizes},
+    scene::{ActionTargets, MaterialPair, Motion, Scene, Settings, Sizes},
 };
 
 /// The newest `version` of the format.
 const VERSION: u64 = 1;
 
-const LISTS: [&str; 12] = [
+const LISTS: [&str; 13] = [
     "joint",
     "body",
     "static",
@@ -34,19 +34,24 @@ const LISTS: [&str; 12] = [
     "gauge",
     "action",
     "ignore",
+    "pair",
 ];
 
 pub fn scene(root: &Item, assets: &mut Assets) -> Result<Scene> {
     // Unknown tables are refused before any mesh is loaded, but after the version, which may explain them.
     let mut scene = Scene::new();
-    let (materials, crowd, lists) = root.table(|table| {
+    let (materials, crowd, hazard, lists) = root.table(|table| {
         table.optional("version").as_ref().map_or(Ok(()), version)?;
         table.fill("world", &mut scene.settings)?;
         table.fill("events", &mut scene.events)?;
         let lists = LISTS.into_iter().map(|key| Ok((key, table.tables(key)?))).collect::<Result<BTreeMap<_, _>>>()?;
-        Ok((table.optional("material"), table.optional("crowd"), lists))
+        Ok((table.optional("material"), table.optional("crowd"), table.optional("hazard"), lists))
     })?;
-    let materials = materials.as_ref().map_or(Ok(Default::default()), body::materials)?;
+    let mut materials = materials.as_ref().map_or(Ok(Default::default()), body::materials)?;
+    scene.pairs = lists["pair"].iter().map(|item| terrain::pair(item, &mut materials)).collect::<Result<_>>()?;
+    MaterialPair::validate_all(&scene.pairs)
+        .zip(&lists["pair"])
+        .try_for_each(|(outcome, item)| outcome.map_err(|error| item.blame(error)))?;
     let mut total = 0;
     for (key, motion) in [("body", Motion::Dynamic), ("static", Motion::Fixed)] {
         for item in &lists[key] {
@@ -78,6 +83,10 @@ pub fn scene(root: &Item, assets: &mut Assets) -> Result<Scene> {
     scene.rays = lists["ray"].iter().map(|item| gameplay::ray(item, assets)).collect::<Result<_>>()?;
 
     // What refers to other things by name comes last.
+    if let Some(item) = hazard {
+        scene.hazard_map = Some(terrain::hazard_map(&item)?);
+        scene.validate_hazard_map().map_err(|error| item.blame(error))?;
+    }
     let names = scene.body_names();
     let emitted = scene.emitters.iter().map(|emitter| emitter.body()).zip(&lists["emitter"]);
     let assemblies = scene.assemblies.iter().zip(&lists["assembly"]);

@@ -26,10 +26,11 @@ use super::{
     library::{Library, Shelves},
     rows::ParticleRow,
     stored::ensure,
+    terrain::SavedHazards,
     warm::Warm,
 };
 use crate::{
-    Action, EmitterId, EventFilter, Query, Result, Settings, Shape, World,
+    Action, EmitterId, EventFilter, MaterialPair, Query, Result, Settings, Shape, World,
     backend::{Engine, State},
     bake::Baker,
     layout::*,
@@ -93,6 +94,10 @@ saved! {
         gauges: Vec<GaugeState>,
         #[serde(default)]
         directions: Option<Directions>,
+        #[serde(default)]
+        material_pairs: Vec<MaterialPair>,
+        #[serde(default)]
+        hazards: Option<SavedHazards>,
     }
 }
 
@@ -102,6 +107,7 @@ pub struct Extras {
     pub needs_freedoms: bool,
     pub has_measures: bool,
     pub has_game_features: bool,
+    pub has_terrain: bool,
     pub warm: Warm,
 }
 
@@ -112,7 +118,7 @@ impl Saved {
         #[rustfmt::skip]
         let World {
             engine, baker, context, bodies, joints, particles, emitters, crowd, characters, queries, events, timeline,
-            load, gauges, watch,
+            load, gauges, watch, hazards,
             // None of these outlasts the process.
             own_force: _, history: _, replies: _, pool: _,
         } = &*world;
@@ -130,6 +136,8 @@ impl Saved {
             keyed: _,
             arriving: _,
             ignored: _,
+            material_pairs,
+            to_release: _,
         } = bodies;
         let Emitters { sources, added } = emitters;
         let state = engine.state(&step_params, &baker.geometry)?;
@@ -162,6 +170,10 @@ impl Saved {
             load: Some(LoadWatch { asked: Asked(load.asked.0.clone()), ..*load }),
             gauges: gauges.all.clone(),
             directions: Directions::new(bodies, watch),
+            material_pairs: material_pairs.clone(),
+            hazards: hazards
+                .filter(|_| step_params.has(WITH_HAZARDS))
+                .map(|own| SavedHazards::new(own.terrain, &state.hazards)),
         };
         let (groups, needs_freedoms) =
             (Groups::new(*last_group, &state.bodies), state.joints.iter().any(freedoms::is_needed));
@@ -173,7 +185,20 @@ impl Saved {
                 .any(crate::Body::has_game_features)
             || sources.values().any(|source| source.retimed.is_some())
             || state.joints.iter().any(|joint| joint.flags & JOINT_SEVERED != 0);
-        Ok((saved, Extras { groups, needs_freedoms, has_measures, has_game_features, warm: Warm::new(&state, rows) }))
+        let has_terrain = saved.shapes.iter().any(|shape| shape.terrain().is_some())
+            || !material_pairs.is_empty()
+            || registry.independent > 0;
+        Ok((
+            saved,
+            Extras {
+                groups,
+                needs_freedoms,
+                has_measures,
+                has_game_features,
+                has_terrain,
+                warm: Warm::new(&state, rows),
+            },
+        ))
     }
 
     pub fn slot_count(&self) -> usize {
@@ -187,7 +212,7 @@ impl Saved {
         let Self {
             settings, origin, steps, owed, prepared, definitions, scale, shapes, slots, joints, families, particles,
             emitters, emitters_added, characters, crowd, out_of_bounds, sensors, timeline, filter, log, edited,
-            refiltered, load, gauges, directions,
+            refiltered, load, gauges, directions, material_pairs, hazards,
         } = self;
         let (mut baker, mut state) = (Baker::default(), State::default());
         baker.check_room(shapes.iter())?;
@@ -206,8 +231,14 @@ impl Saved {
             last_group: groups.last,
             sections: Params::default(),
         };
-        let mut bodies = Bodies { edited, out_of_bounds, ..slots.restore(groups, &mut baker, &context, &mut state)? };
+        let mut bodies = Bodies {
+            edited,
+            out_of_bounds,
+            material_pairs,
+            ..slots.restore(groups, &mut baker, &context, &mut state)?
+        };
         let watch = directions.map(|own| own.restore(&mut bodies, steps)).transpose()?.unwrap_or_default();
+        let hazards = hazards.map(|own| own.restore(&bodies.registry, &mut state.hazards)).transpose()?;
         let ends = timeline.deaths.iter().flat_map(|(&step, ids)| ids.iter().map(move |&id| (id, step))).collect();
         let joints = joints.restore(shelves, &mut state)?;
         (state.particles.old_particles, state.particles.old_tags) = sources::particles(&particles, &families)?;
@@ -239,7 +270,7 @@ impl Saved {
             timeline: Timeline { prepared, owed, ends, ..timeline },
             own_force: None,
             history: Default::default(),
-            baker, context, bodies, joints, crowd, characters, events, watch,
+            baker, context, bodies, joints, crowd, characters, events, watch, hazards,
         };
         if world.crowd.as_ref().is_some_and(|crowd| crowd.routes.floors.is_empty()) {
             world.send_all()?;
@@ -252,6 +283,7 @@ impl Saved {
     fn validate(&self) -> Result<()> {
         self.settings.validate()?;
         self.filter.validate()?;
+        MaterialPair::validate_all(&self.material_pairs).collect::<Result<()>>()?;
         let check = Check::new("world", "");
         check.vector("origin", self.origin, 2.0 * limits::COORDINATE)?;
         check.within("owed", self.owed, 0.0..=1.0)?;

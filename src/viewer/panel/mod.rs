@@ -12,7 +12,7 @@ use super::{
     source::Source,
 };
 use crate::{
-    Coloring, Result, SceneFile, World,
+    Coloring, HazardBand, Result, SceneFile, World,
     render::{Insight, Typical},
 };
 
@@ -71,6 +71,7 @@ impl Panel {
         section(ui, "Look", true, |ui| {
             self.look(ui, typical);
             self.storey_picker(ui, &playback.session.world);
+            self.band_picker(ui, &mut playback.session.world, typical);
             Ok(())
         })?;
         section(ui, "Counts", true, |ui| self.figures.counts(ui, playback))?;
@@ -99,6 +100,22 @@ impl Panel {
                 .iter()
                 .rev()
                 .for_each(|storey| _ = ui.selectable_value(shown, Some(storey.elevation), &*storey.name));
+        });
+    }
+
+    fn band_picker(&mut self, ui: &mut Ui, world: &mut World, typical: Typical) {
+        let shown = &mut self.insight.band;
+        if world.terrains().next().is_none() {
+            return;
+        }
+        ComboBox::from_label("terrain").selected_text(shown.map_or("ground", HazardBand::name)).show_ui(ui, |ui| {
+            ui.selectable_value(shown, None, "ground");
+            HazardBand::ALL.iter().for_each(|&band| _ = ui.selectable_value(shown, Some(band), band.name()));
+        });
+        // A scene with no [hazard] table gets its map from now on.
+        shown.map(|band| match world.ensure_hazard_map("") {
+            Ok(()) => ui.label(format!("yellow at {:.1e} {}; log scale", typical.top_of(band, world), band.unit())),
+            Err(error) => ui.label(error.to_string()),
         });
     }
 

@@ -63,6 +63,8 @@ impl Bodies {
     pub fn rotation_edit(&self, id: BodyId, rotation: Quat) -> Result<Edit> {
         let (slot, body) = self.registry.body(id)?;
         body.check().rotation("rotation", rotation)?;
+        let stays_level = body.shape.terrain().is_none() || rotation.xyz() == Vec3::ZERO;
+        body.check().that(stays_level, "rotation", "cannot turn a height field")?;
         let centre = body.shape.centre().as_vec3();
         Ok(Edit { kind: EDIT_ROTATION, slot, rotation: rotation.unit(), centre, ..Edit::default() })
     }
@@ -115,6 +117,18 @@ impl Bodies {
         self.templates.push(template);
         let steering = self.templates.len() as u32 - 1;
         self.displace(Edit { kind: EDIT_REDEFINE, slot, steering, centre: shift, ..Edit::default() }, context, baker);
+    }
+
+    /// Gives the height field in a slot a later version, and wakes what is in a box from its centre.
+    pub fn patch_terrain(&mut self, slot: u32, body: Arc<scene::Body>, [low, high]: [Vec3; 2], baker: &mut Baker) {
+        baker.shape_row(&body.shape);
+        self.registry.replace(slot, Occupant::Body(body));
+        let record = *self.registry.record(slot);
+        let leaf = self.registry.set_record(slot, record, &baker.geometry);
+        baker.move_static(slot, Some(leaf));
+        let (tile, value, centre) = (record.tile, record.offset + low.midpoint(high), (high - low) / 2.0);
+        self.edits.push(Edit { kind: EDIT_DISTURB, slot: NONE, tile, value, centre, ..Edit::default() });
+        self.edited = true;
     }
 
     /// Returns whether that is a change.

@@ -1,6 +1,6 @@
 //! Which of the engine's optional features a world's bodies and zones use.
 
-use super::registry::Occupant;
+use super::{Bodies, registry::Occupant};
 use crate::{Shape, layout::*, scene::Form};
 
 /// How many living things use each of `FEATURES`.
@@ -16,11 +16,12 @@ impl FeatureCounts {
     pub fn of(&mut self, occupant: &Occupant) -> impl Iterator<Item = &mut usize> {
         let used = match occupant {
             Occupant::Body(body) => {
-                let restitution = if body.material.restitution > 0.0 { HAS_RESTITUTION } else { 0 };
-                let rolling = if body.material.rolling_friction > 0.0 { HAS_ROLLING_FRICTION } else { 0 };
+                let materials =
+                    body.shape.terrain().into_iter().flat_map(|field| &field.materials).chain([&body.material]);
+                let surfaces = materials.fold(0, |all, own| all | of_surface(own.restitution, own.rolling_friction));
                 let extras = if body.extras() == Extras::PLAIN { 0 } else { HAS_EXTRAS };
                 let conveys = if body.surface_velocity == glam::Vec3::ZERO { 0 } else { HAS_CONVEYORS };
-                of_shape(&body.shape) | restitution | rolling | extras | conveys
+                of_shape(&body.shape) | surfaces | extras | conveys
             }
             Occupant::Zone(zone) => {
                 let unsteady = if zone.is_unsteady() { HAS_UNSTEADY_ZONES } else { 0 };
@@ -32,10 +33,26 @@ impl FeatureCounts {
     }
 }
 
+impl Bodies {
+    /// Those of its bodies and zones, and of its pairs of materials.
+    pub fn features(&self) -> u32 {
+        self.material_pairs.iter().fold(self.registry.features.in_use(), |all, pair| {
+            let surface = of_surface(pair.restitution.unwrap_or(0.0), pair.rolling_friction.unwrap_or(0.0));
+            all | surface | HAS_MATERIAL_PAIRS | HAS_EXTRAS
+        })
+    }
+}
+
+fn of_surface(restitution: f32, rolling_friction: f32) -> u32 {
+    (if restitution > 0.0 { HAS_RESTITUTION } else { 0 })
+        | if rolling_friction > 0.0 { HAS_ROLLING_FRICTION } else { 0 }
+}
+
 fn of_shape(shape: &Shape) -> u32 {
     match &shape.0 {
         Form::Cylinder { .. } => HAS_CYLINDERS,
         Form::Hull(_) | Form::Mesh(_) => HAS_HULLS,
+        Form::Heightfield(_) => HAS_HULLS | HAS_TERRAIN,
         Form::Compound(compound) => {
             compound.parts.iter().fold(HAS_HULLS | HAS_ROUND_SHAPES, |all, part| all | of_shape(&part.shape))
         }

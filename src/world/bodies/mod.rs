@@ -10,7 +10,10 @@ mod paths;
 mod reading;
 pub mod registry;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use guides::Guides;
 pub use info::BodyInfo;
@@ -20,7 +23,7 @@ use registry::Registry;
 
 use super::queries::Asked;
 use crate::{
-    Result,
+    MaterialPair, Result,
     backend::Engine,
     layout::{Body, BodySpawns, Command, Edit},
 };
@@ -41,6 +44,9 @@ pub struct Bodies {
     pub arriving: BTreeMap<u32, u64>,
     /// The slots that pass through each other, in both orders.
     pub ignored: BTreeSet<[u32; 2]>,
+    pub material_pairs: Vec<MaterialPair>,
+    /// Releases that wait for the statics to be in place, each with the first of the ids that are kept for it.
+    pub to_release: Vec<(u64, Arc<crate::Body>)>,
     /// Something has been added, removed or moved since the last step.
     pub edited: bool,
     /// The last search for bodies that are out of bounds or not finite.

@@ -91,6 +91,8 @@ pub struct Registry {
     pub static_changes: u64,
     /// How many bodies are dynamic or kinematic.
     pub moving: usize,
+    /// How many of those pass through each other.
+    pub independent: usize,
     /// How many bodies can have inner edges where they meet others.
     pub seam_makers: usize,
     pub features: FeatureCounts,
@@ -216,6 +218,7 @@ impl Registry {
         let shatters = matches!(occupant, Occupant::Body(body) if body.extras().shatter_speed < layout::HUGE);
         let counts = [
             (&mut self.moving, occupant.motion() != Motion::Fixed),
+            (&mut self.independent, matches!(occupant, Occupant::Body(body) if body.independent)),
             (&mut self.seam_makers, occupant.makes_seams()),
             (&mut self.shattering, shatters),
         ];
@@ -307,6 +310,12 @@ impl Registry {
 
     pub fn record(&self, slot: u32) -> &layout::Body {
         &self.scenery[&slot].0
+    }
+
+    /// The slot and definition of each height field.
+    pub fn terrains(&self) -> impl Iterator<Item = (u32, &Body)> {
+        let slots = self.scenery.iter().filter(|(_, (record, _))| record.kind == layout::HEIGHTFIELD);
+        slots.filter_map(|(&slot, _)| Some((slot, self.definition(slot)?)))
     }
 
     #[cfg(feature = "render")]

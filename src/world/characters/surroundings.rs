@@ -40,7 +40,8 @@ impl<'a> Obstacle<'a> {
             PLANE => (Vec3::splat(-HUGE), Vec3::splat(HUGE)),
             TRIANGLE => {
                 let (x, y) = (piece.map.x_axis, piece.map.y_axis);
-                (piece.position + x.min(y).min(Vec3::ZERO), piece.position + x.max(y).max(Vec3::ZERO))
+                let below = Vec3::Y * if piece.is_ground { SOLID_DEPTH } else { 0.0 };
+                (piece.position + x.min(y).min(Vec3::ZERO) - below, piece.position + x.max(y).max(Vec3::ZERO))
             }
             _ => {
                 let reach = |sign: f32| Vec3::from(Vec3::AXES.map(|axis| piece.reach(axis * sign)));

@@ -15,7 +15,7 @@ use glam::{DVec3, Vec3};
 pub use rerouting::Rerouting;
 pub use routes::{Field, Routes};
 
-use super::{ParticleState, particles::families::Families, queries::Asked};
+use super::{ParticleState, context::Context, particles::families::Families, queries::Asked};
 use crate::{
     BodyId, Crowd, Group, Result,
     backend::Engine,
@@ -104,6 +104,15 @@ impl CrowdState {
 
     pub fn groups_named<'a>(&'a mut self, name: &'a str) -> impl Iterator<Item = &'a mut Group> {
         self.definition.groups.iter_mut().filter(move |group| *group.name == *name)
+    }
+
+    /// Whether a source has yet to stop.
+    pub fn expects_more(&self, context: &Context) -> bool {
+        self.definition.groups.iter().zip(&self.members).any(|(group, &(_, added))| {
+            let goes_on =
+                |stop: Option<f64>| stop.is_none_or(|stop| context.steps < added + context.settings.step_at(stop));
+            group.flow.is_some_and(|(.., stop)| goes_on(stop))
+        })
     }
 
     /// How many people have been added.

@@ -21,6 +21,11 @@ impl World {
     /// Adds bodies and grids of bodies, and returns their ids in order. If one is invalid, none is added.
     pub fn spawn_all(&mut self, bodies: impl IntoIterator<Item = Body>) -> Result<Vec<BodyId>> {
         let ids = self.spawner().spawn_all(bodies)?;
+        if let Err(error) = self.release_waiting() {
+            self.joints.to_anchor.clear();
+            self.remove_all(ids.into_iter().filter(|&id| self.contains(id)).collect::<Vec<_>>())?;
+            return Err(error);
+        }
         self.anchor_pieces().map(|()| ids)
     }
 

@@ -42,6 +42,7 @@ impl World {
             events: EventLog::new(scene.events.unwrap_or(EventFilter::none())),
             timeline: Timeline::new(scene),
             watch: Default::default(),
+            hazards: None,
             own_force: None,
             history: Default::default(),
             replies: Vec::new(),
@@ -49,12 +50,14 @@ impl World {
         };
         world.populate(scene)?;
         world.send_all()?;
+        scene.hazard_map.iter().try_for_each(|name| world.ensure_hazard_map(name))?;
         world.engine.dispatch()?;
         Ok(world)
     }
 
     /// Adds all that is in a valid scene. This is the order of ids.
     fn populate(&mut self, scene: &Scene) -> Result<()> {
+        self.bodies.material_pairs.clone_from(&scene.pairs);
         let others = scene.zones.len() + scene.characters.len();
         self.spawner().make_room(scene.all_bodies().map(crate::Body::slots).sum::<u64>() + others as u64)?;
         let (fixed, moving): (Vec<_>, Vec<_>) =
@@ -73,6 +76,7 @@ impl World {
             self.send_geometry()?;
             self.crowd_editor()?.start()?;
         }
+        self.release_waiting()?;
         scene.joints.iter().try_for_each(|joint| self.add_joint(joint.clone()).map(drop))?;
         self.anchor_pieces()?;
         for [a, b] in &scene.ignored {

@@ -21,6 +21,7 @@ impl World {
             self.bodies.follow_paths(&self.context);
             self.move_characters()?;
         }
+        self.place_on_hazard_map(false)?;
         self.send_all()
     }
 

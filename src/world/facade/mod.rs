@@ -19,6 +19,7 @@ mod redefining;
 pub mod rewinding;
 mod sending;
 mod stepping;
+mod terrain;
 mod threads;
 #[cfg(feature = "render")]
 pub mod viewing;

@@ -63,6 +63,37 @@ impl World {
         })
     }
 
+    /// Whether all is asleep, at rest or has arrived, and nothing more is due: no action, emission, keyframe or end of a
+    /// lifetime.
+    pub fn is_still(&mut self) -> Result<bool> {
+        /// m/s and rad/s: a kinematic body or a character that is slower stands still.
+        const AT_REST: f32 = 1e-3;
+        self.wait()?;
+        let (timeline, counts) = (&self.timeline, self.engine.counts());
+        let is_due = !(timeline.actions.is_empty() && timeline.ends.is_empty() && timeline.shatters.is_empty())
+            || !(self.emitters.sources.is_empty() && self.bodies.keyed.is_empty())
+            || self.particles.iter().any(|(_, lineage)| !lineage.deaths.is_empty())
+            || self.crowd.as_ref().is_some_and(|crowd| crowd.expects_more(&self.context));
+        // A contact that was solved in the last step answers without reading any body.
+        if is_due || counts.contacts > counts.dormant {
+            return Ok(false);
+        }
+        let (bodies, motions) =
+            (self.bodies.read::<Body>(&self.engine)?, self.bodies.read::<BodyMotion>(&self.engine)?);
+        let moves = |(body, motion): (&Body, &BodyMotion)| match body.flags & MOVING {
+            DYNAMIC => !body.is(ASLEEP),
+            KINEMATIC => motion.linear.length().max(motion.angular.length()) > AT_REST,
+            _ => false,
+        };
+        if bodies.iter().zip(&*motions).any(moves) {
+            return Ok(false);
+        }
+        let (Stats { particles, agents, .. }, sleepers) = (self.stats()?, self.engine.usage().sleepers);
+        let may_fall = self.context.steps == 0 && !self.characters.states.is_empty();
+        let have_arrived = agents == 0 || self.evacuation().is_some_and(|crowd| crowd.arrived >= crowd.people);
+        Ok(particles <= sleepers && have_arrived && !may_fall)
+    }
+
     /// How deep bodies overlapped at the start of the last step.
     pub fn overlap(&mut self) -> Result<Overlap> {
         self.wait()?;

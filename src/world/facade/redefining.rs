@@ -60,6 +60,10 @@ impl World {
     /// Gives a body another shape, whose origin takes the place of the old one's. Its mass follows, unless it has been given one.
     pub fn set_shape(&mut self, id: BodyId, shape: Shape) -> Result<()> {
         self.baker.check_room([&shape].into_iter())?;
+        let (slot, old) = self.bodies.registry.body(id)?;
+        let is_turned = old.motion == Motion::Fixed && self.bodies.registry.record(slot).rotation.xyz() != Vec3::ZERO;
+        old.check().that(!is_turned || shape.terrain().is_none(), "rotation", "cannot turn a height field")?;
+        let shape = shape.terrain().map_or(shape.clone(), |field| Shape::heightfield(field.fork()));
         self.redefine(id, |body| match (body.shatter.clone(), Body { shape, ..body }) {
             (Some(old), body) => body.shatter(old.pieces, old.speed),
             (None, body) => body,

@@ -15,6 +15,7 @@ use crate::{
         emitters::Emitters,
         events::EventLog,
         gauges::Gauges,
+        hazards::Mapping,
         history::Inbox,
         joints::joint_table::JointTable,
         particles::{families::Families, load::LoadWatch},
@@ -55,6 +56,7 @@ parts! {
     events: EventLog,
     timeline: Timeline,
     watch: Watch,
+    hazards: Option<Mapping>,
     own_force: Option<Force>,
 }
 
@@ -125,6 +127,8 @@ impl World {
         (self.context.sections, self.queries.issued, self.timeline.owed) = (sections, issued, owed);
         self.bodies.registry.revision = revision + 1;
         self.baker.go_back_to(checkpoint.versions);
+        self.engine.release_geometry();
+        self.bodies.registry.terrains().for_each(|(_, body)| _ = self.baker.shape_row(&body.shape));
         // Their events have been given out already.
         self.history.go_back_to(&checkpoint.inbox).into_iter().for_each(|reply| self.take_reply(reply));
         unread.retain(|event| event.step <= checkpoint.step_count());

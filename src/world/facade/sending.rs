@@ -95,6 +95,7 @@ impl World {
         let (registry, has_particles) = (&self.bodies.registry, !self.particles.is_empty());
         let has_grains = self.particles.has_any(false);
         let is_calm = !self.bodies.edited && registry.features.in_use() & HAS_UNSTEADY_ZONES == 0;
+        let mapped = self.mapped_terrain();
         let flags = [
             // The pairs of a body that has gone take two steps to leave both halves of their double buffer.
             (registry.moving > 0 || !registry.vacated.is_empty(), WITH_BODIES),
@@ -115,6 +116,8 @@ impl World {
             (true, self.bodies.guides.stages),
             (has_particles, WITH_PARTICLES),
             (has_grains, WITH_GRAINS),
+            (mapped.is_some(), WITH_HAZARDS),
+            (registry.moving > 0 && registry.independent == registry.moving && !has_particles, WITHOUT_GRID),
             (filter.contacts && filter.people, WITH_TOUCH_EVENTS),
             (self.crowd.as_ref().is_some_and(|crowd| !crowd.members.is_empty()), WITH_AGENTS | WITH_EVENTS),
         ];
@@ -142,7 +145,7 @@ impl World {
             step: self.context.steps as u32,
             slots: self.bodies.registry.slot_count(),
             flags: gather(0, &flags),
-            features: gather(self.bodies.registry.features.in_use(), &features),
+            features: gather(self.bodies.features(), &features),
             finest_cell: self.context.scale.finest_cell(),
             particle_cell: scale::particle_cell(self.particles.sizes),
             fence_low: fence[0],
@@ -150,6 +153,8 @@ impl World {
             joints: self.joints.all.len() as u32,
             event_layers: filter.layers,
             min_impulse: filter.min_impulse,
+            hazard_slot: mapped.map_or(0, |(slot, _)| slot),
+            hazard_cells: mapped.map_or(0, |(_, field)| field.count.element_product()),
             ..self.context.sections
         }
     }

@@ -5,7 +5,7 @@ use glam::{DVec3, Quat, Vec3};
 pub use crate::backend::viewing::{ContactList, List, ParticleList};
 use crate::{
     BodyId, Query, Result, Settings, Storey, World, Zone, ZoneId,
-    layout::{Aabb, Joint, RenderPose, ZONE},
+    layout::{Aabb, HazardCell, Joint, RenderPose, ZONE},
     scene::{Motion, check::Check},
     world::{Occupant, crowd::Routes},
 };
@@ -135,6 +135,16 @@ impl World {
     /// What each slot could reach in the last step.
     pub(crate) fn aabb_list(&self) -> List<'_, Aabb> {
         self.engine.aabb_list()
+    }
+
+    /// Each height field's slot and definition, and its centre from the world's origin.
+    pub(crate) fn terrains(&self) -> impl Iterator<Item = (u32, &crate::Body, Vec3)> {
+        self.bodies.registry.terrains().map(|(slot, body)| (slot, body, self.bodies.registry.record(slot).position()))
+    }
+
+    /// The slot of the height field that hazards are mapped on, and the map's cells.
+    pub(crate) fn hazard_list(&self) -> Option<(u32, List<'_, HazardCell>)> {
+        self.mapped_terrain().map(|(slot, _)| (slot, self.engine.hazard_list()))
     }
 
     pub(crate) fn slot_count(&self) -> u32 {

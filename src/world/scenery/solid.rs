@@ -1,9 +1,9 @@
 //! A body in steady motion, as characters and predictions see it. Places are from the world's origin.
 
-use glam::{DQuat, DVec3, Mat3, Vec3};
+use glam::{DQuat, DVec3, Vec3};
 
 use crate::{
-    geometry::{aabbs::turned_box, collide::Piece, tree},
+    geometry::{collide::Piece, parts},
     layout::*,
     portable::{Unit, precise_rotation_by},
 };
@@ -61,12 +61,11 @@ impl Solid {
         anchor: DVec3,
         half: Vec3,
     ) -> impl Iterator<Item = Piece<'a>> + use<'a> {
-        let (body, place, parts) = (self.body, self.centre - anchor, geometry.parts(&self.body));
+        let (body, place) = (self.body, self.centre - anchor);
         let (middle, half) = (-place.as_vec3(), half + 4.0 * ROUNDING * place.length() as f32);
         let near = body.kind == PLANE || (middle.abs() - half).max_element() <= body.outer;
-        let (low, high) = turned_box(Mat3::from_quat(body.rotation).transpose(), middle - half, middle + half);
-        let whole = (near && parts.is_empty()).then_some(0);
-        tree::search(parts, low, high).chain(whole).map(move |part| {
+        let whole = (near && !parts::has_parts(&body)).then_some(0);
+        parts::near(geometry, &body, [middle - half, middle + half], None).chain(whole).map(move |part| {
             // Summed in f64, so that what lies far from its body's centre does not shake as the anchor moves.
             let mut piece = Piece::new(geometry, &body, part, Vec3::ZERO);
             let (position, normal) = (place + piece.position.as_dvec3(), piece.map.y_axis.as_dvec3().normalize());

@@ -2,6 +2,7 @@
 
 pub mod assemblies;
 mod pieces;
+mod release;
 mod shards;
 mod zones;
 
@@ -15,7 +16,7 @@ use super::{
     timeline::Timeline,
 };
 use crate::{
-    Body, BodyId, Result,
+    Body, BodyId, Result, Shape,
     backend::Engine,
     bake::{self, Baker, body::Spread},
     geometry::tree::Leaf,
@@ -83,7 +84,13 @@ impl Spawner<'_> {
         for (definition, cut) in definitions.iter().zip(&cuts) {
             if let Some(cut) = cut {
                 ids.extend(self.add_pieces(definition, cut)?);
+            } else if definition.release.is_some() {
+                ids.extend(self.keep_ids_for(definition));
             } else {
+                // Each height field has rows of its own, to be patched in.
+                let own = definition.shape.terrain().map(|field| Shape::heightfield(field.fork()));
+                let definition =
+                    &own.map_or(definition.clone(), |shape| Arc::new(Body { shape, ..Body::clone(definition) }));
                 let (BodyId(first), _) = self.add_at(definition, Spread::of(definition))?;
                 ids.extend((first..first + definition.copies()).map(BodyId));
             }
