@@ -21,6 +21,9 @@ pub enum Error {
     /// A scene, mesh or snapshot cannot be read or understood, or a snapshot cannot be written.
     #[error("{0}")]
     File(String),
+    /// An output cannot be written, as when the disk is full.
+    #[error("{0}")]
+    Write(String),
     /// The id is of something that has been removed.
     #[error("nothing has id {0}: it has been removed, or belongs to another world")]
     StaleId(u64),
@@ -116,6 +119,9 @@ impl Error {
     /// Whether the input is at fault, and not the machine.
     pub fn is_bad_input(&self) -> bool {
         use Error::*;
-        !matches!(self, NoAdapter(_) | OutOfMemory { .. } | OutOfHostMemory { .. } | DeviceLost(_) | Gpu(_) | Window(_))
+        !matches!(
+            self,
+            NoAdapter(_) | OutOfMemory { .. } | OutOfHostMemory { .. } | DeviceLost(_) | Gpu(_) | Window(_) | Write(_)
+        )
     }
 }

@@ -36,7 +36,7 @@
 //! | `decompose` | concave models as compounds, by `Shape::decompose` |
 //! | `render` | pictures with no window, by `Picture` and `Shot` |
 //! | `viewer`, a default | a window, by `Viewer` |
-//! | `cli`, a default | the `rockfall` command |
+//! | `cli`, a default | the `rockfall` command, and its files from Rust, by `Outputs` |
 //! | `static-dxc` | on x86-64 Windows, the DXC shader compiler. Without it or `dxcompiler.dll`, Direct3D 12 uses the far slower FXC |
 
 #![warn(missing_docs, unnameable_types)]
@@ -78,8 +78,10 @@ mod viewer;
 mod world;
 
 #[cfg(feature = "cli")]
-pub use cli::command_line;
+pub use cli::{command_line, command_line_with};
 pub use error::{Error, Result};
+#[cfg(feature = "cli")]
+pub use export::{Outputs, Recorder};
 pub use glam;
 pub use gpu::Gpu;
 pub use id::{BodyId, EmitterId, JointId, ParticlesId, ZoneId};
@@ -91,8 +93,8 @@ pub use scene::import::api::*;
 pub use scene::{
     Action, Area, Assembly, Blast, Body, Bounce, Character, Crowd, Emitter, EventFilter, FlowLine, Force, ForceInput,
     Fracture, Gauge, Goal, Grid, Group, Heightfield, Homing, Joint, Keyframe, ListedParticle, Lock, Material,
-    MaterialPair, Part, Particles, Query, Radii, Release, Scene, SceneFile, Settings, Shape, Stair, Storey, Target,
-    VectorField, Water, Waves, Wind, Zone,
+    MaterialPair, Part, Particles, Query, Radii, Release, Scene, SceneFile, Settings, Shape, Stair, Start, Storey,
+    Target, VectorField, Water, Waves, Wind, Zone,
 };
 pub use snapshot::api::*;
 pub use verify::{Difference, Report, StageReport, verify};
@@ -100,8 +102,8 @@ pub use verify::{Difference, Report, StageReport, verify};
 pub use viewer::api::*;
 pub use wgpu;
 pub use world::{
-    AgentState, Backend, BodyInfo, BodyState, Checkpoint, DensityCell, DensityMap, Evacuation, Event, EventKind,
-    GaugeReading, HazardBand, HazardMap, Hit, Hits, Instance, JointState, LineFlow, Overlap, ParticleState,
+    AgentState, Backend, BodyInfo, BodyState, Change, Checkpoint, DensityCell, DensityMap, Evacuation, Event,
+    EventKind, GaugeReading, HazardBand, HazardMap, Hit, Hits, Instance, JointState, LineFlow, Overlap, ParticleState,
     ParticleStress, Scenery, StageProfile, Stats, Ticket, WatchReport, World,
 };
 pub use world::{characters::api::*, drawing::api::*, prediction::api::*};

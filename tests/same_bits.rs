@@ -6,7 +6,7 @@
 use rockfall::{Backend, SceneFile, World};
 
 /// A built-in scene, how many steps it takes, and its hash after them.
-const RUNS: [(&str, u32, u64); 8] = [
+const RUNS: [(&str, u32, u64); 9] = [
     ("quarry", 60, 0),
     ("harbour", 90, 0),
     ("wind-tunnel", 20, 0),
@@ -15,10 +15,12 @@ const RUNS: [(&str, u32, u64); 8] = [
     ("machines", 90, 0),
     ("hourglass", 40, 0),
     ("office", 400, 0),
+    ("mountainside", 240, 0),
 ];
 
 /// Changes that make a scene small.
-const CHANGES: [(&str, &str, &str); 6] = [
+const CHANGES: [(&str, &str, &str); 7] = [
+    ("mountainside", "body.rock.release.count", "40"),
     ("quarry", "body.rock.grid.count", "[4, 2, 4]"),
     ("demolition", "body.wall.fracture.pieces", "60"),
     ("ragdolls", "assembly.ragdoll.grid.count", "[2, 2, 2]"),

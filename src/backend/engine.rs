@@ -1,6 +1,10 @@
 //! Giving work to either backend.
 
-use std::{ops::Range, sync::Arc, time::Duration};
+use std::{
+    ops::Range,
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
 
 use super::State;
 use crate::{Error, Gpu, Result, gpu::Simulation, layout::*, scene::limits};
@@ -89,8 +93,10 @@ impl Engine {
 
     /// Lets go of the geometry, so that it can be changed in place.
     pub fn release_geometry(&mut self) {
+        // It is shared, since a step must not allocate.
+        static EMPTY: LazyLock<Arc<Geometry>> = LazyLock::new(Arc::default);
         if let Self::Cpu(state, _) = self {
-            state.geometry = Arc::default();
+            state.geometry = EMPTY.clone();
         }
     }
 

@@ -42,10 +42,29 @@ pub fn spawns(
         let linear = definition.velocity + random.in_cube() * definition.velocity_jitter;
         let rotation = definition.rotation.map_or_else(|| random.rotation(), Quat::unit);
         let rotation = keyed.map_or(rotation, |pose| pose.1);
-        let to_centre = if centre == DVec3::ZERO { centre } else { rotation.as_dquat().normalize() * centre };
-        let (tile, offset) = split(position + to_centre - origin);
+        let (tile, offset) = split(position + turned(centre, rotation) - origin);
         BodySpawn { tile, offset, rotation, linear, angular: definition.angular_velocity, ..BodySpawn::default() }
     })
+}
+
+/// As `spawns`, with a copy for each start.
+pub fn listed_spawns(
+    definition: &scene::Body,
+    starts: &[scene::Start],
+    origin: DVec3,
+    random: Random,
+) -> impl Iterator<Item = BodySpawn> {
+    let (spread, centre) = (Spread { count: starts.len() as u64, ..Spread::of(definition) }, definition.shape.centre());
+    spawns(definition, spread, origin, random).zip(starts).map(move |(own, start)| {
+        let rotation = start.rotation.map_or(own.rotation, Quat::unit);
+        let (tile, offset) = split(start.position + turned(centre, rotation) - origin);
+        let (linear, angular) = (own.linear + start.velocity, own.angular + start.angular_velocity);
+        BodySpawn { tile, offset, rotation, linear, angular, ..own }
+    })
+}
+
+fn turned(centre: DVec3, rotation: Quat) -> DVec3 {
+    if centre == DVec3::ZERO { centre } else { rotation.as_dquat().normalize() * centre }
 }
 
 impl Baker {

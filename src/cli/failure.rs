@@ -1,7 +1,5 @@
 //! Why a command stopped, and its exit code.
 
-use std::process::ExitCode;
-
 use super::console;
 use crate::Error;
 
@@ -20,10 +18,11 @@ impl Failure {
         message
     }
 
-    pub fn report(self) -> ExitCode {
+    /// Prints it, and returns the exit code.
+    pub fn report(self) -> u8 {
         let code = if matches!(self, Self::BadInput(_)) { 2 } else { 1 };
         console::note(format_args!("error: {}", self.message()));
-        ExitCode::from(code)
+        code
     }
 }
 

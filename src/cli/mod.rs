@@ -6,8 +6,8 @@ mod failure;
 mod inputs;
 mod inspect;
 mod interrupt;
+mod non_finite;
 mod options;
-mod outputs;
 mod render;
 mod report;
 mod run;
@@ -16,7 +16,7 @@ mod verify;
 #[cfg(feature = "viewer")]
 mod view;
 
-use std::process::ExitCode;
+use std::{ffi::OsString, process::ExitCode};
 
 use clap::{CommandFactory, Parser};
 
@@ -53,8 +53,14 @@ enum Command {
 /// Runs the process's command line.
 #[doc(hidden)]
 pub fn command_line() -> ExitCode {
+    command_line_with(std::env::args_os()).into()
+}
+
+/// Runs a command line, whose first word is the program's name, and returns its exit code. It may end the process.
+#[doc(hidden)]
+pub fn command_line_with(words: impl IntoIterator<Item = OsString>) -> u8 {
     crate::Gpu::silence_caught_panics();
-    let outcome = match Command::parse() {
+    let outcome = match Command::parse_from(words) {
         Command::Run(run) => run.execute(),
         Command::Verify(verify) => verify.execute(),
         Command::Bench(bench) => bench.execute(),
@@ -67,5 +73,5 @@ pub fn command_line() -> ExitCode {
         Command::Info => inspect::info(),
         Command::Completions { shell } => inspect::completions(shell, Command::command()),
     };
-    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+    outcome.map_or_else(failure::Failure::report, |()| 0)
 }

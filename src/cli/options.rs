@@ -1,9 +1,6 @@
 //! Options that several commands share.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Once,
-};
+use std::{path::PathBuf, sync::Once};
 
 use clap::{Args, ValueEnum};
 
@@ -41,23 +38,13 @@ impl SceneOptions {
 
     /// Also returns the files that it came from.
     pub fn load_with_inputs(&self) -> Result<(Scene, Vec<PathBuf>)> {
-        let file = self.set.iter().fold(open(&self.scene)?, |file, (key, value)| file.set(key, value));
+        let file = self.set.iter().fold(SceneFile::find(&self.scene)?, |file, (key, value)| file.set(key, value));
         let (mut scene, inputs) = file.read_with_inputs()?;
         scene.settings.seed = self.seed.unwrap_or(scene.settings.seed);
         for warning in scene.warnings() {
             console::note(format_args!("warning: {warning}"));
         }
         Ok((scene, inputs))
-    }
-}
-
-/// A file wins over a built-in scene of its name; a folder does not.
-fn open(path: &Path) -> Result<SceneFile> {
-    let word = path.to_str().filter(|word| !word.contains(['.', '/', '\\']));
-    match word {
-        Some(name) if path.is_dir() || !path.exists() => SceneFile::built_in(name)
-            .map_err(|error| Failure::BadInput(format!("there is no file {name:?}, and {error}"))),
-        _ => Ok(SceneFile::open(path)?),
     }
 }
 

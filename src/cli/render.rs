@@ -10,10 +10,10 @@ use super::{
     failure::{Failure, Result},
     inputs, interrupt,
     options::{self, BackendOption, Length, SceneOptions},
-    outputs,
 };
 use crate::{
     Coloring, HazardBand, Overlay, Picture, Scene, World,
+    export::files,
     render::{
         self, Camera, Framing, Insight, Staging, Studio,
         movie::{Gif, Movie, Mp4},
@@ -96,7 +96,7 @@ impl Render {
         let hazard_map = scene.hazard_map.clone().or(self.band.map(|_| "".into()));
         let scene = Scene { events: None, hazard_map, ..scene };
         let steps = self.length.steps(&scene)?;
-        let format = outputs::format(&self.out, &[("png", Format::Png), ("gif", Format::Gif), ("mp4", Format::Mp4)])?;
+        let format = files::format(&self.out, &[("png", Format::Png), ("gif", Format::Gif), ("mp4", Format::Mp4)])?;
         let (size, fps, fastest) = match format {
             Format::Gif => ([640, 360], 25.0, Gif::FASTEST),
             _ => ([1280, 720], 30.0, 240.0),
@@ -108,7 +108,7 @@ impl Render {
         let placed = self.eye.zip(self.target);
         placed.map(|(eye, target)| Camera::looking(eye, target, DVec3::ZERO)).transpose()?;
 
-        let file = outputs::create(&self.out)?;
+        let file = files::create(&self.out)?;
         let gpu = self.backend.adapter.open()?;
         let mut studio = Studio::new(&gpu, size)?;
         let build = || render::world_to_draw(&scene, self.backend.choice(), &gpu);
@@ -119,14 +119,14 @@ impl Render {
             interrupt::listen();
         }
         let mut movie: Box<dyn Movie> = match format {
-            Format::Gif => Box::new(outputs::written(&self.out, Gif::start(file, size, fps))?),
-            Format::Mp4 => Box::new(outputs::written(&self.out, Mp4::start(file, size, fps))?),
+            Format::Gif => Box::new(files::written(&self.out, Gif::start(file, size, fps))?),
+            Format::Mp4 => Box::new(files::written(&self.out, Mp4::start(file, size, fps))?),
             Format::Png => {
                 console::progress(steps).wrap_iter(0..steps).try_for_each(|_| world.step())?;
                 let camera = self.aim(Framing::of(&mut world)?.camera(studio.aspect()), &world)?;
                 let staging = self.staging(&world, camera, 1.0);
                 let picture = studio.take(&mut world, &staging)?;
-                return outputs::written(&self.out, picture.write_png(file));
+                return Ok(files::written(&self.out, picture.write_png(file))?);
             }
         };
 
@@ -142,7 +142,7 @@ impl Render {
         let steps_per_frame = self.pace * scene.settings.rate / fps;
         let mut frames = 0_u64;
         let filmed = self.film(&mut world, steps, steps_per_frame, camera, |world, staging| {
-            outputs::written(&self.out, movie.add(&studio.take(world, staging)?))?;
+            files::written(&self.out, movie.add(&studio.take(world, staging)?))?;
             frames += 1;
             Ok(())
         });
@@ -150,7 +150,7 @@ impl Render {
             Err(Failure::DeviceLost(why)) if frames > 0 => Some(why),
             filmed => filmed.map(|()| None)?,
         };
-        outputs::written(&self.out, movie.finish())?;
+        files::written(&self.out, movie.finish())?;
         if let Some(why) = loss {
             return Err(Failure::DeviceLost(format!("{why}; the movie ends after {frames} frames")));
         }

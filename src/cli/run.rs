@@ -14,14 +14,11 @@ use super::{
     console,
     failure::{Failure, Result},
     inputs, interrupt,
+    non_finite::NonFiniteNotes,
     options::{self, BackendOption, Length, SceneOptions},
-    outputs::{Outputs, Wanted, is_hazard_map},
     substeps::SubstepNotes,
 };
-use crate::{
-    EventFilter, LineFlow, Scene, Snapshot, World,
-    export::{self, Subject},
-};
+use crate::{LineFlow, Outputs, Recorder, Scene, Snapshot, World, export};
 
 /// Seconds from one look at whether the world is still to the next. Each waits for the GPU.
 const STILL_PERIOD: f64 = 0.25;
@@ -82,15 +79,11 @@ impl Run {
     pub fn execute(&self) -> Result<()> {
         self.backend.start_threads()?;
         let (mut scene, inputs) = self.scene.load_with_inputs()?;
-        self.protect(inputs)?;
+        let outputs = self.outputs();
+        self.protect(&outputs, inputs)?;
         let digest = self.save.as_ref().or(self.resume.as_ref()).map(|_| digest(&scene));
         // Without a file for them, events would only pile up.
-        scene.events = self.events.as_ref().map(|_| scene.events.take().unwrap_or_default());
-        // The file has impacts along with contacts, unless the scene says otherwise.
-        scene.events.iter_mut().for_each(|filter| _ = filter.impacts.get_or_insert(filter.contacts));
-        if self.people.is_some() || self.flows.is_some() {
-            scene.events = Some(scene.events.unwrap_or(EventFilter::none()).arrivals(true));
-        }
+        scene.events = outputs.filter(scene.events.filter(|_| self.events.is_some()));
         interrupt::listen();
         let (resumed, digest) = match &self.resume {
             Some(path) => self.resumed(path, &scene, digest).map(|(world, digest)| (Some(world), digest))?,
@@ -102,17 +95,9 @@ impl Run {
         let gauges = resumed.as_ref().map_or(scene.gauges.len(), |world| world.gauges.all.len());
         let crowd =
             resumed.as_ref().map_or(scene.crowd.as_ref(), |world| world.crowd.as_ref().map(|crowd| &crowd.definition));
-        let needs = [
-            (&self.gauges, gauges > 0, "--gauges needs a [[gauge]]"),
-            (&self.people, crowd.is_some(), "--people needs a [crowd]"),
-            (&self.flows, crowd.is_some_and(|crowd| !crowd.lines.is_empty()), "--flows needs a [[crowd.line]]"),
-        ];
-        if let Some((.., need)) = needs.iter().find(|(path, is_met, _)| path.is_some() && !is_met) {
-            return Err(Failure::BadInput(format!("{need} in the scene")));
-        }
-        let mut outputs = Outputs::create(self.wanted(), crowd, settings.rate, self.every.get())?;
+        let mut recorder = Recorder::create(&outputs, (gauges, crowd), settings.rate)?;
         let mut world = resumed.map_or_else(|| self.backend.world(&scene), Ok)?;
-        if self.out.iter().any(|path| is_hazard_map(path)) {
+        if recorder.takes_map() {
             if world.mapped_terrain().is_none() && start > 0 {
                 console::note("warning: the snapshot has no hazard map, so this one starts where the run resumes");
             }
@@ -121,22 +106,20 @@ impl Run {
         if interrupt::requested() {
             return Err(Failure::Other("interrupted before the first step, so nothing is written".into()));
         }
-        let outcome = self.simulate(&mut world, steps, &mut outputs).and_then(|(taken, stepping, is_still)| {
+        let outcome = self.simulate(&mut world, steps, &mut recorder).and_then(|(taken, stepping, is_still)| {
             let ms_per_step = if taken > 0 { milliseconds(stepping) / taken as f64 } else { 0.0 };
             let mut summary = summary(&mut world, &self.scene, taken, ms_per_step)?;
             if self.until_still {
                 summary["still"] = is_still.into();
             }
-            outputs.note_stops(&mut world, true)?;
-            outputs.write_maps(&mut world)?;
-            outputs.write_snapshot(&mut world, digest)?;
+            recorder.write_snapshot(&mut world, digest)?;
             Ok((taken, summary))
         });
         let (taken, summary) = match outcome {
-            Err(Failure::DeviceLost(why)) => return Err(Failure::DeviceLost(why + &outputs.salvage(&mut world)?)),
+            Err(Failure::DeviceLost(why)) => return Err(Failure::DeviceLost(why + &recorder.salvage(&mut world)?)),
             outcome => outcome?,
         };
-        outputs.finish()?;
+        recorder.publish()?;
         console::say(if self.json { summary.to_string() } else { in_words(&summary, world.time()) })?;
         if self.until_still && summary["still"] == false && taken == steps {
             console::note(
@@ -149,24 +132,27 @@ impl Run {
         Ok(())
     }
 
-    fn wanted(&self) -> Wanted<'_> {
-        let tables = [(&self.gauges, Subject::Gauges), (&self.people, Subject::People), (&self.flows, Subject::Flows)];
-        Wanted {
-            frames: &self.out,
-            stops: self.stops.as_deref(),
-            with_models: self.usd_models,
-            events: self.events.as_deref(),
-            tables: tables.into_iter().filter_map(|(path, subject)| Some((path.as_deref()?, subject))).collect(),
-            densities: (&self.density, self.density_cell),
-            snapshot: self.save.as_deref(),
+    fn outputs(&self) -> Outputs {
+        Outputs {
+            out: self.out.clone(),
+            every: self.every,
+            usd_models: self.usd_models,
+            events: self.events.clone(),
+            gauges: self.gauges.clone(),
+            stops: self.stops.clone(),
+            people: self.people.clone(),
+            flows: self.flows.clone(),
+            density: self.density.clone(),
+            density_cell: self.density_cell,
+            save: self.save.clone(),
         }
     }
 
     /// `--save` alone may replace the snapshot that the run resumes.
-    fn protect(&self, mut inputs: Vec<PathBuf>) -> Result<()> {
+    fn protect(&self, outputs: &Outputs, mut inputs: Vec<PathBuf>) -> Result<()> {
         inputs::protect(&inputs, &self.save)?;
         inputs.extend(self.resume.clone());
-        inputs::protect(&inputs, self.wanted().results())?;
+        inputs::protect(&inputs, outputs.results())?;
         inputs::protect(&inputs, self.out.iter().flat_map(|out| export::earlier_frame_files(out)))
     }
 
@@ -186,30 +172,21 @@ impl Run {
     }
 
     /// Returns the steps taken, the time spent on them without that spent on files, and whether it was seen to be still.
-    fn simulate(&self, world: &mut World, steps: u64, outputs: &mut Outputs) -> Result<(u64, Duration, bool)> {
+    fn simulate(&self, world: &mut World, steps: u64, recorder: &mut Recorder) -> Result<(u64, Duration, bool)> {
         let progress = console::progress(steps);
         let (mut taken, mut stepping, mut substeps) = (0, Duration::ZERO, SubstepNotes::new(world));
         let period = world.settings().step_at(STILL_PERIOD).max(1);
-        outputs.note_stops(world, false)?;
+        let mut non_finite = NonFiniteNotes::default();
+        recorder.begin(world)?;
         loop {
             let looks = self.until_still && (taken == steps || world.step_count().is_multiple_of(period));
             let is_still = looks && timed(&mut stepping, || world.is_still())?;
             let last = taken == steps || is_still || interrupt::requested();
-            let due = taken == 0 || last || world.step_count() % self.every == 0;
-            if due {
-                outputs.expose(world)?;
-                world.sense()?;
-            }
-            if last || outputs.is_behind() {
-                timed(&mut stepping, || world.wait())?;
-            }
-            outputs.write_frames()?;
-            outputs.write_events(world)?;
+            non_finite.note(&recorder.note(world, last)?);
             if last {
-                outputs.write_remaining(world)?;
-                outputs.close_warnings(world)?;
+                non_finite.close(world)?;
                 substeps.close(world);
-                return Ok((taken, stepping, is_still));
+                return Ok((taken, stepping + recorder.waited, is_still));
             }
             timed(&mut stepping, || world.step())?;
             substeps.note(world);

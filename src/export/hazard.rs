@@ -17,7 +17,14 @@ const LIGHT: DVec3 = DVec3::new(-0.5, std::f64::consts::FRAC_1_SQRT_2, -0.5);
 /// The most powers of ten that a logarithmic scale spans.
 const DECADES: f64 = 4.0;
 
-pub fn draw(map: &HazardMap) -> Picture {
+impl HazardMap {
+    /// Each band over a hillshade, with north up, a legend and a scale bar.
+    pub fn picture(&self) -> Picture {
+        draw(self)
+    }
+}
+
+fn draw(map: &HazardMap) -> Picture {
     let (terrain, [first, end]) = (map.terrain(), window(map));
     let span = (end - first).as_dvec2() * terrain.spacing();
     let scale = PANEL / span.max_element();

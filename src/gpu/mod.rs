@@ -48,8 +48,8 @@ use crate::{Result, layout::*};
 
 /// How many steps the host runs ahead of the GPU when it submits them itself.
 const STEPS_AHEAD: u32 = 3;
-/// Rows of geometry in one job.
-const ROWS_PER_JOB: usize = 1 << 20;
+/// Rows of geometry in one job. They pass through a buffer that keeps its size.
+const ROWS_PER_JOB: usize = 1 << 16;
 
 pub struct Simulation {
     pub gpu: Gpu,

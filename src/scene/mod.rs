@@ -48,6 +48,7 @@ pub(crate) mod random;
 mod release;
 mod settings;
 mod shape;
+mod start;
 mod steering;
 pub(crate) mod terrain;
 mod text;
@@ -84,6 +85,7 @@ pub use settings::Settings;
 pub(crate) use shape::Form;
 pub(crate) use shape::Primitive;
 pub use shape::Shape;
+pub use start::Start;
 pub(crate) use steering::Guidance;
 pub use steering::{Bounce, Homing, Target};
 pub use terrain::Heightfield;
@@ -236,6 +238,16 @@ impl Scene {
     pub fn action(mut self, action: Action) -> Self {
         self.actions.push(action);
         self
+    }
+
+    /// Its bodies and statics, to spawn in a world that is already running.
+    pub fn bodies(&self) -> &[Body] {
+        &self.bodies
+    }
+
+    /// Its sets of particles, likewise.
+    pub fn particle_sets(&self) -> &[Particles] {
+        &self.particles
     }
 
     /// Checks every value, as making a world does, without allocating for the bodies.

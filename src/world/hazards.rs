@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use super::bodies::registry::Registry;
-use crate::{BodyId, Heightfield, layout::HazardCell};
+use crate::{BodyId, Heightfield, Result, layout::HazardCell, scene::check::Check};
 
 /// One of the things that a [`HazardMap`] says of each cell.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,6 +67,17 @@ impl HazardMap {
     /// A band's value in one cell; `None` in a hole or past the edge.
     pub fn value(&self, band: HazardBand, [i, j]: [u32; 2]) -> Option<f32> {
         self.terrain.height([i, j]).map(|_| self.cells[(i + j * self.terrain.count.x) as usize][band as usize])
+    }
+
+    /// Replaces a band, as with the sum of several runs. `values` are in the order of the heights. Holes stay holes.
+    pub fn set_band(&mut self, band: HazardBand, values: &[f32]) -> Result<()> {
+        let (check, cells) = (Check::new("hazard map", ""), self.cells.len());
+        check.that(values.len() == cells, band.name(), &format!("must be {cells} numbers, not {}", values.len()))?;
+        let mut on_ground = self.cells.iter().zip(values).filter(|(cell, _)| !cell[0].is_nan());
+        on_ground.try_for_each(|(_, &value)| check.within(band.name(), value, 0.0..=f32::MAX.into()))?;
+        let on_ground = self.cells.iter_mut().zip(values).filter(|(cell, _)| !cell[0].is_nan());
+        on_ground.for_each(|(cell, &value)| cell[band as usize] = value);
+        Ok(())
     }
 
     /// Writes a GeoTIFF with each band, in the terrain's own coordinates and reference system. If that fails, an earlier file

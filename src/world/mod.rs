@@ -1,6 +1,7 @@
 //! A running world: a facade, `World`, over parts that own their state and do not know it.
 
 pub(crate) mod bodies;
+mod change;
 pub(crate) mod characters;
 mod contents;
 pub(crate) mod context;
@@ -32,6 +33,7 @@ use std::{fmt, sync::Arc};
 
 pub(crate) use bodies::registry::Occupant;
 pub use bodies::{BodyInfo, BodyState};
+pub use change::Change;
 pub use crowd::{AgentState, DensityCell, DensityMap, Evacuation, LineFlow};
 pub use events::{Event, EventKind};
 pub use facade::rewinding::Checkpoint;

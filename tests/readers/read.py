@@ -204,8 +204,9 @@ class Maps(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
-    def run_on(self, name: str, point: bool = False, **options: Any) -> subprocess.CompletedProcess[str]:
-        options = {"crs": "EPSG:2056", "transform": self.GRID, "dtype": "float32", "nodata": -9999} | options
+    def run_on(self, form: dict[str, Any]) -> subprocess.CompletedProcess[str]:
+        options = {"crs": "EPSG:2056", "transform": self.GRID, "dtype": "float32", "nodata": -9999} | form
+        name, point = options.pop("name"), options.pop("point", False)
         heights = numpy.add.outer(numpy.arange(20.0), 800 + 2 * numpy.arange(40.0))
         heights[15, 30] = options["nodata"]
         with rasterio.open(self.folder / name, "w", width=40, height=20, count=1, **options) as file:
@@ -232,7 +233,7 @@ class Maps(unittest.TestCase):
         ]
         for form in forms:
             with self.subTest(form["name"]):
-                self.assertEqual(self.run_on(**form).stderr, "")
+                self.assertEqual(self.run_on(form).stderr, "")
                 with rasterio.open(self.folder / "map.tif") as file:
                     self.assertEqual((file.transform, file.crs.to_epsg()), (self.GRID, 2056))
                     self.assertEqual(file.descriptions, ("passes", "energy", "height", "deposits"))
@@ -249,7 +250,7 @@ class Maps(unittest.TestCase):
             ("turned", {"name": "turned.tif", "transform": self.GRID * rasterio.Affine.rotation(10)}),
         ]
         for word, form in forms:
-            self.assertRegex(self.run_on(**form).stderr, f"{form['name']}.*{word}.*gdalwarp")
+            self.assertRegex(self.run_on(form).stderr, f"{form['name']}.*{word}.*gdalwarp")
 
 
 if __name__ == "__main__":

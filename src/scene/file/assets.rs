@@ -2,14 +2,14 @@
 
 use std::{
     cell::RefCell,
-    collections::{HashMap, hash_map::Entry},
+    collections::{BTreeMap, HashMap, hash_map::Entry},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use glam::Vec3;
 
-use super::{built_in, particle_list, shape::Modelled, vectors};
+use super::{built_in, particle_list, rows::Rows, shape::Modelled, vectors};
 use crate::{
     Error, Result,
     scene::{
@@ -56,6 +56,7 @@ pub type Objects = Arc<[(Arc<str>, Shape)]>;
 
 pub struct Assets<'a> {
     folder: &'a Folder,
+    pub arrays: &'a BTreeMap<String, Rows>,
     models: HashMap<PathBuf, Loaded>,
     fields: HashMap<PathBuf, Arc<[Vec3]>>,
     rasters: HashMap<PathBuf, Heightfield>,
@@ -63,9 +64,10 @@ pub struct Assets<'a> {
 }
 
 impl<'a> Assets<'a> {
-    pub fn new(folder: &'a Folder) -> Self {
+    pub fn new(folder: &'a Folder, arrays: &'a BTreeMap<String, Rows>) -> Self {
         Self {
             folder,
+            arrays,
             models: HashMap::new(),
             fields: HashMap::new(),
             rasters: HashMap::new(),

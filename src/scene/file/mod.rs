@@ -14,6 +14,7 @@ mod joint;
 mod overrides;
 mod particle_list;
 mod particles;
+mod rows;
 mod shape;
 mod spreadsheet;
 mod terrain;
@@ -23,10 +24,15 @@ mod vectors;
 mod world;
 mod zone;
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use assets::{Assets, Folder};
 use overrides::Override;
+use rows::Rows;
 
 use super::{Scene, check, text};
 use crate::{Error, Result};
@@ -48,6 +54,7 @@ pub struct SceneFile {
     text: String,
     folder: Folder,
     overrides: Vec<Override>,
+    arrays: BTreeMap<String, Rows>,
 }
 
 impl SceneFile {
@@ -56,13 +63,13 @@ impl SceneFile {
         let path = path.as_ref();
         let folder = Folder::Disk(path.parent().unwrap_or(path).into());
         let (name, text) = (path.display().to_string(), text::read(path)?);
-        Ok(Self { name, path: Some(path.into()), text, folder, overrides: Vec::new() })
+        Ok(Self { name, path: Some(path.into()), text, folder, overrides: Vec::new(), arrays: BTreeMap::new() })
     }
 
     /// TOML text. Paths in it are relative to the current folder.
     pub fn from_text(text: &str) -> Self {
         let (text, folder) = (text::without_mark(text).into(), Folder::Disk(Default::default()));
-        Self { name: "scene".into(), path: None, text, folder, overrides: Vec::new() }
+        Self { name: "scene".into(), path: None, text, folder, overrides: Vec::new(), arrays: BTreeMap::new() }
     }
 
     /// One of the scenes that come with Rockfall.
@@ -72,6 +79,17 @@ impl SceneFile {
             return Err(Error::File(format!("no built-in scene is called {name:?}; the nearest is {nearest:?}")));
         };
         Ok(Self { name: name.into(), folder: Folder::BuiltIn, ..Self::from_text(text) })
+    }
+
+    /// A file, or if a plain word names none, the built-in scene of that name.
+    pub fn find(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        match path.to_str().filter(|word| !word.contains(['.', '/', '\\'])) {
+            Some(name) if path.is_dir() || !path.exists() => {
+                Self::built_in(name).map_err(|error| Error::File(format!("there is no file {name:?}, and {error}")))
+            }
+            _ => Self::open(path),
+        }
     }
 
     /// The name of each built-in scene, and a line that describes it.
@@ -87,6 +105,14 @@ impl SceneFile {
         self
     }
 
+    /// Gives rows of `width` numbers a name, which can then stand as the value of `vertices`, `triangles`, `points`,
+    /// `heights` or particles' `positions`. Millions of numbers need not be spelt out that way.
+    #[must_use]
+    pub fn array(mut self, name: &str, width: usize, numbers: impl Into<Vec<f64>>) -> Self {
+        self.arrays.insert(name.into(), Rows { width, numbers: Arc::new(numbers.into()) });
+        self
+    }
+
     /// Reads and checks the scene, loading the files that it names.
     pub fn read(&self) -> Result<Scene> {
         self.read_with_inputs().map(|(scene, _)| scene)
@@ -94,7 +120,7 @@ impl SceneFile {
 
     /// Also returns every file that the scene came from, its own included.
     pub(crate) fn read_with_inputs(&self) -> Result<(Scene, Vec<PathBuf>)> {
-        let mut assets = Assets::new(&self.folder);
+        let mut assets = Assets::new(&self.folder, &self.arrays);
         let scene = tree::parse(&self.text).and_then(|mut root| {
             self.overrides.iter().enumerate().try_for_each(|(number, change)| change.apply(number, &mut root))?;
             world::scene(&item::Item::root(&root), &mut assets)

@@ -20,6 +20,11 @@ pub fn parse(bytes: &[u8]) -> Parsed<Vec<ListedParticle>> {
 #[cfg(feature = "import")]
 fn arrays(bytes: &[u8]) -> Parsed<Vec<ListedParticle>> {
     let (numbers, width) = crate::scene::import::numpy::rows(bytes, ["position", "radius", "velocity"])?;
+    rows(&numbers, width)
+}
+
+/// Numbers in rows of `width`, with no header.
+pub fn rows(numbers: &[f64], width: usize) -> Parsed<Vec<ListedParticle>> {
     let columns = Columns::in_order(width).ok_or_else(|| format!("it has {width} columns, and needs {ORDERS}"))?;
     let listed = |(index, row): (usize, &[f64])| {
         columns.read(|column| Ok(row[column])).map_err(|problem| format!("row {index}, counting from 0: {problem}"))

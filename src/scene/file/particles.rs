@@ -7,6 +7,8 @@ use super::{
     body::{self, Materials},
     fault::Result,
     item::{Either, Item, Table},
+    particle_list,
+    rows::Rows,
     shape,
     values::{self, Read},
 };
@@ -14,19 +16,30 @@ use crate::scene::{Body, Emitter, Particles, Radii};
 
 pub fn particles(item: &Item, materials: &Materials, assets: &mut Assets) -> Result<Particles> {
     let particles = item.table(|table| {
-        let (file, fill) = (table.optional("file"), table.optional("fill"));
+        let [file, positions, fill] = ["file", "positions", "fill"].map(|key| table.optional(key));
+        let mut sources = [("file", &file), ("positions", &positions), ("fill", &fill)]
+            .into_iter()
+            .filter_map(|(key, item)| Some((key, item.as_ref()?)));
+        let source = sources.next().map_or("", |(key, _)| key);
+        if let Some((_, second)) = sources.next() {
+            return Err(second.fault(format!("cannot stand beside `{source}`; give one of them")));
+        }
+        let listed = |item: &Item| {
+            let rows = Rows::read(item, assets)?;
+            particle_list::rows(&rows.numbers, rows.width)
+                .map_err(|problem| item.fault(format!("cannot be used: {problem}")))
+        };
         let read = |file: &Item| assets.particle_list(&file.read::<Arc<str>>()?).map_err(|error| file.unusable(error));
-        let list = file.as_ref().map(read).transpose()?;
+        let list = file.as_ref().map(read).or(positions.as_ref().map(listed)).transpose()?;
         let radii = match (list.as_ref().and_then(|list| list[0].radius), table.optional("radius")) {
-            (Some(_), Some(radius)) => return Err(radius.fault("cannot stand beside a `file` that has radii")),
+            (Some(_), Some(radius)) => return Err(radius.fault(format!("cannot stand beside the radii of `{source}`"))),
             (Some(radius), None) => radius.into(),
             (None, _) => table.required("radius")?.read()?,
         };
         let particles = particle_keys(radii, table, materials)?;
-        match (list, fill) {
-            (Some(_), Some(fill)) => Err(fill.fault("cannot stand beside `file`; give one of them")),
-            (Some(list), None) => Ok(particles.list(list)),
-            (None, Some(fill)) => Ok(particles.fill(shape::shape(&fill, assets)?)),
+        match (list, &fill) {
+            (Some(list), _) => Ok(particles.list(list)),
+            (None, Some(fill)) => Ok(particles.fill(shape::shape(fill, assets)?)),
             (None, None) => Ok(particles),
         }
     })?;

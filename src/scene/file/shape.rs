@@ -8,6 +8,7 @@ use super::{
     assets::Assets,
     fault::Result,
     item::{Either, Item, Table},
+    rows::Rows,
     terrain, values,
 };
 use crate::scene::{
@@ -126,8 +127,16 @@ impl Modelled {
                 assets.shape(&name, self, axes).map_err(|error| file.unusable(error))
             }
             Either::Second(points) => {
-                let triangles = if self == Self::Mesh { table.required("triangles")?.read()? } else { Vec::new() };
-                let model = Model { vertices: points.read()?, triangles, ..Model::default() };
+                let triangles = match self {
+                    Self::Mesh => {
+                        Rows::triples(&table.required("triangles")?, assets, "whole numbers from 0", |row| {
+                            Some(row.map(|index| index as u32)).filter(|indices| indices.map(f64::from) == row)
+                        })?
+                    }
+                    _ => Vec::new(),
+                };
+                let vertices = Rows::triples(&points, assets, "numbers", |row| Some(DVec3::from(row)))?;
+                let model = Model { vertices, triangles, ..Model::default() };
                 self.make(&model, axes).map_err(|error| item.blame(error))
             }
         }

@@ -13,6 +13,7 @@ use super::{
     crowd::area,
     fault::Result,
     item::{Either, Item, Table},
+    rows::Rows,
 };
 use crate::scene::{Heightfield, MaterialPair, Release, Shape};
 
@@ -22,17 +23,10 @@ pub fn heightfield(item: &Item, table: &mut Table, assets: &mut Assets) -> Resul
         Either::First(file) => return raster(&file, assets).map(Shape::heightfield),
         Either::Second(rows) => rows,
     };
-    let (lines, spacing) = (rows.read::<Vec<Vec<f32>>>()?, table.required("spacing")?);
+    let (lines, spacing) = (Rows::read(&rows, assets)?, table.required("spacing")?);
     let spacing = if spacing.list().is_some() { spacing.read()? } else { [spacing.read::<f64>()?; 2] };
-    let width = lines.first().map_or(0, Vec::len);
-    if let Some(index) = lines.iter().position(|line| line.len() != width) {
-        return Err(rows.fault(format!(
-            "has {width} numbers in its first row, and {} in row {}",
-            lines[index].len(),
-            index + 1
-        )));
-    }
-    let heights = Heightfield::new([width as u32, lines.len() as u32], spacing, &lines.concat());
+    let heights: Vec<_> = lines.numbers.iter().map(|&height| height as f32).collect();
+    let heights = Heightfield::new([lines.width as u32, lines.count() as u32], spacing, &heights);
     heights.map(Shape::heightfield).map_err(|error| item.blame(error))
 }
 

@@ -35,8 +35,12 @@ impl Bodies {
             true => (body.motion != Motion::Fixed, "needs a dynamic or kinematic body"),
             false => (body.motion == Motion::Dynamic, "needs a dynamic body"),
         };
-        // A character's controller takes or refuses the edit itself.
-        body.check().that(allowed || body.is_character, key, needs)?;
+        if body.is_character {
+            let is_taken = !matches!(kind, EDIT_FORCE | EDIT_TORQUE | EDIT_ANGULAR_IMPULSE | EDIT_ANGULAR_VELOCITY);
+            Check::new("character", "").that(is_taken, key, "needs a body")?;
+        } else {
+            body.check().that(allowed, key, needs)?;
+        }
         Ok(Edit { kind, slot, value, ..Edit::default() })
     }
 
@@ -83,6 +87,11 @@ impl Bodies {
     pub fn queue(&mut self, edit: Edit, context: &Context) {
         self.kinematics.edit(&edit, &self.templates, context.steps, &context.settings);
         self.edits.push(edit);
+    }
+
+    /// Queues edits of dynamic bodies, of which the host keeps no record.
+    pub fn queue_for_dynamic(&mut self, mut edits: Vec<Edit>) {
+        if self.edits.is_empty() { self.edits = edits } else { self.edits.append(&mut edits) }
     }
 
     pub fn wake(&mut self, slots: &[u32], context: &Context) {

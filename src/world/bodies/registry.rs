@@ -156,6 +156,15 @@ impl Registry {
         things.filter_map(|(id, &index)| Some((id, self.occupant_with(id, index)?)))
     }
 
+    /// The id, slot and name of all that is alive, in id order.
+    pub fn in_order(&self) -> impl Iterator<Item = (u64, u32, &str)> {
+        let all = self
+            .runs
+            .iter()
+            .flat_map(|(&first, run)| (first..).zip(&run.slots).map(|(id, &slot)| (id, slot, &*run.name)));
+        all.filter(|&(id, slot, _)| self.occupant_with(id, slot).is_some())
+    }
+
     pub fn bodies_named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = BodyId> + 'a {
         self.named(name).filter(|(_, occupant)| matches!(occupant, Occupant::Body(_))).map(|(id, _)| BodyId(id))
     }

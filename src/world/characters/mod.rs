@@ -33,7 +33,6 @@ use super::{
     scenery::solid::centre_of,
 };
 use crate::{
-    Result,
     bake::{self, Baker},
     dynamics::edits::{blast_on, shortest_turn},
     geometry::math::free_axes,
@@ -91,9 +90,8 @@ impl State {
 
 impl Characters {
     /// Offers a user's `EDIT_` of this kind, and returns whether the slot is a character's, which has taken it.
-    pub fn take_edit(&mut self, slot: u32, kind: u32, value: Vec3) -> Result<bool> {
-        let Some(state) = self.states.get_mut(&slot) else { return Ok(false) };
-        let refuse = |key| Err(crate::scene::check::Check::new("character", "").fault(key, "needs a body"));
+    pub fn take_edit(&mut self, slot: u32, kind: u32, value: Vec3) -> bool {
+        let Some(state) = self.states.get_mut(&slot) else { return false };
         match kind {
             EDIT_DRIVE | EDIT_RELEASE_DRIVE => state.drive = value * state.free(),
             EDIT_IMPULSE | EDIT_IMPULSE_AT => {
@@ -105,12 +103,9 @@ impl Characters {
                     state.carried = Vec3::ZERO;
                 }
             }
-            EDIT_FORCE => return refuse("force"),
-            EDIT_TORQUE => return refuse("torque"),
-            EDIT_ANGULAR_IMPULSE => return refuse("angular_impulse"),
-            _ => return refuse("angular_velocity"),
+            _ => {}
         }
-        Ok(true)
+        true
     }
 
     #[cfg(feature = "viewer")]

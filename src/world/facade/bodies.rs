@@ -1,6 +1,6 @@
 //! Adding, removing and finding bodies.
 
-use crate::{Assembly, Body, BodyId, Instance, Result, World, world::spawner::Spawner};
+use crate::{Assembly, Body, BodyId, Instance, Result, Start, World, scene::Motion, world::spawner::Spawner};
 
 impl World {
     pub(super) fn spawner(&mut self) -> Spawner<'_> {
@@ -27,6 +27,20 @@ impl World {
             return Err(error);
         }
         self.anchor_pieces().map(|()| ids)
+    }
+
+    /// Adds a copy of a body at each start, as cheaply as a grid, and returns their ids. If one is invalid, none is added.
+    pub fn spawn_at(&mut self, body: Body, starts: &[Start]) -> Result<Vec<BodyId>> {
+        let is_one = body.copies() == 1 && body.release.is_none() && body.keyframes.is_none();
+        body.check().that(
+            is_one,
+            "position",
+            "comes from a list here, so there can be no grid, release or keyframes",
+        )?;
+        if body.motion == Motion::Dynamic && body.pieces.is_none() && !starts.is_empty() {
+            return self.spawner().spawn_at(body, starts);
+        }
+        self.spawn_all(starts.iter().map(|start| start.of(&body)))
     }
 
     /// Adds assemblies and grids of them, and returns each copy's ids in order. If one is invalid, none is added.

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Quat, Vec3};
 
-use crate::{BodyId, Bounce, Force, Homing, Result, Settings, World, bake::Section, layout::*, scene::Motion};
+use crate::{BodyId, Bounce, Change, Force, Homing, Result, Settings, World, bake::Section, layout::*, scene::Motion};
 
 impl World {
     /// Sets the velocity of a dynamic or kinematic body, in m/s.
@@ -77,6 +77,36 @@ impl World {
         self.bodies.move_to(id, position.into(), rotation, &self.context)
     }
 
+    /// Makes changes in order. If one is invalid, none is made.
+    pub fn change_all(&mut self, changes: impl IntoIterator<Item = (BodyId, Change)>) -> Result<()> {
+        let (bodies, origin, changes) = (&self.bodies, self.context.origin, changes.into_iter());
+        let mut edits = Vec::with_capacity(changes.size_hint().0);
+        // Whether the host has no record of its own to keep true to any of them.
+        let mut are_plain = true;
+        for (id, change) in changes {
+            let edit = match change {
+                Change::Position(position) => bodies.position_edit(id, position, origin),
+                Change::Rotation(rotation) => bodies.rotation_edit(id, rotation),
+                Change::Velocity(value) => bodies.vector_edit(id, EDIT_VELOCITY, value),
+                Change::AngularVelocity(value) => bodies.vector_edit(id, EDIT_ANGULAR_VELOCITY, value),
+                Change::Impulse(value) => bodies.vector_edit(id, EDIT_IMPULSE, value),
+                Change::AngularImpulse(value) => bodies.vector_edit(id, EDIT_ANGULAR_IMPULSE, value),
+                Change::Force(value) => bodies.vector_edit(id, EDIT_FORCE, value),
+                Change::Torque(value) => bodies.vector_edit(id, EDIT_TORQUE, value),
+                Change::Drive(value) => bodies.vector_edit(id, EDIT_DRIVE, value),
+            }?;
+            are_plain &= bodies.registry.occupant(edit.slot).motion() == Motion::Dynamic;
+            edits.push(edit);
+        }
+        let displaces = |edit: &Edit| matches!(edit.kind, EDIT_POSITION | EDIT_ROTATION);
+        if are_plain && self.joints.new.is_empty() {
+            self.bodies.edited |= edits.iter().any(displaces);
+            self.bodies.queue_for_dynamic(edits);
+            return Ok(());
+        }
+        edits.into_iter().try_for_each(|edit| if displaces(&edit) { self.displace(edit) } else { self.edit(edit) })
+    }
+
     /// Wakes a body.
     pub fn wake(&mut self, id: BodyId) -> Result<()> {
         self.bodies.wake(&[self.bodies.registry.body(id)?.0], &self.context);
@@ -123,7 +153,7 @@ impl World {
 
     /// Gives a vector edit to the slot's character, if it has one, or else to its body.
     fn edit(&mut self, edit: Edit) -> Result<()> {
-        if !self.characters.take_edit(edit.slot, edit.kind, edit.value)? {
+        if !self.characters.take_edit(edit.slot, edit.kind, edit.value) {
             self.bodies.stop_moving(edit.slot, &self.context);
             self.bodies.queue(edit, &self.context);
         }

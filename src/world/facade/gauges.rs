@@ -23,6 +23,11 @@ impl World {
         self.gauges.remove(name)
     }
 
+    /// In the order in which they were added.
+    pub fn gauge_names(&self) -> impl Iterator<Item = &str> {
+        self.gauges.all.iter().map(|gauge| &*gauge.definition.name)
+    }
+
     /// The means of a gauge over the last step. On the GPU, this waits for the steps so far. [`sense`](Self::sense)
     /// gives the means over any number of steps.
     pub fn gauge(&mut self, name: &str) -> Result<GaugeReading> {

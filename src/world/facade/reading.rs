@@ -29,6 +29,20 @@ impl World {
         Ok(states)
     }
 
+    /// Gives `visit` the state and name of each dynamic and kinematic body and character, in id order, and makes no list.
+    pub fn visit_bodies<'a>(&'a mut self, mut visit: impl FnMut(BodyState, &'a str)) -> Result<()> {
+        self.wait()?;
+        let (bodies, motions) =
+            (self.bodies.read::<Body>(&self.engine)?, self.bodies.read::<BodyMotion>(&self.engine)?);
+        self.bodies.registry.in_order().for_each(|(id, slot, name)| {
+            let body = &bodies[slot as usize];
+            if body.is(MOVING) {
+                visit(BodyState::new(BodyId(id), self.context.origin, body, &motions[slot as usize]), name);
+            }
+        });
+        Ok(())
+    }
+
     /// As [`states`](Self::states), with each pose [`blend`](Self::blend) of the way from the last step's to this
     /// one's.
     pub fn interpolated_states(&mut self) -> Result<Vec<BodyState>> {
@@ -70,8 +84,14 @@ impl World {
         const AT_REST: f32 = 1e-3;
         self.wait()?;
         let (timeline, counts) = (&self.timeline, self.engine.counts());
-        let is_due = !(timeline.actions.is_empty() && timeline.ends.is_empty() && timeline.shatters.is_empty())
-            || !(self.emitters.sources.is_empty() && self.bodies.keyed.is_empty())
+        let waiting = [
+            timeline.actions.len(),
+            timeline.ends.len(),
+            timeline.shatters.len(),
+            self.emitters.sources.len(),
+            self.bodies.keyed.len(),
+        ];
+        let is_due = waiting != [0; 5]
             || self.particles.iter().any(|(_, lineage)| !lineage.deaths.is_empty())
             || self.crowd.as_ref().is_some_and(|crowd| crowd.expects_more(&self.context));
         // A contact that was solved in the last step answers without reading any body.

@@ -76,6 +76,16 @@ impl World {
         self.context.steps
     }
 
+    /// Its steps a second.
+    pub fn rate(&self) -> f64 {
+        self.context.settings.rate
+    }
+
+    /// The seconds that its scene asks to be run for.
+    pub fn duration(&self) -> f64 {
+        self.context.settings.duration
+    }
+
     /// Seconds simulated.
     pub fn time(&self) -> f64 {
         self.context.steps as f64 / self.context.settings.rate

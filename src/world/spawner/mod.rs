@@ -16,7 +16,7 @@ use super::{
     timeline::Timeline,
 };
 use crate::{
-    Body, BodyId, Result, Shape,
+    Body, BodyId, Result, Shape, Start,
     backend::Engine,
     bake::{self, Baker, body::Spread},
     geometry::tree::Leaf,
@@ -45,6 +45,20 @@ impl Spawner<'_> {
         definitions.iter().try_for_each(|definition| definition.validate())?;
         self.check_targets(&definitions)?;
         self.add_all(&definitions)
+    }
+
+    /// Checks a definition of one whole body, and adds a copy at each start or none.
+    pub fn spawn_at(&mut self, body: Body, starts: &[Start]) -> Result<Vec<BodyId>> {
+        let (definition, count) = (Arc::new(body), starts.len() as u64);
+        definition.validate()?;
+        starts.iter().try_for_each(|start| start.validate(definition.check()))?;
+        self.check_targets(std::slice::from_ref(&definition))?;
+        self.make_room(count)?;
+        memory::ensure("the world's bodies", count * host_bytes(&definition))?;
+        self.baker.check_room([&definition.shape].into_iter())?;
+        let spawns = bake::body::listed_spawns(&definition, starts, self.context.origin, self.context.next_stream());
+        let (BodyId(first), _) = self.add_spawns(&definition, count, spawns)?;
+        Ok((first..first + count).map(BodyId).collect())
     }
 
     /// Checks that what they home on or bounce toward is in the world, or is one of them.

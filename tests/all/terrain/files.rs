@@ -78,5 +78,5 @@ fn a_study_runs_until_still_and_writes_its_map_and_table() {
             assert!(std::fs::read(lab.0.path().join(name)).unwrap().starts_with(start));
         }
     }
-    assert_fails(lab.command("run drop.toml --out none.tif").output(), 2, "height field");
+    assert_fails(lab.command("run drop.toml --out none.tif").output(), 2, "heightfield");
 }
