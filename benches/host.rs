@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use rockfall::{Body, Gpu, Grid, Result, Scene, Settings, Shape, World};
+use rockfall::{Backend, Body, Gpu, Grid, Result, Scene, Settings, Shape, World};
 
 /// The least milliseconds of several tries.
 fn least(tries: usize, mut time: impl FnMut() -> Result<f64>) -> Result<f64> {
@@ -28,26 +28,33 @@ fn chunk(index: u32) -> Result<Body> {
     Body::fixed(Shape::mesh((0..159 * 159).map(point), &triangles)?).position(place).prepare()
 }
 
-fn streaming(gpu: &Gpu) -> Result<()> {
-    let mut world = World::with_gpu(&Scene::new().body(boxes(3).position([9.0; 3])), gpu)?;
+/// In a level of `count` chunks.
+fn streaming(mut world: World, count: u32) -> Result<()> {
+    let gpu = world.gpu().cloned();
     let mut present =
-        std::collections::VecDeque::from(world.spawn_all((0..40).map(chunk).collect::<Result<Vec<_>>>()?)?);
+        std::collections::VecDeque::from(world.spawn_all((0..count).map(chunk).collect::<Result<Vec<_>>>()?)?);
     let mut times = Vec::new();
-    for index in 40..70 {
+    for index in count..count + 30 {
         let chunk = chunk(index)?;
         world.step()?;
         world.wait()?;
-        let mut encoder = gpu.device().create_command_encoder(&Default::default());
+        let mut encoder = gpu.as_ref().map(|gpu| gpu.device().create_command_encoder(&Default::default()));
         times.push(milliseconds(|| {
             present.push_back(world.spawn(chunk)?);
-            world.record_edits(&mut encoder)
+            match &mut encoder {
+                Some(encoder) => world.record_edits(encoder),
+                None => world.wait(),
+            }
         })?);
-        gpu.queue().submit([encoder.finish()]);
+        gpu.iter().zip(encoder).for_each(|(gpu, encoder)| _ = gpu.queue().submit([encoder.finish()]));
         world.remove_all(present.pop_front())?;
     }
     times.sort_by(f64::total_cmp);
     let (median, most) = (times[times.len() / 2], times[times.len() - 1]);
-    println!("{median:8.2} ms (at most {most:.2}) to add a prepared chunk of 50,000 triangles to a level of 2 million");
+    println!(
+        "{median:8.2} ms (at most {most:.2}) to add a prepared chunk of 50,000 triangles to {count} others, on {}",
+        world.adapter_name()
+    );
     Ok(())
 }
 
@@ -66,7 +73,11 @@ fn main() -> Result<()> {
     })?;
     println!("{spawning:8.2} ms to spawn 100,000 bodies and record their upload");
 
-    streaming(&gpu)?;
+    // A chunk takes under 6 MB, and a software adapter's buffers may be small.
+    let fit = (gpu.device().limits().max_storage_buffer_binding_size / 10_000_000).min(40) as u32;
+    let level = Scene::new().body(boxes(3).position([9.0; 3]));
+    streaming(World::with_gpu(&level, &gpu)?, fit)?;
+    streaming(World::new(&level, Backend::Cpu)?, 40)?;
 
     for side in [10, 100] {
         let mut world = World::with_gpu(&scene.clone().body(boxes(side)), &gpu)?;

@@ -5,7 +5,7 @@ import numpy
 
 import rockfall
 
-RADIUS, RING, RINGS, GRAIN = 0.5, 0.5, 8, 0.05
+RADIUS, RING, RINGS, GRAIN = 0.5, 0.5, 12, 0.04
 
 # The wall is a stack of rings, each a mesh with a gauge of its own. Half a ring shows the sideways push.
 angles = numpy.linspace(0, numpy.pi, 17)
@@ -14,13 +14,13 @@ strip = numpy.array([[[i, i + 1, i + 17], [i + 1, i + 18, i + 17]] for i in rang
 half = {"type": "mesh", "vertices": numpy.vstack([arc, arc + [0, RING, 0]]), "triangles": strip}
 wall = [
     {"name": f"{side} {ring}", "shape": half, "position": [0, ring * RING, 0], "rotation": [0, turn, 0]}
-    for ring in range(RINGS + 4)
+    for ring in range(RINGS)
     for side, turn in [("east", 0), ("west", 180)]
 ]
-column = {"type": "cylinder", "radius": RADIUS - 0.01, "height": (RINGS + 4) * RING}
+column = {"type": "cylinder", "radius": RADIUS - 0.01, "height": RINGS * RING}
 scene = {
     "static": [{"shape": {"type": "plane"}}, *wall],
-    "particles": [{"radius": [0.9 * GRAIN, 1.1 * GRAIN], "fill": column, "position": [0, (RINGS + 4) * RING / 2, 0]}],
+    "particles": [{"radius": [0.9 * GRAIN, 1.1 * GRAIN], "fill": column, "position": [0, RINGS * RING / 2, 0]}],
     "gauge": [{"target": f"east {ring}"} for ring in range(RINGS)],
 }
 

@@ -54,8 +54,10 @@ pub fn change(
         "drive" => |row| Change::Drive(vector(row)),
         _ => return Err(InputError::new_err(format!("{kind:?} is no kind of change"))),
     };
-    let (ids, values) = (ids.as_slice()?, values.as_slice()?.chunks_exact(values.shape()[1]));
-    world.with(py, |world| world.change_all(ids.iter().map(id).zip(values.map(change))))
+    let (ids, width, values) = (ids.as_slice()?, values.shape()[1], values.as_slice()?);
+    world.with(py, |world| {
+        world.change_all(&ids.iter().map(id).collect::<Vec<_>>(), |row| change(&values[row * width..]))
+    })
 }
 
 /// Adds the scene's bodies. A row of `starts` is a position, a velocity, an angular velocity and a rotation, or NaN for none.

@@ -13,6 +13,10 @@ mod world;
 
 use pyo3::prelude::*;
 
+/// The system's allocator maps each large array afresh, and its page faults take longer than filling it.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pymodule]
 mod _native {
     use std::ffi::OsString;

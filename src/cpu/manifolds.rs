@@ -71,8 +71,7 @@ fn rest_offset(manifold: &Manifold, params: &Params) -> f32 {
     manifold.rest_offset + sunk * if is_level { share(LEVEL_REST_TIME) } else { youth * share(REST_TIME) }
 }
 
-fn patch(context: &PairContext, axis: &Axis) -> Patch {
-    let (a, b) = context.pieces();
+fn patch(context: &PairContext, (a, b): (&Piece, &Piece), axis: &Axis) -> Patch {
     let closed = -axis.time * context.travel.dot(axis.normal);
     let least = axis.separation - closed;
     let mut patch =
@@ -82,7 +81,7 @@ fn patch(context: &PairContext, axis: &Axis) -> Patch {
     }
     if a.kind != SPHERE && b.kind != SPHERE {
         let plane = (b.kind == PLANE || context.pair.is(PAIR_WHOLE_PLANE)).then_some(axis.point);
-        collide::clip(&a.moved(context.travel * axis.time), &b, plane, &mut patch);
+        collide::clip(&a.moved(context.travel * axis.time), b, plane, &mut patch);
     }
     // The faces that were cut may miss the nearest point, as when two edges cross.
     if !context.pair.is(PAIR_FACE_ONLY) && patch.least_gap() > least + 2.0 * context.tolerance(SLOP) {
@@ -94,12 +93,13 @@ fn patch(context: &PairContext, axis: &Axis) -> Patch {
 
 pub fn fresh(context: &PairContext, axis: &Axis) -> Manifold {
     let (a, b, normal) = (context.a, context.b, axis.normal);
-    let (patch, moved) = (patch(context, axis), context.travel * axis.time);
+    let (piece_a, piece_b) = context.pieces();
+    let (patch, moved) = (patch(context, (&piece_a, &piece_b), axis), context.travel * axis.time);
     // Friction acts amid the points that are nearest to touching.
     let weight = |point: &Vec4| (1.0 - (point.w - patch.least_gap()) / (MARGIN * context.size)).max(0.0);
     let total: f32 = patch.points().iter().map(weight).sum();
     let centre = patch.points().iter().map(|point| *point * weight(point) / total).sum::<Vec4>();
-    let (piece_a @ Piece { radius: ours, .. }, piece_b @ Piece { radius: theirs, .. }) = context.pieces();
+    let (ours, theirs) = (piece_a.radius, piece_b.radius);
     let round_radius = if ours > 0.0 && theirs > 0.0 { ours.min(theirs) } else { ours.max(theirs) };
     let [friction, restitution, rolling_friction] = coefficients(context, axis).into();
     let rolling_radius =

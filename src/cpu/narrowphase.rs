@@ -240,13 +240,30 @@ impl<'a> PairContext<'a> {
     }
 
     /// A tracked pair that may meet later in the step, though not in this substep, is idle.
-    pub fn fresh_axis(&self) -> (u32, Axis) {
+    fn fresh_axis(&self) -> (u32, Axis) {
+        let step = self.over_step();
+        self.axis_within(step.margin() + step.travel.length(), None)
+    }
+
+    /// The same after the first substep, when a pair that is out of reach is idle however far apart it is. So the search
+    /// stops sooner, and the `last` axis often shows that none is needed.
+    pub fn later_axis(&self, last: &Axis) -> (u32, Axis) {
+        self.axis_within(self.margin() + self.travel.length(), self.pair.is(PAIR_IDLE).then_some(last))
+    }
+
+    /// Any gap wider than `limit` will do.
+    fn axis_within(&self, limit: f32, last: Option<&Axis>) -> (u32, Axis) {
         let (step, none) = (self.over_step(), (0, Axis { separation: UNUSED, ..Axis::default() }));
-        let limit = step.margin() + step.travel.length();
         if self.b.kind < PLANE && self.b.relative_to(self.a).length() > self.a.outer + self.b.outer + limit {
             return none;
         }
         let ((a, b), query) = (self.pieces(), self.query(limit));
+        let still_parts = |last: &&Axis| {
+            last.normal != Vec3::ZERO && b.kind != PLANE && collide::separation_along(&a, &b, last.normal) > limit
+        };
+        if let Some(last) = last.filter(still_parts) {
+            return (PAIR_CONTACT | PAIR_IDLE, *last);
+        }
         let first = collide::find_gap(&a, &b, query);
         // A path that misses needs no contact, unless turning could still close the gap.
         let swept = collide::sweep(&a, &b, first, self.travel, query);

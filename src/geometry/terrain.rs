@@ -49,13 +49,20 @@ impl<'a> Heights<'a> {
         [quad + half, quad + UVec2::new(half, 1 - half), quad + UVec2::new(1 - half, half)]
     }
 
+    /// The heights of those samples.
+    #[inline(always)]
+    fn heights(&self, quad: UVec2, half: u32) -> [f32; 3] {
+        let [a, b, c] = Self::samples(quad, half);
+        [self.height(a), self.height(b), self.height(c)]
+    }
+
     #[inline]
     fn part(&self, quad: UVec2, half: u32) -> u32 {
         1 + half + 2 * (quad.x + quad.y * self.terrain.count.x)
     }
 
     /// A triangle's corners, and whether it is on the rim.
-    #[inline]
+    #[inline(always)]
     pub fn triangle(&self, part: u32) -> ([Vec3; 3], bool) {
         let (Terrain { spacing, count, .. }, index) = (*self.terrain, (part - 1) / 2);
         let quad = UVec2::new(index % count.x, index / count.x);
@@ -63,7 +70,8 @@ impl<'a> Heights<'a> {
             let plan = (sample.as_vec2() - (count / 2).as_vec2()) * spacing;
             Vec3::new(plan.x, self.height(sample), plan.y)
         };
-        (Self::samples(quad, (part - 1) % 2).map(corner), self.code(quad) & ON_RIM != 0)
+        let [a, b, c] = Self::samples(quad, (part - 1) % 2);
+        ([corner(a), corner(b), corner(c)], self.code(quad) & ON_RIM != 0)
     }
 
     /// The triangle at a place, and its height there; `None` in a hole or past the edge.
@@ -72,7 +80,7 @@ impl<'a> Heights<'a> {
         let quad = place.as_uvec2().min(self.terrain.count - 2);
         let within = place - quad.as_vec2();
         let half = u32::from(within.element_sum() > 1.0);
-        let ([a, b, c], way) = (Self::samples(quad, half).map(|at| self.height(at)), (within - half as f32).abs());
+        let ([a, b, c], way) = (self.heights(quad, half), (within - half as f32).abs());
         let is_there = within.min_element() >= 0.0 && within.max_element() <= 1.0 && a.min(b).min(c) > NO_HEIGHT;
         is_there.then(|| (self.part(quad, half), a + way.y * (b - a) + way.x * (c - a)))
     }
@@ -90,14 +98,20 @@ impl<'a> Heights<'a> {
         let (from, to) = (self.place_of(low), self.place_of(high));
         let (first, end) = (from.as_uvec2(), (to + 1.0).as_uvec2().min(self.terrain.count - 1));
         let quads = (first.y..end.y).flat_map(move |j| (first.x..end.x).map(move |i| UVec2::new(i, j)));
-        let reaches = move |&(quad, half): &(UVec2, u32)| {
-            let [a, b, c] = Self::samples(quad, half).map(|at| self.height(at));
-            // The box within the quad, from the triangle's right angle.
-            let ends = [from, to].map(|end| ((end - quad.as_vec2()).clamp(Vec2::ZERO, Vec2::ONE) - half as f32).abs());
-            let (near, slope) = (ends[0].min(ends[1]), Vec2::new(c - a, b - a));
-            let top = (a + (slope * ends[0]).max(slope * ends[1]).element_sum()).min(a.max(b).max(c));
-            a.min(b).min(c) > NO_HEIGHT && near.element_sum() <= 1.0 && top >= low.y
-        };
-        quads.flat_map(|quad| [(quad, 0), (quad, 1)]).filter(reaches).map(move |(quad, half)| self.part(quad, half))
+        let halves = quads.flat_map(|quad| [(quad, 0), (quad, 1)]);
+        halves
+            .filter(move |&(quad, half)| self.reaches(quad, half, [from, to], low.y))
+            .map(move |(quad, half)| self.part(quad, half))
+    }
+
+    /// Whether a triangle rises to `floor` anywhere between two places.
+    #[inline(always)]
+    fn reaches(&self, quad: UVec2, half: u32, [from, to]: [Vec2; 2], floor: f32) -> bool {
+        let [a, b, c] = self.heights(quad, half);
+        // The box within the quad, from the triangle's right angle.
+        let within = |end: Vec2| ((end - quad.as_vec2()).clamp(Vec2::ZERO, Vec2::ONE) - half as f32).abs();
+        let (ends, slope) = ([within(from), within(to)], Vec2::new(c - a, b - a));
+        let top = (a + (slope * ends[0]).max(slope * ends[1]).element_sum()).min(a.max(b).max(c));
+        a.min(b).min(c) > NO_HEIGHT && ends[0].min(ends[1]).element_sum() <= 1.0 && top >= floor
     }
 }

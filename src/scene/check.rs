@@ -33,6 +33,7 @@ impl<'a> Check<'a> {
         Error::UnknownName { subject: self.subject(), key: key.into(), name: name.into(), hint }
     }
 
+    #[inline]
     pub fn that(self, holds: bool, key: &str, problem: &str) -> Result<()> {
         if holds { Ok(()) } else { Err(self.fault(key, problem)) }
     }
@@ -48,8 +49,13 @@ impl<'a> Check<'a> {
     }
 
     /// Checks that no component is beyond ±`limit`.
+    #[inline]
     pub fn vector(self, key: &str, value: impl Into<DVec3>, limit: f64) -> Result<()> {
-        value.into().to_array().into_iter().try_for_each(|part| self.within(key, part, -limit..=limit))
+        let value = value.into();
+        if value.abs().cmple(DVec3::splat(limit)).all() {
+            return Ok(());
+        }
+        value.to_array().into_iter().try_for_each(|part| self.within(key, part, -limit..=limit))
     }
 
     pub fn rotation(self, key: &str, value: Quat) -> Result<()> {

@@ -204,3 +204,23 @@ fn substeps_come_down_when_the_small_thing_has_gone() {
         near(world.the("crate").position.y, 0.5, 0.003);
     });
 }
+
+#[test]
+fn many_bodies_are_spawned_changed_and_visited_at_once_or_not_at_all() {
+    use rockfall::{Change, Start};
+
+    let lift = Body::kinematic(Shape::sphere(0.1)).name("lift").position([0.0, 9.0, 0.0]);
+    on_both(&weightless().body(lift), |world| {
+        let starts = [0.0, 2.0, 4.0].map(|x| Start::new([x, 0.0, 0.0]).velocity([0.0, 0.0, 1.0].into()));
+        let mut ids = world.spawn_at(ball("ball", 0.1, [50.0; 3]), &starts).unwrap();
+        assert!(world.spawn_at(ball("ball", 0.1, [0.0; 3]), &[starts[0], Start::new([f64::NAN; 3])]).is_err());
+        ids.push(world.id("lift"));
+        assert!(world.change_all(&ids, |_| Change::Impulse([9.0; 3].into())).is_err(), "the lift takes no impulse");
+        world.change_all(&ids[1..], |index| Change::Velocity([index as f32, 0.0, 0.0].into())).unwrap();
+        let mut found = Vec::new();
+        world.run_to(1.0).visit_bodies(|state, name| found.push(format!("{name} {:.2}", state.position))).unwrap();
+        let places = ["[2.00, 9.00, 0.00]", "[0.00, 0.00, 1.00]", "[2.00, 0.00, 0.00]", "[5.00, 0.00, 0.00]"];
+        let wanted = ["lift", "ball", "ball", "ball"].iter().zip(places).map(|(name, at)| format!("{name} {at}"));
+        assert_eq!(found, wanted.collect::<Vec<_>>());
+    });
+}

@@ -12,7 +12,7 @@ use crate::{
         manifolds,
         narrowphase::PairContext,
         seams,
-        tasks::{Indices, MIN_TASK, Tasks},
+        tasks::{Gathering, Indices, MIN_TASK, Tasks},
     },
     geometry::math::{free_axes, symmetric},
     layout::*,
@@ -30,7 +30,9 @@ pub struct Tracking {
     starts: Vec<(Vec3, Quat, u32)>,
     /// What a substep finds for each pair.
     axes: Vec<(u32, Axis)>,
-    manifolds: Vec<Manifold>,
+    /// The manifolds that change, each with its index.
+    manifolds: Vec<(u32, Manifold)>,
+    lists: Gathering<(u32, Manifold)>,
 }
 
 pub fn prepare(State { pairs, bodies, work, .. }: &mut State) {
@@ -59,7 +61,7 @@ pub fn run(state: &mut State, params: &Params) {
     });
     let indices = || own.pairs.par_iter().map(|&index| index as usize).tasks(MIN_TASK / WEIGHT);
     let context = |state, index: usize| PairContext::new(state, &state.pairs[index], params);
-    indices().map(|index| context(state, index).fresh_axis()).collect_into_vec(&mut own.axes);
+    indices().map(|index| context(state, index).later_axis(&state.axes[index])).collect_into_vec(&mut own.axes);
     for (&index, &(flags, axis)) in own.pairs.iter().zip(&own.axes) {
         let pair = &mut state.pairs[index as usize];
         pair.flags = pair.flags & !PAIR_OF_SUBSTEP | if flags == 0 { PAIR_IDLE } else { flags };
@@ -68,11 +70,14 @@ pub fn run(state: &mut State, params: &Params) {
     if params.has(WITH_SEAMS) {
         seams::mend(state, own.pairs.len(), |number| own.pairs[number] as usize, PAIR_TRACKED, params);
     }
-    let renew = |index: usize| renewed(state, &PairContext::new(state, &state.pairs[index], params), index);
-    indices().map(renew).collect_into_vec(&mut own.manifolds);
-    for (&index, &manifold) in own.pairs.iter().zip(&own.manifolds) {
-        replace(state, state.pairs[index as usize].manifold as usize, manifold);
-    }
+    // Most were idle and still are, which leaves their manifolds as they were.
+    own.lists.gather(&mut own.manifolds, own.pairs.len(), MIN_TASK, |number, list| {
+        let (index, pair) = (own.pairs[number] as usize, &state.pairs[own.pairs[number] as usize]);
+        if !pair.is(PAIR_IDLE) || state.manifolds[pair.manifold as usize].has_points() {
+            list.push((pair.manifold, renewed(state, &PairContext::new(state, pair, params), index)));
+        }
+    });
+    own.manifolds.iter().for_each(|(at, manifold)| replace(state, *at as usize, *manifold));
     let bodies = own.slots.pick(&mut state.bodies).zip(&own.starts).tasks(8 * MIN_TASK);
     bodies.for_each(|(body, &start)| (body.offset, body.rotation, body.flags) = start);
     state.work.tracking = own;

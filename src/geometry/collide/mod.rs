@@ -10,6 +10,7 @@ mod polytopes;
 mod round;
 #[cfg(test)]
 mod tests;
+mod triangle;
 mod wide;
 
 pub use cast::{Touch, cast, under_foot};
@@ -61,6 +62,7 @@ pub fn find_gap(a: &Piece, b: &Piece, query: Query) -> Gap {
         (true, false) => round::round_and_polytope(a, b, query),
         (false, true) => round::round_and_polytope(b, a, query).reversed(),
         _ if a.kind == BOX && b.kind == BOX => boxes::two_boxes(a, b, query),
+        _ if a.kind == HULL && b.kind == TRIANGLE && !a.is_ground => triangle::hull_and_triangle(a, b, query),
         _ => polytopes::two_polytopes(a, b, query),
     }
 }

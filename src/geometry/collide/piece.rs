@@ -45,7 +45,7 @@ pub struct Edge {
 
 impl<'a> Piece<'a> {
     /// A body's shape with its centre at `position`, or its triangle or part at row `part`.
-    #[inline]
+    #[inline(always)]
     pub fn new(geometry: &'a Geometry, body: &Body, part: u32, position: Vec3) -> Self {
         let axes = Mat3::from_quat(body.rotation);
         let whole = Self {
@@ -66,7 +66,8 @@ impl<'a> Piece<'a> {
                 Self { kind, row, position: position + axes * from_centre, map, radius, inner, ..whole }
             }
             MESH => {
-                let [a, b, c] = [0, 1, 2].map(|i| geometry.get::<Point>(part + i).at);
+                let corners = geometry.list::<Point>(part, 3);
+                let (a, b, c) = (corners[0].at, corners[1].at, corners[2].at);
                 let map = axes * Mat3::from_cols(b - a, c - a, (b - a).cross(c - a).normalize());
                 Self { kind: TRIANGLE, row: TRIANGLE_ROW, position: position + axes * a, map, ..whole }
             }
@@ -84,7 +85,7 @@ impl<'a> Piece<'a> {
     }
 
     /// As `new`, with the centre of `viewer` as the origin. It is precise however far the piece is from its own body's centre.
-    #[inline]
+    #[inline(always)]
     pub fn seen_from(geometry: &'a Geometry, body: &Body, part: u32, viewer: &Body) -> Self {
         let piece = Self::new(geometry, body, part, Vec3::ZERO);
         Self { position: body.point_relative_to(piece.position, viewer), ..piece }

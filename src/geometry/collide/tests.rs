@@ -60,6 +60,10 @@ fn check_pair(kinds: [u32; 2], seed: u64, wanted: f32) -> Result<(), TestCaseErr
 
     prop_assert!((separation_along(&a, &b, gap.normal) - gap.separation).abs() < 1e-4, "{gap:?}");
     prop_assert!(gap.separation < truth + 2e-3, "{gap:?} is more than {truth}");
+    if a.kind == HULL && b.kind == TRIANGLE {
+        let general = polytopes::two_polytopes(&a, &b, query);
+        prop_assert!((general.separation - gap.separation).abs() < 3e-4, "{gap:?} is not {general:?}");
+    }
     // Between two polytopes that are apart, the gap is only a lower bound.
     if truth < 0.0 || a.is_round() || b.is_round() {
         prop_assert!(gap.separation > truth - 2e-3, "{gap:?} is less than {truth}");

@@ -45,18 +45,26 @@ impl Piece<'_> {
     /// The unit normals of the faces from `first` on, in place.
     #[inline(always)]
     pub fn normals<S: Simd>(&self, simd: S, first: usize) -> Vectors<S> {
+        self.stored_areas(simd, first).mapped(self.cofactors()).normalized()
+    }
+
+    #[inline(always)]
+    pub fn stored_areas<S: Simd>(&self, simd: S, first: usize) -> Vectors<S> {
         let faces = self.faces();
-        let areas =
-            Vectors::split(read_columns(simd, &each_lane!(lane => &faces[(first + lane).min(faces.len() - 1)]), 0)).0;
-        areas.mapped(self.cofactors()).normalized()
+        Vectors::split(read_columns(simd, &each_lane!(lane => &faces[(first + lane).min(faces.len() - 1)]), 0)).0
     }
 
     /// A corner of each of the same faces, in place.
     #[inline(always)]
     pub fn face_corners<S: Simd>(&self, simd: S, first: usize) -> Vectors<S> {
+        self.stored_face_corners(simd, first).mapped(self.map) + Vectors::splat(simd, self.position)
+    }
+
+    #[inline(always)]
+    pub fn stored_face_corners<S: Simd>(&self, simd: S, first: usize) -> Vectors<S> {
         let (faces, corners) = (self.faces(), self.corners());
         let corners = each_lane!(lane => &corners[faces[(first + lane).min(faces.len() - 1)].outline as usize >> 24]);
-        Vectors::split(read_columns(simd, &corners, 0)).0.mapped(self.map) + Vectors::splat(simd, self.position)
+        Vectors::split(read_columns(simd, &corners, 0)).0
     }
 
     /// The edges from `first` on.

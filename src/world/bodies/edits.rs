@@ -18,6 +18,7 @@ use crate::{
 /// These check what a caller asks for, and make the edit that does it.
 impl Bodies {
     /// An edit of a kind that carries just a vector.
+    #[inline(always)]
     pub fn vector_edit(&self, id: BodyId, kind: u32, value: Vec3) -> Result<Edit> {
         let (key, limit, kinematic_too) = match kind {
             EDIT_VELOCITY => ("velocity", limits::SPEED, true),

@@ -144,6 +144,7 @@ impl Registry {
         (slot.alive && slot.id == id).then_some(&slot.occupant)
     }
 
+    #[inline]
     fn find(&self, id: u64) -> Option<(u32, &Occupant)> {
         let (first, run) = self.runs.range(..=id).next_back()?;
         let index = *run.slots.get(usize::try_from(id - first).ok()?)?;
@@ -177,6 +178,7 @@ impl Registry {
         self.runs.values().map(|run| &*run.name).filter(|name| !name.is_empty()).collect()
     }
 
+    #[inline]
     pub fn body(&self, BodyId(id): BodyId) -> Result<(u32, &Arc<Body>)> {
         match self.find(id) {
             Some((slot, Occupant::Body(body))) => Ok((slot, body)),

@@ -77,27 +77,9 @@ impl World {
         self.bodies.move_to(id, position.into(), rotation, &self.context)
     }
 
-    /// Makes changes in order. If one is invalid, none is made.
-    pub fn change_all(&mut self, changes: impl IntoIterator<Item = (BodyId, Change)>) -> Result<()> {
-        let (bodies, origin, changes) = (&self.bodies, self.context.origin, changes.into_iter());
-        let mut edits = Vec::with_capacity(changes.size_hint().0);
-        // Whether the host has no record of its own to keep true to any of them.
-        let mut are_plain = true;
-        for (id, change) in changes {
-            let edit = match change {
-                Change::Position(position) => bodies.position_edit(id, position, origin),
-                Change::Rotation(rotation) => bodies.rotation_edit(id, rotation),
-                Change::Velocity(value) => bodies.vector_edit(id, EDIT_VELOCITY, value),
-                Change::AngularVelocity(value) => bodies.vector_edit(id, EDIT_ANGULAR_VELOCITY, value),
-                Change::Impulse(value) => bodies.vector_edit(id, EDIT_IMPULSE, value),
-                Change::AngularImpulse(value) => bodies.vector_edit(id, EDIT_ANGULAR_IMPULSE, value),
-                Change::Force(value) => bodies.vector_edit(id, EDIT_FORCE, value),
-                Change::Torque(value) => bodies.vector_edit(id, EDIT_TORQUE, value),
-                Change::Drive(value) => bodies.vector_edit(id, EDIT_DRIVE, value),
-            }?;
-            are_plain &= bodies.registry.occupant(edit.slot).motion() == Motion::Dynamic;
-            edits.push(edit);
-        }
+    /// Makes a change to each of some bodies, in order. `change` is given each index into `ids`. If one is invalid, none is made.
+    pub fn change_all(&mut self, ids: &[BodyId], change: impl Fn(usize) -> Change + Sync) -> Result<()> {
+        let (edits, are_plain) = self.pooled(|world| world.bodies.edits_for(ids, &change, world.context.origin))?;
         let displaces = |edit: &Edit| matches!(edit.kind, EDIT_POSITION | EDIT_ROTATION);
         if are_plain && self.joints.new.is_empty() {
             self.bodies.edited |= edits.iter().any(displaces);
