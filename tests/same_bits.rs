@@ -7,15 +7,15 @@ use rockfall::{Backend, SceneFile, World};
 
 /// A built-in scene, how many steps it takes, and its hash after them.
 const RUNS: [(&str, u32, u64); 9] = [
-    ("quarry", 60, 0),
-    ("harbour", 90, 0),
-    ("wind-tunnel", 20, 0),
-    ("demolition", 120, 0),
-    ("ragdolls", 90, 0),
-    ("machines", 90, 0),
-    ("hourglass", 40, 0),
-    ("office", 400, 0),
-    ("mountainside", 240, 0),
+    ("quarry", 60, 0xf7cb_f8b1_a31c_fb24),
+    ("harbour", 90, 0xa3fd_e7a6_1efc_26ed),
+    ("wind-tunnel", 20, 0x12f9_a8d0_49e2_5a96),
+    ("demolition", 120, 0x8706_b648_a6d7_955a),
+    ("ragdolls", 90, 0x5141_bb93_b010_0b17),
+    ("machines", 90, 0x47ff_562d_c542_8f9e),
+    ("hourglass", 40, 0xe9a6_d75b_41d9_f2ef),
+    ("office", 400, 0x572e_6b51_d1a8_11e8),
+    ("mountainside", 240, 0x57bf_c379_8062_42ed),
 ];
 
 /// Changes that make a scene small.
@@ -42,6 +42,6 @@ fn hash(name: &str, steps: u32, threads: usize) -> rockfall::Result<u64> {
 fn runs_end_in_their_pinned_hashes() {
     for threads in [1, 3] {
         let got = RUNS.map(|(name, steps, _)| (name, hash(name, steps, threads).unwrap()));
-        assert_eq!(got, RUNS.map(|(name, .., hash)| (name, hash)), "on {threads} threads");
+        assert!(got == RUNS.map(|(name, .., hash)| (name, hash)), "on {threads} threads: {got:#x?}");
     }
 }

@@ -2,7 +2,7 @@
 
 import package::collide::cylinder::{cylinder_facet, cylinder_of, is_cap, radial};
 import package::core::math::{ZERO, axes_of, cofactors, square, symmetric, unit_or, with_y};
-import package::core::motion::point_relative_to;
+import package::core::motion::{point_relative_to, relative_to};
 import package::core::terrain::{code_at, heights_of, is_terrain, terrain_at};
 import package::generated::geometry::{geometry, load_face, load_node, load_part, load_point, load_polytope};
 
@@ -70,8 +70,12 @@ fn piece_of(body: Body, part: u32, position: vec3f) -> Piece {
     return Piece(body.kind, load_polytope(body.row), position, map, body.radius, body.inner, false);
 }
 
-// Of any body, with the centre of `viewer` as the origin. It is precise however far the piece is from its own body's centre.
+// Of any body, with the centre of `viewer` as the origin.
 fn piece_seen_from(body: Body, part: u32, viewer: Body) -> Piece {
+    // The shorter sum takes fewer registers, and is precise enough for all but a height field.
+    if !HAS_TERRAIN {
+        return piece_of(body, part, relative_to(body, viewer));
+    }
     var piece = Piece();
     if is_terrain(body) {
         piece = piece_of_ground(terrain_at(body.row), part);

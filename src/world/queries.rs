@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, OnceLock, Weak},
+    sync::{Arc, LazyLock, OnceLock, Weak},
 };
 
 use glam::{DVec3, Vec3};
@@ -22,8 +22,16 @@ use crate::{
 type Answer = OnceLock<Vec<(BodyId, RawHit)>>;
 
 /// A query batch that has been asked for. Dropping it drops its answer.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Asked(pub Arc<Answer>);
+
+/// Nothing has been asked, so no answer comes. It is shared, since a step must not allocate.
+impl Default for Asked {
+    fn default() -> Self {
+        static NEVER: LazyLock<Arc<Answer>> = LazyLock::new(Arc::default);
+        Self(NEVER.clone())
+    }
+}
 
 impl Asked {
     /// A query batch of no probes, which has its answer at once.
@@ -81,7 +89,7 @@ impl Queries {
         (params, steps): (Params, u64),
         engine: &mut Engine,
     ) -> Result<Asked> {
-        let (asked, ticket) = (Asked::default(), self.issued);
+        let (asked, ticket) = (Asked(Arc::default()), self.issued);
         self.issued += 1;
         self.waiting.insert(
             ticket,

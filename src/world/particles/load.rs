@@ -58,7 +58,7 @@ pub fn substeps_for_bed(size: Vec3, count: u64, radius: f32, settings: &Settings
 impl LoadWatch {
     /// Takes in the last sample, of steps that had `substeps`. Returns how many the load now needs, if that has changed.
     pub fn take_sample(&mut self, substeps: u32) -> Option<u32> {
-        let asked = self.asked.answer().is_some().then(|| std::mem::take(&mut self.asked))?;
+        let asked = std::mem::take(&mut self.asked);
         let groups = asked.answer()?;
         let high = |value: fn(&(BodyId, RawHit)) -> f32| {
             let mut values: Vec<_> = groups.iter().map(value).collect();
