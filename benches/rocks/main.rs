@@ -59,8 +59,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("{count} rocks, {} steps, {} threads", slope.steps, world.thread_count());
     println!("{:>12}{:>10}{:>14}{:>14}", "ms a step", "awake", "underground", "median x, m");
     for Descent { engine, ms_per_step, mut ends, awake } in rows {
-        ends.iter().filter(|[x, y, z]| *y < height(*x as usize, *z as usize) - 2.0).for_each(|e| println!("{e:?}"));
-        let under = ends.iter().filter(|[x, y, z]| *y < height(*x as usize, *z as usize) - 2.0).count();
+        let on_map = ends.iter().filter(|[x, _, z]| x.min(*z) >= 0.0 && x.max(*z) <= (SIDE - 1) as f32);
+        let under = on_map.filter(|[x, y, z]| *y < height(*x as usize, *z as usize) - 2.0).count();
         ends.sort_by(|a, b| a[0].total_cmp(&b[0]));
         println!("{ms_per_step:>12.3}{awake:>10}{under:>14}{:>14.1}  {engine}", ends[ends.len() / 2][0]);
     }

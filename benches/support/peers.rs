@@ -10,7 +10,7 @@ use serde::{Serialize, de::DeserializeOwned};
 /// Builds the crate in `benches/peers` for every instruction that this machine has, and runs it. Without the
 /// `bench-rapier` feature there are no outcomes.
 pub fn run<T: DeserializeOwned>(kind: &str, trial: &impl Serialize) -> Result<Vec<T>, Box<dyn Error>> {
-    if !cfg!(feature = "bench-rapier") && std::env::var("PEERS").is_err() {
+    if !cfg!(feature = "bench-rapier") {
         return Ok(Vec::new());
     }
     let mut peers = Command::new(env!("CARGO"))

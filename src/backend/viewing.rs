@@ -38,13 +38,16 @@ impl Engine {
     }
 
     /// The contacts of the last step, which must have been waited for.
-    pub fn contact_list(&self) -> ContactList<'_> {
+    pub fn contact_list(&mut self) -> ContactList<'_> {
         match self {
-            Self::Cpu(state, _) => ContactList {
-                contacts: List::Host(&state.old_manifolds),
-                count: state.old_manifolds.len() as u32,
-                block: 1,
-            },
+            Self::Cpu(state, _) => {
+                state.unpark_all();
+                ContactList {
+                    contacts: List::Host(&state.old_manifolds),
+                    count: state.old_manifolds.len() as u32,
+                    block: 1,
+                }
+            }
             Self::Gpu(simulation) => {
                 let (buffer, count, block) = simulation.contact_buffer();
                 ContactList { contacts: List::Device(buffer), count, block }

@@ -209,3 +209,17 @@ fn a_particle_is_drawn_as_a_ball_is_until_it_dies() {
         assert_eq!(share(&close_up().take(world.run_to(0.3), gpu()).unwrap(), is_red), 0.0);
     });
 }
+
+#[test]
+fn bodies_that_have_long_slept_still_show_their_contacts() {
+    on_both(&Scene::new().body(ground()).body(crate::support::stack(0.5, 3)), |world| {
+        let mut marked = |seconds: f64| {
+            let shot = Shot::new(SIZE).look([2.0, 1.5, 3.0], [0.0, 0.7, 0.0]);
+            let [plain, lined] = [shot.clone(), shot.overlay(Overlay::Contacts)]
+                .map(|shot| shot.take(world.run_to(seconds), gpu()).unwrap());
+            plain.pixels().iter().zip(lined.pixels()).filter(|(a, b)| a != b).count()
+        };
+        let (awake, asleep) = (marked(0.3), marked(4.0));
+        assert!(awake > 20 && asleep.abs_diff(awake) < awake / 4, "{awake} {asleep}");
+    });
+}
