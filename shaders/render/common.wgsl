@@ -55,6 +55,9 @@ struct Style {
     moves: u32,
     // For a hull: its first corner among the facets, and one past its last.
     corners: vec2u,
+    // For a moving body: the radius of a ball around it, and the first of the draws that culling may give it to.
+    reach: f32,
+    first_draw: u32,
 }
 
 struct Vertex {

@@ -53,6 +53,30 @@ fn sum_loads(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgrou
     }
 }
 
+// What a slot presses on: each other slot, and the bits of the impulse.
+struct Touches {
+    slot: u32,
+    count: atomic<u32>,
+    found: array<vec2u>,
+}
+
+@group(0) @binding(21) var<storage, read_write> touches: Touches;
+
+@compute @workgroup_size(THREADS)
+fn find_touches(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let count = min(probe.contact_count, arrayLength(&contact_words) / CONTACT_WORDS);
+    for (var contact = thread.x; contact < count; contact += THREADS * groups.x) {
+        let ends = vec2u(contact_word(contact, CONTACT_A), contact_word(contact, CONTACT_B));
+        let impulse = contact_word(contact, CONTACT_IMPULSE);
+        if any(ends == vec2u(touches.slot)) && bitcast<f32>(impulse) > 0.0 {
+            let at = atomicAdd(&touches.count, 1u);
+            if at < arrayLength(&touches.found) {
+                touches.found[at] = vec2u(ends.x ^ ends.y ^ touches.slot, impulse);
+            }
+        }
+    }
+}
+
 // From blue at 0, through violet and orange, to yellow at 1. It grows lighter all the way.
 fn heat(share: f32) -> vec3f {
     let along = 3.0 * saturate(share);

@@ -16,9 +16,20 @@ pub struct ContactList<'a> {
     pub block: u32,
 }
 
+#[cfg(feature = "viewer")]
+pub enum LatestContacts<'a> {
+    Host(Box<dyn Iterator<Item = &'a Manifold> + 'a>),
+    /// They lie as in a `ContactList`. Their count is a word of another buffer, at an offset.
+    Device {
+        contacts: &'a wgpu::Buffer,
+        block: u32,
+        count: (&'a wgpu::Buffer, u64),
+    },
+}
+
 pub enum ParticleList {
     Host(Vec<ParticlePose>),
-    /// The poses, and the arguments of a call that draws a strip of four corners for each.
+    /// The poses, and the arguments of an indirect draw, whose second word is their count.
     Device([wgpu::Buffer; 2]),
 }
 
@@ -51,6 +62,19 @@ impl Engine {
             Self::Gpu(simulation) => {
                 let (buffer, count, block) = simulation.contact_buffer();
                 ContactList { contacts: List::Device(buffer), count, block }
+            }
+        }
+    }
+
+    #[cfg(feature = "viewer")]
+    pub fn latest_contacts(&self) -> LatestContacts<'_> {
+        match self {
+            Self::Cpu(state, _) => {
+                LatestContacts::Host(Box::new(state.old_manifolds.iter().chain(state.parking.store.contacts())))
+            }
+            Self::Gpu(simulation) => {
+                let (contacts, _, block) = simulation.contact_buffer();
+                LatestContacts::Device { contacts, block, count: simulation.contact_count() }
             }
         }
     }

@@ -72,6 +72,9 @@ pub struct Render {
     /// Draw only this storey of the crowd's building
     #[arg(long, value_name = "NAME")]
     storey: Option<String>,
+    /// Print how much of the moving bodies and particles was drawn in the last frame, as JSON
+    #[arg(long)]
+    json: bool,
 }
 
 fn width_and_height(text: &str) -> std::result::Result<[u32; 2], String> {
@@ -126,7 +129,8 @@ impl Render {
                 let camera = self.aim(Framing::of(&mut world)?.camera(studio.aspect()), &world)?;
                 let staging = self.staging(&world, camera, 1.0);
                 let picture = studio.take(&mut world, &staging)?;
-                return Ok(files::written(&self.out, picture.write_png(file))?);
+                files::written(&self.out, picture.write_png(file))?;
+                return self.summarise(&studio);
             }
         };
 
@@ -156,6 +160,14 @@ impl Render {
         }
         if interrupt::requested() {
             return Err(Failure::Other(format!("interrupted at {:.2} s; the movie ends there", world.time())));
+        }
+        self.summarise(&studio)
+    }
+
+    fn summarise(&self, studio: &Studio) -> Result<()> {
+        if self.json {
+            let [draws, triangles, points] = studio.tally()?;
+            console::say(serde_json::json!({ "draws": draws, "triangles": triangles, "points": points }))?;
         }
         Ok(())
     }

@@ -121,7 +121,7 @@ fn place(state: &mut State) {
         let count = places.iter_mut().fold(0, |sum, own| sum + std::mem::replace(&mut own[segment], sum));
         (*range, end) = (end..end + count as usize, end + count as usize);
     }
-    state.pairs.par_chunks_mut(TASK).zip(&*places).skip(1).tasks(1).for_each(|(pairs, first)| {
+    state.pairs.par_chunks_mut(TASK).zip(&*places).tasks(1).for_each(|(pairs, first)| {
         let contacts = pairs.iter_mut().filter(|pair| pair.is(PAIR_CONTACT));
         contacts.for_each(|pair| pair.manifold += first[(pair.manifold >> SEGMENT_SHIFT) as usize]);
     });

@@ -9,6 +9,13 @@ impl Simulation {
         (self.buffers.get("old_manifolds"), self.recent.segments.iter().sum(), MANIFOLD_BLOCK as u32)
     }
 
+    /// The buffer and offset of the word that says where those contacts end.
+    #[cfg(feature = "viewer")]
+    pub fn contact_count(&self) -> (&wgpu::Buffer, u64) {
+        use crate::layout::{DORMANT, Plan};
+        (self.buffers.get("plan"), std::mem::offset_of!(Plan, segments) as u64 + 16 * u64::from(DORMANT) + 4)
+    }
+
     /// Submits the filling of a `ParticlePose` for each particle and of the arguments to draw a strip for each.
     pub fn pose_particles(&mut self, params: Params) -> Result<[wgpu::Buffer; 2]> {
         self.submit()?;

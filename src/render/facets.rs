@@ -9,7 +9,7 @@ use std::{
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::targets::upload;
+use super::mirrored::Mirrored;
 use crate::{Gpu, Result, scene::hull::Hull};
 
 /// The shaders' `FacetCorner`.
@@ -22,20 +22,12 @@ struct Corner {
 
 #[derive(Default)]
 pub struct Facets {
-    corners: Vec<Corner>,
+    corners: Mirrored<Corner>,
     /// By address. The weak pointer keeps any other hull from coming to have it.
     places: HashMap<usize, (Weak<Hull>, Range<u32>)>,
-    /// `None` while it lacks some of the corners.
-    buffer: Option<wgpu::Buffer>,
 }
 
 impl Facets {
-    /// Starts afresh if most of the corners are of hulls that are gone.
-    pub fn tidied(self) -> Self {
-        let dead = self.places.values().filter(|(hull, _)| hull.strong_count() == 0);
-        if 2 * dead.map(|(_, place)| place.len()).sum::<usize>() > self.corners.len() { Self::default() } else { self }
-    }
-
     /// Where a hull's corners lie, three to a triangle.
     pub fn place(&mut self, hull: &Arc<Hull>) -> Range<u32> {
         let (_, place) = self.places.entry(Arc::as_ptr(hull).addr()).or_insert_with(|| {
@@ -44,18 +36,17 @@ impl Facets {
                 let [a, b, c] = triangle.map(|corner| hull.corners[corner as usize]);
                 let normal = ((b - a).cross(c - a).normalize_or(Vec3::Y) * 127.0).round().extend(0.0);
                 let normal = normal.to_array().map(|part| part as i8);
-                self.corners.extend([a, b, c].map(|position| Corner { position, normal }));
+                for position in [a, b, c] {
+                    self.corners.set(self.corners.len(), Corner { position, normal });
+                }
             }
-            self.buffer = None;
             (Arc::downgrade(hull), first..self.corners.len() as u32)
         });
         place.clone()
     }
 
     pub fn buffer(&mut self, gpu: &Gpu) -> Result<wgpu::Buffer> {
-        let fresh = || upload(gpu, "hulls", &self.corners, wgpu::BufferUsages::STORAGE);
-        let buffer = self.buffer.clone().map_or_else(fresh, Ok)?;
-        Ok(self.buffer.insert(buffer).clone())
+        self.corners.buffer(gpu, "hulls")
     }
 }
 

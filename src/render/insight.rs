@@ -1,6 +1,8 @@
 //! Ways to show what a simulation is doing.
 
-use crate::{HazardBand, World};
+use glam::DVec3;
+
+use crate::{Body, HazardBand, World};
 
 /// What decides the colour of moving bodies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -39,6 +41,8 @@ pub enum Overlay {
     Paths,
     /// Each joint and bond that holds, with its axis and limits.
     Joints,
+    /// Each bond or joint that can break, from blue with no load to yellow at its strength.
+    Stress,
 }
 
 /// A colouring, a set of overlays, and what is cut away.
@@ -78,23 +82,31 @@ pub struct Typical {
     pub mass: f32,
 }
 
+/// The logarithms of some bodies' volumes and masses, summed, and their count.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Census(DVec3);
+
+impl Census {
+    /// A negative number of copies takes them out.
+    pub fn add(&mut self, body: &Body, copies: f64) {
+        self.0 += DVec3::new(body.shape.volume().ln().into(), body.kilograms().ln().into(), 1.0) * copies;
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0.z == 0.0
+    }
+
+    pub fn typical(self) -> Typical {
+        let mean = |logarithms: f64| if self.is_empty() { 1.0 } else { (logarithms / self.0.z).exp() as f32 };
+        Typical { size: mean(self.0.x).cbrt(), mass: mean(self.0.y) }
+    }
+}
+
 impl Typical {
     /// The range of forces that colours span, in weights. The shaders take its logarithm.
     pub const TOP_LOAD: f32 = 200.0;
     /// In m/s², whatever the world's gravity, so that a colour keeps its meaning when that changes.
     const GRAVITY: f32 = 9.81;
-
-    /// `bodies` gives volume, mass and a number of copies.
-    pub fn of(bodies: impl Iterator<Item = (f32, f32, usize)>) -> Self {
-        let (mut volume, mut mass, mut count) = (0.0, 0.0, 0.0);
-        for (own_volume, own_mass, copies) in bodies {
-            volume += f64::from(own_volume.ln()) * copies as f64;
-            mass += f64::from(own_mass.ln()) * copies as f64;
-            count += copies as f64;
-        }
-        let mean = |logarithms: f64| (logarithms / count.max(1.0)).exp() as f32;
-        Self { size: mean(volume).cbrt(), mass: mean(mass) }
-    }
 
     /// In m/s: that of a fall of twenty times its size.
     pub fn top_speed(self) -> f32 {

@@ -10,6 +10,8 @@ use crate::{Result, World, layout::*, world::viewing::PlacedJoint};
 const ARM: [f32; 3] = [0.3, 0.85, 1.0];
 const AXIS: [f32; 3] = [1.0, 1.0, 1.0];
 const LIMIT: [f32; 3] = [1.0, 0.55, 0.1];
+/// With no load, at a quarter of its strength, and at all of it.
+const HEAT: [Vec3; 3] = [Vec3::new(0.1, 0.3, 1.0), Vec3::new(1.0, 0.15, 0.2), Vec3::new(1.0, 0.95, 0.2)];
 /// In typical sizes: the radius of an arc or a cone.
 const RADIUS: f32 = 0.8;
 /// In radians: the most that one straight piece of an arc spans.
@@ -34,6 +36,20 @@ pub fn joints(world: &mut World, typical: Typical) -> Result<Sketch> {
             _ => {}
         }
         sketch.point(anchors[0], ARM).point(anchors[1], ARM);
+    }
+    Ok(sketch)
+}
+
+/// A line between the centres of each pair that can break apart. This too reads the joints and bodies back.
+pub fn stress(world: &mut World) -> Result<Sketch> {
+    let (mut sketch, h) = (Sketch::new(), world.step_params().h);
+    for PlacedJoint { record, centres, anchors: [a, b], axes } in world.placed_joints()? {
+        if record.may_break() {
+            // The root spreads the small loads that most bonds bear.
+            let share = record.overload(&record.directions(axes, (a - b).as_vec3a()), h).clamp(0.0, 1.0).sqrt();
+            let (from, to) = if share < 0.5 { (HEAT[0], HEAT[1]) } else { (HEAT[1], HEAT[2]) };
+            sketch.path([centres[0], a, centres[1]], from.lerp(to, 2.0 * share - f32::from(share >= 0.5)).into());
+        }
     }
     Ok(sketch)
 }

@@ -2,12 +2,16 @@
 
 mod batches;
 mod camera;
+mod catalog;
+mod culling;
 mod facets;
 mod flow;
 mod framing;
 mod geometry;
 mod insight;
 mod joints;
+mod meshes;
+mod mirrored;
 #[cfg(feature = "cli")]
 pub(crate) mod movie;
 pub(crate) mod palette;
@@ -23,6 +27,8 @@ mod sketch;
 mod style;
 mod targets;
 mod terrain;
+#[cfg(feature = "viewer")]
+mod touches;
 
 /// What the crate exports.
 pub mod api {
@@ -39,7 +45,7 @@ use api::*;
 pub(crate) use picture::Studio;
 pub(crate) use {camera::Camera, framing::Framing, insight::Insight, renderer::Staging};
 #[cfg(feature = "viewer")]
-pub(crate) use {camera::FIELD_OF_VIEW, insight::Typical, renderer::Renderer};
+pub(crate) use {camera::FIELD_OF_VIEW, insight::Typical, renderer::Renderer, touches::Touches};
 
 /// Makes a world that `gpu` can draw: either on that device, or on the CPU.
 #[cfg(any(feature = "cli", feature = "viewer"))]

@@ -93,6 +93,18 @@ impl Studio {
         Ok(Self { gpu: gpu.clone(), renderer: Renderer::new(gpu, FORMAT)?, image, size })
     }
 
+    /// As `Renderer::tally`, of the last picture.
+    #[cfg(feature = "cli")]
+    pub fn tally(&self) -> Result<[u64; 3]> {
+        self.renderer.tally()
+    }
+
+    /// Makes ready to draw another world.
+    #[cfg(all(feature = "cli", feature = "viewer"))]
+    pub fn forget_world(&mut self) {
+        self.renderer.forget_world();
+    }
+
     /// Width over height.
     pub fn aspect(&self) -> f32 {
         self.size[0] as f32 / self.size[1] as f32

@@ -1,6 +1,6 @@
 //! The render pipelines, all from one shader module.
 
-use std::{cell::OnceCell, collections::HashMap};
+use std::collections::HashMap;
 
 use include_dir::{Dir, include_dir};
 use wgpu::{BindingType, BufferBindingType, CompareFunction, Face, PrimitiveTopology, ShaderStages};
@@ -12,7 +12,7 @@ use super::{
     targets::{DEPTH_FORMAT, SAMPLES},
     terrain::BLOCK,
 };
-use crate::layout::{ParticlePose, RenderPose};
+use crate::layout::RenderPose;
 
 /// They make one module, since a pipeline takes its entry points from several of them.
 static SHADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders/render");
@@ -39,11 +39,22 @@ pub const TERRAIN_BINDINGS: [u32; 5] = [0, 9, 10, 11, 12];
 /// Instances alone.
 const BARE: Buffers = MESH.split_at(1).0;
 const NO_BUFFERS: Buffers = &[];
-const PARTICLES: Buffers = &[Some(wgpu::VertexBufferLayout {
-    array_stride: size_of::<ParticlePose>() as u64,
-    step_mode: wgpu::VertexStepMode::Instance,
-    attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x3, 2 => Unorm8x4],
-})];
+
+/// Particles have a first group of their own too: the view, the probe, their poses, and a pass's list of them.
+pub const PARTICLE_BINDINGS: [u32; 4] = [0, 5, 16, 17];
+
+/// The threads of a kernel's workgroup, and the most workgroups. A thread takes more items if there are more.
+const THREADS: u32 = 256;
+const WORKGROUPS: u32 = 1 << 14;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Kernel {
+    SumLoads,
+    CullBodies,
+    CullParticles,
+    #[cfg(feature = "viewer")]
+    FindTouches,
+}
 
 /// The passes of a frame, in order. Each binds one group more than the last, which holds what the last one drew.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,6 +73,11 @@ pub enum Painter {
     Ball,
     ParticleShadow,
     Particle,
+    /// These four draw a point for each thing that is smaller than a pixel.
+    Speck,
+    SpeckShadow,
+    ParticleSpeck,
+    ParticleSpeckShadow,
     Sky,
     Solid,
     Hull,
@@ -90,6 +106,10 @@ struct Recipe {
 }
 
 impl Painter {
+    pub fn pass(self) -> Pass {
+        self.recipe().pass
+    }
+
     fn recipe(self) -> Recipe {
         use Pass::*;
         let back = Some(Face::Back);
@@ -98,8 +118,12 @@ impl Painter {
             Self::HullShadow => ("hull_shadow", "", Shadow, back, BARE),
             Self::BallShadow => ("disc", "disc", Shadow, None, BARE),
             Self::Ball => ("ball", "ball", Opaque, None, BARE),
-            Self::ParticleShadow => ("particle_disc", "disc", Shadow, None, PARTICLES),
-            Self::Particle => ("particle", "ball", Opaque, None, PARTICLES),
+            Self::ParticleShadow => ("particle_disc", "disc", Shadow, None, NO_BUFFERS),
+            Self::Particle => ("particle", "ball", Opaque, None, NO_BUFFERS),
+            Self::Speck => ("speck", "speck", Opaque, None, BARE),
+            Self::SpeckShadow => ("speck_shadow", "", Shadow, None, BARE),
+            Self::ParticleSpeck => ("particle_speck", "speck", Opaque, None, NO_BUFFERS),
+            Self::ParticleSpeckShadow => ("particle_speck_shadow", "", Shadow, None, NO_BUFFERS),
             Self::Sky => ("sky", "sky", Opaque, None, NO_BUFFERS),
             Self::Solid => ("solid", "solid", Opaque, back, MESH),
             Self::Hull => ("hull", "solid", Opaque, back, BARE),
@@ -126,14 +150,15 @@ pub struct Pipelines {
     /// The world, the shadow map, and the depth of what is opaque.
     pub layouts: [wgpu::BindGroupLayout; 3],
     pub terrain_layout: wgpu::BindGroupLayout,
+    pub particle_layout: wgpu::BindGroupLayout,
     device: wgpu::Device,
     module: wgpu::ShaderModule,
     format: wgpu::TextureFormat,
     painters: HashMap<Painter, wgpu::RenderPipeline>,
-    sum_loads: OnceCell<wgpu::ComputePipeline>,
+    kernels: HashMap<Kernel, wgpu::ComputePipeline>,
 }
 
-fn layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 4] {
+fn layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 5] {
     let layout = |label, visibility, types: &[BindingType], bindings: &[u32]| {
         let entry = |(&ty, &binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
         let entries: Vec<_> = types.iter().zip(bindings).map(entry).collect();
@@ -160,6 +185,7 @@ fn layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 4] {
             &[uniform, uniform, storage, storage, storage],
             &TERRAIN_BINDINGS,
         ),
+        layout("particles", ShaderStages::VERTEX_FRAGMENT, &[uniform, uniform, storage, storage], &PARTICLE_BINDINGS),
     ]
 }
 
@@ -168,7 +194,7 @@ pub fn source() -> String {
     let (alive, awake) = (RenderPose::ALIVE, RenderPose::AWAKE);
     let constants = format!(
         "const ALIVE = {alive}u; const AWAKE = {awake}u; const SAMPLES = {SAMPLES}; const WAVE_CELLS = {WAVE_CELLS}.0;
-        const TERRAIN_BLOCK = {BLOCK}u;"
+        const TERRAIN_BLOCK = {BLOCK}u; const THREADS = {THREADS}u;"
     );
     constants + &probe::constants() + &SHADERS.files().filter_map(|file| file.contents_utf8()).collect::<String>()
 }
@@ -179,9 +205,9 @@ impl Pipelines {
             label: Some("render"),
             source: wgpu::ShaderSource::Wgsl(source().into()),
         });
-        let (painters, sum_loads) = Default::default();
-        let [layouts @ .., terrain_layout] = layouts(device);
-        Self { layouts, terrain_layout, device: device.clone(), module, format, painters, sum_loads }
+        let (painters, kernels) = Default::default();
+        let [layouts @ .., terrain_layout, particle_layout] = layouts(device);
+        Self { layouts, terrain_layout, particle_layout, device: device.clone(), module, format, painters, kernels }
     }
 
     pub fn get(&mut self, painter: Painter) -> &wgpu::RenderPipeline {
@@ -191,17 +217,45 @@ impl Pipelines {
         &self.painters[&painter]
     }
 
-    pub fn sum_loads(&self) -> &wgpu::ComputePipeline {
-        self.sum_loads.get_or_init(|| {
-            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some("loads"),
-                layout: None,
-                module: &self.module,
-                entry_point: Some("sum_loads"),
-                compilation_options: Default::default(),
-                cache: None,
-            })
+    /// Each buffer comes after its binding.
+    pub fn bind(&self, layout: &wgpu::BindGroupLayout, buffers: &[(u32, &wgpu::Buffer)]) -> wgpu::BindGroup {
+        let entries = buffers
+            .iter()
+            .map(|&(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries.collect::<Vec<_>>(),
         })
+    }
+
+    pub fn dispatch(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        kernel: Kernel,
+        buffers: &[(u32, &wgpu::Buffer)],
+        items: u32,
+    ) {
+        let name = ["sum_loads", "cull_bodies", "cull_particles", "find_touches"][kernel as usize];
+        let pipeline = self
+            .kernels
+            .entry(kernel)
+            .or_insert_with(|| {
+                self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                    label: Some(name),
+                    layout: None,
+                    module: &self.module,
+                    entry_point: Some(name),
+                    compilation_options: Default::default(),
+                    cache: None,
+                })
+            })
+            .clone();
+        let mut pass =
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(name), timestamp_writes: None });
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &self.bind(&pipeline.get_bind_group_layout(0), buffers), &[]);
+        pass.dispatch_workgroups(items.div_ceil(THREADS).min(WORKGROUPS), 1, 1);
     }
 
     fn make(&self, Recipe { vertex: name, fragment, pass, cull_mode, buffers }: Recipe) -> wgpu::RenderPipeline {
@@ -210,6 +264,8 @@ impl Pipelines {
         let mut layouts = self.layouts.each_ref().map(Some);
         if name.starts_with("terrain") {
             layouts[0] = Some(&self.terrain_layout);
+        } else if name.starts_with("particle") {
+            layouts[0] = Some(&self.particle_layout);
         }
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: Some(name),
@@ -217,7 +273,7 @@ impl Pipelines {
             immediate_size: 0,
         });
         let topology =
-            if buffers == PARTICLES { PrimitiveTopology::TriangleStrip } else { PrimitiveTopology::TriangleList };
+            if name.contains("speck") { PrimitiveTopology::PointList } else { PrimitiveTopology::TriangleList };
         let (shades, soft_edged) = (!fragment.is_empty(), fragment == "ball");
         let (vertex, fragment) = (format!("{name}_vertex"), format!("{fragment}_fragment"));
         let blend = (pass == Pass::Translucent).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);

@@ -7,7 +7,7 @@ use wgpu::BufferUsages;
 
 use super::{
     insight::{Coloring, Insight, Overlay, Typical},
-    pipelines::Pipelines,
+    pipelines::{Kernel, Pipelines},
     targets::upload,
 };
 use crate::{
@@ -16,22 +16,19 @@ use crate::{
     world::viewing::List,
 };
 
-/// The threads of a workgroup of `sum_loads`, and the most workgroups.
-const THREADS: u32 = 256;
-const WORKGROUPS: u32 = 4096;
 /// The most contacts or boxes that an overlay draws: more would only hide each other.
 const MOST_MARKS: u32 = 1 << 21;
 
 /// The shaders' `Probe`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Uniform {
+pub struct Uniform {
     coloring: u32,
     top_speed: f32,
     weight_impulse: f32,
     body_size: f32,
-    contact_count: u32,
-    contact_block: u32,
+    pub contact_count: u32,
+    pub contact_block: u32,
     finest_cell: f32,
     step_time: f32,
 }
@@ -66,7 +63,7 @@ pub fn constants() -> String {
     ];
     words.map(|(name, bytes)| format!("const CONTACT_{name} = {}u;", bytes / 4)).concat()
         + &colorings.map(|(name, coloring)| format!("const BY_{name} = {}u;", coloring as u32)).concat()
-        + &format!("const TOP_LOAD = {:?}; const THREADS = {THREADS}u;", Typical::TOP_LOAD)
+        + &format!("const TOP_LOAD = {:?};", Typical::TOP_LOAD)
 }
 
 fn bindable<T: Pod>(gpu: &Gpu, label: &'static str, list: Option<List<T>>) -> Result<wgpu::Buffer> {
@@ -112,21 +109,10 @@ impl Probe {
         if self.insight.shows(overlay) { count.min(MOST_MARKS) } else { 0 }
     }
 
-    pub fn sum_loads(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, pipelines: &Pipelines) {
-        if self.insight.coloring != Coloring::Force {
-            return;
+    pub fn sum_loads(&self, encoder: &mut wgpu::CommandEncoder, pipelines: &mut Pipelines) {
+        if self.insight.coloring == Coloring::Force {
+            let buffers = [(5, &self.uniform), (6, &self.contacts), (9, &self.loads)];
+            pipelines.dispatch(encoder, Kernel::SumLoads, &buffers, self.contact_count);
         }
-        let kernel = pipelines.sum_loads();
-        let buffers = [(5, &self.uniform), (6, &self.contacts), (9, &self.loads)];
-        let group = gpu.device().create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("loads"),
-            layout: &kernel.get_bind_group_layout(0),
-            entries: &buffers
-                .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }),
-        });
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_pipeline(kernel);
-        pass.set_bind_group(0, &group, &[]);
-        pass.dispatch_workgroups(self.contact_count.div_ceil(THREADS).min(WORKGROUPS), 1, 1);
     }
 }

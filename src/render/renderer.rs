@@ -3,11 +3,14 @@
 use wgpu::{BindingResource, BufferUsages, LoadOp, StoreOp};
 
 use super::{
-    batches::{Batches, Look},
+    batches::{Batches, list_scenery},
     camera::Camera,
+    catalog::Catalog,
+    culling::Culled,
     flow,
-    insight::{Insight, Overlay},
+    insight::{Census, Insight, Overlay, Typical},
     joints,
+    meshes::Look,
     particles::ParticleDraw,
     paths,
     pipelines::{Painter, Pass, Pipelines},
@@ -44,8 +47,14 @@ pub struct Renderer {
     shadow_map: wgpu::TextureView,
     shadow_sampler: wgpu::Sampler,
     targets: Option<Targets>,
-    /// With the world's revision that they were made from.
-    batches: Option<(u64, Batches)>,
+    catalog: Catalog,
+    typical: Typical,
+    /// The instances of statics and zones, and room for those of the bodies and particles that are in view.
+    scenery: Option<wgpu::Buffer>,
+    visible: Option<wgpu::Buffer>,
+    visible_particles: [Option<wgpu::Buffer>; 2],
+    /// The last frame's draws of bodies, and of particles.
+    draws: [Option<wgpu::Buffer>; 2],
     terrains: Terrains,
 }
 
@@ -81,7 +90,12 @@ impl Renderer {
                 ..Default::default()
             }),
             targets: None,
-            batches: None,
+            catalog: Catalog::default(),
+            typical: Census::default().typical(),
+            scenery: None,
+            visible: None,
+            visible_particles: [None, None],
+            draws: [None, None],
             terrains: Terrains::default(),
         })
     }
@@ -93,16 +107,19 @@ impl Renderer {
         let size = [output.texture().width(), output.texture().height()];
         let targets = self.targets.take().filter(|targets| targets.size == size);
         let targets = targets.map_or_else(|| Targets::new(gpu, self.format, size), Ok)?;
-        let particles = ParticleDraw::new(gpu, world)?;
+        let mut particles = ParticleDraw::new(gpu, world, &mut self.visible_particles)?;
         world.flush()?;
         let poses = match world.poses() {
             Some(buffer) => buffer.clone(),
             None => upload(gpu, "poses", &world.render_poses()?, BufferUsages::STORAGE)?,
         };
-        let batches = match self.batches.take() {
-            Some((revision, batches)) if revision == world.revision() => batches,
-            earlier => Batches::new(gpu, world, earlier.map(|(_, batches)| batches))?,
-        };
+        let catalog = &mut self.catalog;
+        catalog.refresh(gpu, world)?;
+        let scenery = self.scenery.take().filter(|_| !std::mem::take(&mut catalog.scenery_changed));
+        let scenery = scenery.map_or_else(|| list_scenery(gpu, catalog), Ok)?;
+        let (styles, facets) = (catalog.styles.buffer(gpu, "styles")?, catalog.facets.buffer(gpu)?);
+        let (slots, culled) = (catalog.slots.buffer(gpu, "slots")?, Culled::new(gpu, catalog, &mut self.visible)?);
+        self.typical = catalog.typical(world);
         let time = world.time() - f64::from(1.0 - blend) / world.settings().rate;
         let mut view = camera.view(size.map(|side| side as f32).into(), blend, time as f32);
         if let Some(elevation) = insight.elevation {
@@ -114,19 +131,21 @@ impl Renderer {
             (gpu, &self.pipelines),
             world,
             (&view, camera.eye()),
-            (insight.band, batches.typical),
+            (insight.band, self.typical),
         )?;
-        let probe = Probe::new(gpu, world, insight, batches.typical)?;
+        let probe = Probe::new(gpu, world, insight, self.typical)?;
         let flow = insight.shows(Overlay::Flow).then(|| flow::arrows(world, &camera, slice));
         let rays = insight.shows(Overlay::Rays).then(|| rays::beams(world, &camera)).transpose()?;
-        let paths = insight.shows(Overlay::Paths).then(|| paths::paths(world, batches.typical)).transpose()?;
-        let joints = insight.shows(Overlay::Joints).then(|| joints::joints(world, batches.typical)).transpose()?;
-        let sketches = flow.iter().chain(&rays).chain(&paths).chain(&joints).chain(sketches.iter().copied());
+        let paths = insight.shows(Overlay::Paths).then(|| paths::paths(world, self.typical)).transpose()?;
+        let joints = insight.shows(Overlay::Joints).then(|| joints::joints(world, self.typical)).transpose()?;
+        let stress = insight.shows(Overlay::Stress).then(|| joints::stress(world)).transpose()?;
+        let sketches =
+            flow.iter().chain(&rays).chain(&paths).chain(&joints).chain(&stress).chain(sketches.iter().copied());
         let lines: Vec<_> = sketches.flat_map(|sketch| sketch.lines(world.origin())).collect();
         let (line_count, lines) = (lines.len() as u32, upload(gpu, "lines", &lines, BufferUsages::STORAGE)?);
         let shadows = [BindingResource::TextureView(&self.shadow_map), BindingResource::Sampler(&self.shadow_sampler)];
         let Probe { uniform, contacts, bounds, loads, .. } = &probe;
-        let buffers = [&view, &poses, &batches.styles, &lines, &batches.facets, uniform, contacts, bounds, loads];
+        let buffers = [&view, &poses, &styles, &lines, &facets, uniform, contacts, bounds, loads];
         let mut frame = Frame {
             encoder: gpu.device().create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") }),
             groups: [
@@ -141,23 +160,55 @@ impl Renderer {
             is_sliced: insight.elevation.is_some(),
             is_underground: insight.elevation.is_some_and(|elevation| elevation < f64::from(-SLICE.y)),
         };
-        probe.sum_loads(gpu, &mut frame.encoder, &self.pipelines);
+        probe.sum_loads(&mut frame.encoder, &mut self.pipelines);
+        culled.record(&mut frame.encoder, &mut self.pipelines, [&view, &poses, &styles, &slots]);
+        particles
+            .iter_mut()
+            .for_each(|particles| particles.cull(&mut frame.encoder, &mut self.pipelines, [&view, uniform]));
+        let batches = Batches { catalog: &self.catalog, scenery: &scenery, culled: &culled };
         frame.record(&mut self.pipelines, &batches, particles.as_ref(), &probe, line_count);
         self.gpu.queue().submit([frame.encoder.finish()]);
-        (self.targets, self.batches) = (Some(targets), Some((world.revision(), batches)));
+        (self.targets, self.scenery) = (Some(targets), Some(scenery));
+        self.draws = [Some(culled.arguments), particles.map(|particles| particles.arguments)];
         self.gpu.health()
     }
 
-    /// Makes ready to draw another world, whose revisions say nothing of this one's.
+    /// Makes ready to draw another world, whose journal says nothing of this one's.
     #[cfg(feature = "viewer")]
     pub fn forget_world(&mut self) {
-        self.batches = None;
+        self.catalog = Catalog::default();
     }
 
     /// Of the world as it was last drawn.
     #[cfg(feature = "viewer")]
-    pub fn typical(&self) -> super::Typical {
-        self.batches.as_ref().map_or(super::Typical::of(std::iter::empty()), |(_, batches)| batches.typical)
+    pub fn typical(&self) -> Typical {
+        self.typical
+    }
+
+    /// Starts to look for the contacts of a slot.
+    #[cfg(feature = "viewer")]
+    pub fn touches(&mut self, world: &World, slot: u32) -> Result<super::Touches> {
+        super::Touches::ask(&self.gpu, &mut self.pipelines, world, slot)
+    }
+
+    /// The draw calls, triangles and points of the last frame's moving bodies and particles, shadows included. It waits.
+    #[cfg(feature = "cli")]
+    pub fn tally(&self) -> Result<[u64; 3]> {
+        let mut tally = [0; 3];
+        for (buffer, of_particles) in self.draws.iter().flatten().zip([false, true]) {
+            let download = targets::Download::begin(&self.gpu, self.gpu.encoder(), buffer)?;
+            self.gpu.wait_for(None)?;
+            let draws = download
+                .take::<super::culling::Draw>()
+                .ok_or_else(|| crate::Error::Gpu("the draws never came back".into()))?;
+            for (index, draw) in draws.iter().enumerate().filter(|(_, draw)| of_particles || draw.corners > 0) {
+                let corners = u64::from(draw.corners) * u64::from(draw.instances);
+                let are_points = if of_particles { index % 2 == 1 } else { draw.corners == 1 };
+                tally[0] += 1;
+                if are_points { tally[2] += corners } else { tally[1] += corners / 3 }
+            }
+        }
+        Ok(tally)
     }
 
     fn bind(&self, group: usize, resources: &[BindingResource]) -> wgpu::BindGroup {
@@ -189,7 +240,8 @@ impl Frame<'_> {
             batches.draw(&mut pass, Look::TwoSided, pipelines, Painter::Shadow);
         }
         batches.draw(&mut pass, Look::Ball, pipelines, Painter::BallShadow);
-        particles.inspect(|particles| particles.draw(&mut pass, pipelines, Painter::ParticleShadow));
+        batches.draw_specks(&mut pass, pipelines, Painter::SpeckShadow);
+        particles.inspect(|particles| particles.draw(&mut pass, pipelines, Pass::Shadow));
         terrains
             .iter()
             .filter(|_| !is_sliced)
@@ -206,7 +258,8 @@ impl Frame<'_> {
             batches.draw(&mut pass, look, pipelines, if is_sliced { sliced } else { whole });
         }
         batches.draw(&mut pass, Look::Ball, pipelines, Painter::Ball);
-        particles.inspect(|particles| particles.draw(&mut pass, pipelines, Painter::Particle));
+        batches.draw_specks(&mut pass, pipelines, Painter::Speck);
+        particles.inspect(|particles| particles.draw(&mut pass, pipelines, Pass::Opaque));
         terrains.iter().for_each(|terrain| terrain.draw(&mut pass, pipelines, Painter::Terrain));
         pass.set_bind_group(0, &world, &[]);
         if !is_underground {

@@ -28,7 +28,9 @@ pub struct Style {
     moves: u32,
     /// For a hull: its first corner among the facets, and one past its last.
     pub corners: [u32; 2],
-    padding: [u32; 2],
+    /// For a moving body: the radius of a ball around it, and the first of the draws that culling may give it to.
+    pub reach: f32,
+    pub first_draw: u32,
 }
 
 impl Style {
@@ -41,7 +43,8 @@ impl Style {
         };
         let moves = body.motion != Motion::Fixed;
         let material_color = if moves { linear(palette.material(body.material)) } else { Vec3::ZERO };
-        Self { color: linear(color), variation, material_color, moves: moves.into(), ..Self::sized(&body.shape) }
+        let reach = if moves { reach(&body.shape) } else { 0.0 };
+        Self { color: linear(color), variation, material_color, moves: moves.into(), reach, ..Self::sized(&body.shape) }
     }
 
     pub fn zone(zone: &Zone, shape: &Shape, gravity: Vec3) -> Self {
@@ -62,5 +65,18 @@ impl Style {
     fn sized(shape: &Shape) -> Self {
         let (scale, stretch) = shape.primitive().map_or((Vec3::ONE, 0.0), |own| own.scale_and_stretch());
         Self { scale, stretch, ..Self::default() }
+    }
+}
+
+fn reach(shape: &Shape) -> f32 {
+    let farthest = |points: &[Vec3]| points.iter().map(|point| point.length()).fold(0.0, f32::max);
+    match &shape.0 {
+        Form::Hull(hull) => farthest(&hull.corners),
+        Form::Mesh(mesh) => mesh.radius(),
+        Form::Compound(compound) => {
+            let of_part = |part: &crate::Part| (part.centre() - compound.centre).length() as f32 + reach(&part.shape);
+            compound.parts.iter().map(of_part).fold(0.0, f32::max)
+        }
+        _ => shape.primitive().map_or(0.0, |own| own.outer()),
     }
 }

@@ -56,16 +56,68 @@ pub fn image(
 pub fn upload<T: Pod>(gpu: &Gpu, label: &'static str, items: &[T], usage: BufferUsages) -> Result<wgpu::Buffer> {
     let placeholder = [T::zeroed()];
     let contents: &[u8] = bytemuck::cast_slice(if items.is_empty() { &placeholder } else { items });
-    let limits = gpu.device().limits();
-    let bindable =
-        if usage.contains(BufferUsages::STORAGE) { limits.max_storage_buffer_binding_size } else { u64::MAX };
-    let (needed, allowed) = (contents.len() as u64, limits.max_buffer_size.min(bindable));
-    if needed > allowed {
-        return Err(Error::TooLarge { buffer: label, needed, allowed });
-    }
+    let needed = contents.len() as u64;
+    check_size(gpu, label, needed, usage)?;
     let descriptor = wgpu::BufferDescriptor { label: Some(label), size: needed, usage, mapped_at_creation: true };
     let buffer = gpu.allocate(label, needed, |device| device.create_buffer(&descriptor))?;
     buffer.get_mapped_range_mut(..).map_err(|error| Error::DeviceLost(error.to_string()))?.copy_from_slice(contents);
     buffer.unmap();
     Ok(buffer)
+}
+
+fn largest(gpu: &Gpu, usage: BufferUsages) -> u64 {
+    let limits = gpu.device().limits();
+    let bindable =
+        if usage.contains(BufferUsages::STORAGE) { limits.max_storage_buffer_binding_size } else { u64::MAX };
+    limits.max_buffer_size.min(bindable)
+}
+
+fn check_size(gpu: &Gpu, label: &'static str, needed: u64, usage: BufferUsages) -> Result<()> {
+    let allowed = largest(gpu, usage);
+    if needed > allowed { Err(Error::TooLarge { buffer: label, needed, allowed }) } else { Ok(()) }
+}
+
+/// How many items to make a storage buffer for, so that a list of `count` can grow for a while.
+pub fn room<T>(gpu: &Gpu, count: usize) -> usize {
+    (count + count / 4 + 64).min((largest(gpu, BufferUsages::STORAGE) / size_of::<T>() as u64) as usize).max(count)
+}
+
+/// A storage buffer that a kernel fills in each frame. `kept` is replaced if it cannot hold `count` items.
+pub fn scratch<T>(
+    gpu: &Gpu,
+    label: &'static str,
+    kept: &mut Option<wgpu::Buffer>,
+    count: usize,
+) -> Result<wgpu::Buffer> {
+    let usage = BufferUsages::STORAGE | BufferUsages::VERTEX;
+    if let Some(buffer) = kept.as_ref().filter(|buffer| buffer.size() >= (count * size_of::<T>()) as u64) {
+        return Ok(buffer.clone());
+    }
+    let size = (room::<T>(gpu, count) * size_of::<T>()) as u64;
+    check_size(gpu, label, size, usage)?;
+    Ok(kept.insert(gpu.buffer(label, size, usage)?).clone())
+}
+
+/// A copy of a buffer that is on its way to the host.
+#[cfg(any(feature = "cli", feature = "viewer"))]
+pub struct Download(wgpu::Buffer, std::sync::mpsc::Receiver<bool>);
+
+#[cfg(any(feature = "cli", feature = "viewer"))]
+impl Download {
+    /// Submits the encoder, with the copy at its end.
+    pub fn begin(gpu: &Gpu, mut encoder: wgpu::CommandEncoder, source: &wgpu::Buffer) -> Result<Self> {
+        let staging = gpu.buffer("download", source.size(), BufferUsages::MAP_READ | BufferUsages::COPY_DST)?;
+        let (sender, mapped) = std::sync::mpsc::channel();
+        encoder.copy_buffer_to_buffer(source, 0, &staging, 0, source.size());
+        encoder
+            .map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome.is_ok()));
+        gpu.catching(|| gpu.queue().submit([encoder.finish()]))?;
+        Ok(Self(staging, mapped))
+    }
+
+    /// Once, after the device has been polled and the copy is done.
+    pub fn take<T: Pod>(&self) -> Option<Vec<T>> {
+        let bytes = self.1.try_recv().ok()?.then(|| self.0.get_mapped_range(..).ok())??;
+        Some(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
+    }
 }

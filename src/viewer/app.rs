@@ -11,6 +11,7 @@ use winit::{
 
 use super::{
     banner,
+    capture::Capture,
     controls::Command,
     gui::Gui,
     input::Pointer,
@@ -45,6 +46,9 @@ pub struct App<'a> {
     pub pointer: Pointer,
     /// Why the last load or edit was refused.
     pub complaint: String,
+    pub capture: Capture,
+    /// What was last saved, until the next key or click.
+    pub saved: String,
     last_frame: Instant,
     /// When to try again, if the last frame could not be shown.
     retry: Option<Instant>,
@@ -53,8 +57,8 @@ pub struct App<'a> {
 impl<'a> App<'a> {
     pub fn new(playback: Playback<'a>, source: Source<'a>) -> Self {
         let (panel, last_frame) = (Panel::new(!playback.is_game()), Instant::now());
-        let (shown, pointer, complaint, retry) = Default::default();
-        Self { outcome: Ok(()), playback, source, panel, shown, pointer, complaint, last_frame, retry }
+        let (shown, pointer, complaint, capture, saved, retry) = Default::default();
+        Self { outcome: Ok(()), playback, source, panel, shown, pointer, complaint, capture, saved, last_frame, retry }
     }
 
     fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
@@ -73,7 +77,9 @@ impl<'a> App<'a> {
     }
 
     fn draw(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        let Self { shown: Some(shown), playback, panel, source, complaint, .. } = self else { return Ok(()) };
+        let Self { shown: Some(shown), playback, panel, source, complaint, capture, saved, .. } = self else {
+            return Ok(());
+        };
         let Shown { screen, renderer, gui, generation } = shown;
         let image = screen.acquire()?;
         self.retry = image.is_none().then(|| Instant::now() + RETRY);
@@ -85,19 +91,24 @@ impl<'a> App<'a> {
             renderer.forget_world();
         }
 
+        playback.inspector.update(&mut playback.session.world, renderer, playback.paused)?;
+
         let (mut commands, mut edited) = (Vec::new(), Ok(()));
         let layout = gui.lay_out(&screen.window, &playback.gpu.clone(), |context| {
             if let Err(error) = panel.show(context, playback, source, renderer.typical(), &mut commands) {
                 edited = Err(error);
             }
-            banner::caption(context, playback.hand.caption().unwrap_or(&playback.session.play.text));
+            playback.inspector.show(context, &mut playback.session.world);
+            let filming = capture.is_filming().then_some("Filming; M ends the movie");
+            let notice = filming.or(Some(&**saved).filter(|saved| !saved.is_empty()));
+            banner::caption(context, notice.or(playback.hand.caption()).unwrap_or(&playback.session.play.text));
             banner::complaint(context, complaint);
         })?;
         let [srgb, plain] = screen.formats().map(|format| {
             image.texture.create_view(&wgpu::TextureViewDescriptor { format: Some(format), ..Default::default() })
         });
         let (blend, session) = (playback.blend(), &mut playback.session);
-        let sketches = &[&session.play.sketch, &playback.hand.sketch];
+        let sketches = &[&session.play.sketch, &playback.hand.sketch, &playback.inspector.sketch];
         // Another scene may have no such storey.
         panel
             .insight
@@ -106,12 +117,18 @@ impl<'a> App<'a> {
         let staging = Staging { camera: session.camera_at(blend), blend, insight: panel.insight, sketches };
         renderer.draw(&mut session.world, &staging, &srgb)?;
         gui.paint(&playback.gpu, &layout, &plain)?;
+        let size = [image.texture.width(), image.texture.height()];
         screen.present(image);
-        screen.set_title(format!("{} | {}", source.title(), playback.status()));
-        if !playback.paused || steered || layout.wants_frame {
+        let captured = capture.attend(&playback.gpu, (&mut session.world, playback.generation), &staging, size);
+        if let Ok(Some(path)) = &captured {
+            *saved = format!("Saved {}", path.display());
             screen.window.request_redraw();
         }
-        self.excuse(edited)?;
+        screen.set_title(format!("{} | {}", source.title(), playback.status()));
+        if !playback.paused || steered || layout.wants_frame || playback.inspector.is_waiting() {
+            screen.window.request_redraw();
+        }
+        self.excuse(edited.and(captured.map(drop)))?;
         commands.into_iter().try_for_each(|command| self.obey(events, command))
     }
 

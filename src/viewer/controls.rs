@@ -1,29 +1,32 @@
 //! Which key does what.
 
 use winit::{
-    event::KeyEvent,
+    event::{KeyEvent, MouseButton},
     keyboard::{KeyCode, PhysicalKey},
 };
 
-use super::key::Key;
+use super::{capture::Saving, key::Key};
 use crate::{Coloring, Overlay};
 
 /// The keys, as the panel and the command line list them.
-pub const CONTROLS: [(&str, &str); 16] = [
+pub const CONTROLS: [(&str, &str); 19] = [
     ("drag", "orbit"),
     ("right drag", "pan"),
     ("wheel, + -", "zoom"),
     ("F", "frame the scene"),
+    ("click", "inspect a thing"),
     ("Ctrl + drag", "carry a body"),
     ("B", "shoot a ball"),
     ("X", "blast at the pointer"),
     ("P", "pause"),
     ("N", "take one step"),
+    (", .", "go back or forward"),
     ("T", "slow motion"),
     ("R", "reset"),
     ("C", "next colouring"),
-    ("1 to 7", "overlays"),
+    ("1 to 8", "overlays"),
     ("L", "next storey alone"),
+    ("I M K", "save a picture, movie, snapshot"),
     ("H", "hide or show the panel"),
     ("Esc", "quit"),
 ];
@@ -35,12 +38,12 @@ pub const FREE_CONTROLS: [(&str, &str); 4] = [
     ("Space", "pause"),
 ];
 
-const DIGITS: [KeyCode; 7] = {
+const DIGITS: [KeyCode; 8] = {
     use KeyCode::*;
-    [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7]
+    [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8]
 };
 /// In the order of their keys.
-pub const OVERLAYS: [(Overlay, &str); 7] = [
+pub const OVERLAYS: [(Overlay, &str); 8] = [
     (Overlay::Contacts, "contacts"),
     (Overlay::Cells, "cells"),
     (Overlay::Bounds, "bounds"),
@@ -48,6 +51,7 @@ pub const OVERLAYS: [(Overlay, &str); 7] = [
     (Overlay::Rays, "rays"),
     (Overlay::Paths, "paths"),
     (Overlay::Joints, "joints"),
+    (Overlay::Stress, "stress"),
 ];
 pub const COLORINGS: [(Coloring, &str); 5] = [
     (Coloring::Own, "own"),
@@ -75,28 +79,25 @@ pub enum Command {
     Shoot,
     Blast,
     Drive,
+    /// To the checkpoint nearest to a step, or to the present one, and then so many further on.
+    Scrub(Option<u64>, isize),
+    Save(Saving),
     /// A built-in scene, or the one that the viewer was opened with.
     Pick(Option<&'static str>),
 }
 
 pub fn game_key(event: &KeyEvent) -> Option<Key> {
     let PhysicalKey::Code(code) = event.physical_key else { return None };
-    Some(match code {
-        KeyCode::ArrowUp => Key::Up,
-        KeyCode::ArrowDown => Key::Down,
-        KeyCode::ArrowLeft => Key::Left,
-        KeyCode::ArrowRight => Key::Right,
-        KeyCode::KeyW => Key::W,
-        KeyCode::KeyA => Key::A,
-        KeyCode::KeyS => Key::S,
-        KeyCode::KeyD => Key::D,
-        KeyCode::KeyQ => Key::Q,
-        KeyCode::KeyE => Key::E,
-        KeyCode::Space => Key::Space,
-        KeyCode::Enter | KeyCode::NumpadEnter => Key::Enter,
-        KeyCode::ShiftLeft | KeyCode::ShiftRight => Key::Shift,
-        _ => return None,
-    })
+    Key::of(code)
+}
+
+pub fn mouse_key(button: MouseButton) -> Option<Key> {
+    match button {
+        MouseButton::Left => Some(Key::MouseLeft),
+        MouseButton::Right => Some(Key::MouseRight),
+        MouseButton::Middle => Some(Key::MouseMiddle),
+        _ => None,
+    }
 }
 
 /// For a key that has gone down. Letters go by their place, as a game's do, so that no layout makes the two clash.
@@ -106,6 +107,8 @@ pub fn command(event: &KeyEvent) -> Option<Command> {
         (_, Some("+" | "=")) => Command::Zoom(1.0),
         (_, Some("-")) => Command::Zoom(-1.0),
         (KeyCode::KeyN, _) => Command::Step,
+        (KeyCode::Comma, _) => Command::Scrub(None, -1),
+        (KeyCode::Period, _) => Command::Scrub(None, 1),
         _ if event.repeat => return None,
         (KeyCode::KeyB, _) => Command::Shoot,
         (KeyCode::Escape, _) => Command::Quit,
@@ -117,6 +120,10 @@ pub fn command(event: &KeyEvent) -> Option<Command> {
         (KeyCode::KeyC, _) => Command::NextColoring,
         (KeyCode::KeyL, _) => Command::NextStorey,
         (KeyCode::KeyX, _) => Command::Blast,
+        (KeyCode::KeyI, _) => Command::Save(Saving::Picture),
+        (KeyCode::KeyK, _) => Command::Save(Saving::Snapshot),
+        #[cfg(feature = "cli")]
+        (KeyCode::KeyM, _) => Command::Save(Saving::Movie),
         (KeyCode::KeyV, _) => Command::Drive,
         _ => Command::Toggle(OVERLAYS.get(DIGITS.iter().position(|&digit| digit == code)?)?.0),
     })

@@ -59,6 +59,13 @@ impl Headless {
         })
     }
 
+    /// Moves the pointer to a place, as [`Play::pointer`] gives it, and turns the wheel by some notches.
+    pub fn point(&mut self, place: impl Into<glam::Vec2>, notches: f32) {
+        let (mouse, place) = (&mut self.session.play.mouse, place.into() * glam::Vec2::new(1.0, -1.0));
+        mouse.motion += place - std::mem::replace(&mut mouse.place, place);
+        mouse.notches += notches;
+    }
+
     /// Builds the scene again, as the viewer's R key does.
     pub fn reset(&mut self) -> Result<()> {
         let world = match self.session.world.gpu() {

@@ -12,11 +12,14 @@ use super::{
     hand,
     key::Keys,
     panel,
+    playback::Playback,
 };
 use crate::{Result, render::Framing};
 
 /// Pixels of a touchpad's scroll that count as a notch of a wheel.
 const NOTCH: f32 = 40.0;
+/// In window heights: a press that is dragged less far is a click.
+const CLICK: f32 = 0.006;
 /// The pace of slow motion.
 const SLOW: f64 = 0.2;
 
@@ -25,6 +28,8 @@ pub struct Pointer {
     /// In window heights from the window's middle, rightward and downward.
     place: Option<Vec2>,
     button: Option<MouseButton>,
+    /// How far it has been dragged with that button.
+    dragged: f32,
     control: bool,
 }
 
@@ -33,7 +38,16 @@ impl App<'_> {
         let Some(Shown { screen, gui, .. }) = &mut self.shown else { return Ok(()) };
         let for_panel = gui.offer(&screen.window, &event);
         let size = screen.window.inner_size();
-        let (pointer, session, hand) = (&mut self.pointer, &mut self.playback.session, &mut self.playback.hand);
+        let is_game = self.playback.is_game();
+        let Playback { session, hand, inspector, .. } = &mut self.playback;
+        let (pointer, play) = (&mut self.pointer, &mut session.play);
+        if let WindowEvent::MouseInput { state, button, .. } = event
+            && !(for_panel && state.is_pressed())
+            && let Some(key) = controls::mouse_key(button)
+        {
+            play.keyboard.hold(play.keyboard.held.with(key, state.is_pressed()));
+        }
+        let is_taken = for_panel || play.takes_input;
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
@@ -45,29 +59,41 @@ impl App<'_> {
             // No release will come for the keys that are down.
             WindowEvent::Focused(false) => session.play.keyboard.hold(Keys::default()),
             WindowEvent::MouseInput { state, .. } if !state.is_pressed() => {
-                pointer.button = None;
+                // In a game, a click is likely to be meant for that.
+                if pointer.button.take() == Some(MouseButton::Left) && pointer.dragged < CLICK && !is_game {
+                    inspector.click(&mut session.world, &session.camera, pointer.place.unwrap_or_default())?;
+                }
                 hand.release();
             }
-            WindowEvent::MouseInput { button: MouseButton::Left, .. } if pointer.control && !for_panel => {
+            WindowEvent::MouseInput { button: MouseButton::Left, .. } if pointer.control && !is_taken => {
                 hand.grab(&mut session.world, &session.camera, pointer.place.unwrap_or_default())?
             }
-            WindowEvent::MouseInput { button, .. } if !for_panel => pointer.button = Some(button),
+            WindowEvent::MouseInput { button, .. } if !is_taken => {
+                (pointer.button, pointer.dragged) = (Some(button), 0.0);
+                self.saved.clear();
+            }
             WindowEvent::CursorMoved { position, .. } => {
                 let middle = Vec2::new(size.width as f32, size.height as f32) / 2.0;
                 let place = (Vec2::new(position.x as f32, position.y as f32) - middle) / size.height.max(1) as f32;
                 let drag = place - pointer.place.replace(place).unwrap_or(place);
                 hand.move_to(place);
+                pointer.dragged += drag.length();
+                (play.mouse.place, play.mouse.motion) = (place, play.mouse.motion + drag);
                 match pointer.button {
                     Some(MouseButton::Left) => session.camera.orbit(drag),
                     Some(_) => session.camera.pan(drag),
-                    None if self.panel.shown => {}
+                    None if self.panel.shown || inspector.chosen().is_some() => {}
                     None => return Ok(()),
                 }
             }
-            WindowEvent::MouseWheel { delta, .. } if !for_panel => session.camera.zoom(match delta {
-                MouseScrollDelta::LineDelta(_, notches) => notches,
-                MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / NOTCH,
-            }),
+            WindowEvent::MouseWheel { delta, .. } if !for_panel => {
+                let notches = match delta {
+                    MouseScrollDelta::LineDelta(_, notches) => notches,
+                    MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / NOTCH,
+                };
+                play.mouse.notches += notches;
+                session.camera.zoom(if is_taken { 0.0 } else { notches });
+            }
             WindowEvent::Resized(_) | WindowEvent::Occluded(false) | WindowEvent::CursorLeft { .. } => {}
             _ if for_panel => {}
             _ => return Ok(()),
@@ -81,7 +107,8 @@ impl App<'_> {
         if let Some(key) = controls::game_key(event) {
             let keyboard = &mut self.playback.session.play.keyboard;
             keyboard.hold(keyboard.held.with(key, down));
-            if self.playback.is_game() || self.playback.hand.is_driving() {
+            let is_played = self.playback.is_game() || self.playback.hand.is_driving();
+            if self.playback.session.play.takes_input || is_played && key.is_for_games() {
                 return Ok(());
             }
         }
@@ -90,6 +117,7 @@ impl App<'_> {
 
     pub fn obey(&mut self, events: &ActiveEventLoop, command: Command) -> Result<()> {
         self.request_frame();
+        self.saved.clear();
         let (Some(shown), playback, insight) = (&self.shown, &mut self.playback, &mut self.panel.insight) else {
             return Ok(());
         };
@@ -124,6 +152,11 @@ impl App<'_> {
             Command::Blast => edited = hand::blast(world, camera, place, typical),
             Command::Drive if is_game => {}
             Command::Drive => edited = playback.hand.drive_next(world),
+            Command::Scrub(step, further) => {
+                let step = step.unwrap_or(world.step_count());
+                edited = playback.scrub(step, further);
+            }
+            Command::Save(saving) => self.capture.wanted.push(saving),
             Command::Pick(picked) => {
                 if self.load(picked) {
                     self.obey(events, Command::Frame)?;

@@ -2,14 +2,17 @@
 
 mod app;
 mod banner;
+mod capture;
 mod controls;
 mod gui;
 mod hand;
 mod headless;
 mod input;
+mod inspector;
 mod key;
 mod orbit;
 mod panel;
+mod past;
 mod play;
 mod playback;
 mod screen;
@@ -105,7 +108,8 @@ impl Viewer {
 
     /// As [`run`](Self::run), calling `game` before each step. An error from it closes the window, and is returned.
     ///
-    /// Every [`Key`](crate::Key) goes to the game alone. [`Headless`](crate::Headless) plays it with no window.
+    /// The arrows, W, A, S, D, Q, E, Space, Enter and Shift go to the game alone. Other keys and the mouse go to the
+    /// viewer as well, unless the game [takes them](crate::Play::take_input). [`Headless`](crate::Headless) plays it with no window.
     ///
     /// ```no_run
     /// use rockfall::{Body, Key, Scene, Shape, Viewer};
@@ -152,7 +156,8 @@ impl Viewer {
         started(&playback.session.world);
         let mut app = app::App::new(playback, source);
         let ended = events.run_app(&mut app);
-        app.outcome.and(ended.map_err(window_error))
+        let filmed = app.capture.finish().map(drop);
+        app.outcome.and(ended.map_err(window_error)).and(filmed)
     }
 }
 

@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::{
     hand::Hand,
+    inspector::Inspector,
+    past::Past,
     session::{Game, Session},
 };
 use crate::{Backend, Gpu, Result, Scene, World, render};
@@ -15,6 +17,9 @@ const LONGEST_FRAME: Duration = Duration::from_millis(50);
 pub struct Playback<'a> {
     pub session: Session,
     pub hand: Hand,
+    pub inspector: Inspector,
+    /// Empty in a game, whose own state could not be taken back.
+    pub past: Past,
     pub gpu: Gpu,
     pub paused: bool,
     /// Seconds simulated in a real second.
@@ -33,10 +38,12 @@ pub struct Playback<'a> {
 impl<'a> Playback<'a> {
     pub fn new(scene: Scene, backend: Backend, gpu: Gpu, game: Option<&'a mut Game<'a>>) -> Result<Self> {
         let session = Session::new(build(&scene, backend, &gpu, game.is_some())?);
-        let (hand, paused, time_next_step, stage_times) = Default::default();
+        let (hand, inspector, past, paused, time_next_step, stage_times) = Default::default();
         Ok(Self {
             session,
             hand,
+            inspector,
+            past,
             gpu,
             paused,
             time_next_step,
@@ -89,12 +96,23 @@ impl<'a> Playback<'a> {
         self.session.rest_camera();
         if let Some(game) = &mut self.game {
             self.session.call(*game)?;
+        } else {
+            self.past.note(&mut self.session.world)?;
         }
         self.hand.act(&mut self.session)?;
         if !std::mem::take(&mut self.time_next_step) {
             return self.session.world.step();
         }
         self.stage_times = self.session.world.profile_step()?;
+        Ok(())
+    }
+
+    /// Pauses at the checkpoint that is nearest to a step, or so many further on.
+    pub fn scrub(&mut self, step: u64, further: isize) -> Result<()> {
+        (self.paused, self.owed) = (true, 1.0);
+        if self.past.go_to(&mut self.session.world, step, further)? {
+            self.hand.release();
+        }
         Ok(())
     }
 
@@ -105,7 +123,7 @@ impl<'a> Playback<'a> {
     /// Starts another scene. If that fails, this one goes on.
     pub fn load(&mut self, scene: Scene) -> Result<()> {
         self.session.replace_world(build(&scene, self.session.world.backend(), &self.gpu, self.is_game())?);
-        (self.hand, self.stage_times) = Default::default();
+        (self.hand, self.inspector, self.past, self.stage_times) = Default::default();
         (self.scene, self.owed, self.generation) = (scene, 1.0, self.generation + 1);
         Ok(())
     }
@@ -115,7 +133,8 @@ impl<'a> Playback<'a> {
         let world = &self.session.world;
         let (step, time, bodies) = (world.step_count(), world.time(), world.body_count());
         let pace = if self.pace == 1.0 { String::new() } else { format!(", {:.2}x", self.pace) };
-        format!("{bodies} bodies, step {step}, {time:.2} s{pace}{}", if self.paused { ", paused" } else { "" })
+        let chosen = self.inspector.chosen().map_or(String::new(), |id| format!(", #{} chosen", id.to_bits()));
+        format!("{bodies} bodies, step {step}, {time:.2} s{pace}{chosen}{}", if self.paused { ", paused" } else { "" })
     }
 }
 

@@ -29,18 +29,21 @@ impl Session {
 
     /// Keeps the camera where it is, and the keys that are down.
     pub fn replace_world(&mut self, world: World) {
-        let held = self.play.keyboard.held;
+        let (held, place) = (self.play.keyboard.held, self.play.mouse.place);
         self.camera.focus += (self.world.origin() - world.origin()).as_vec3();
         (self.world, self.play, self.way_back) = (world, Play::new(), None);
-        self.play.keyboard.held = held;
+        (self.play.keyboard.held, self.play.mouse.place) = (held, place);
     }
 
     /// Calls the game. A step of the world should follow.
     pub fn call(&mut self, game: &mut Game) -> Result<()> {
         self.play.sketch.clear();
         self.play.text.clear();
+        self.play.ray =
+            (self.world.origin() + self.camera.eye().as_dvec3(), self.camera.ray(self.play.mouse.place).normalize());
         let outcome = game(&mut self.world, &mut self.play);
         self.play.keyboard.forget_changes();
+        (self.play.mouse.motion, self.play.mouse.notches) = Default::default();
         let fresh = std::mem::take(&mut self.play.fresh);
         let (look, follow, before) = (self.play.look.take(), self.play.follow.take(), self.camera);
         outcome?;

@@ -317,3 +317,25 @@ fn run_warns_of_too_few_substeps_and_keeps_them() {
     let (substeps, said) = notes(&TOWER.replace("substeps = 2", ""));
     assert!(substeps > 4 && !said.contains("warning"), "{substeps}: {said}");
 }
+
+#[test]
+fn render_draws_only_what_is_in_view_and_less_of_what_is_far() {
+    let lab = Lab::new();
+    let grid = "grid = { count = [100, 1, 1], spacing = 2 }";
+    let logs = format!("[[body]]\nshape = {{ type = 'capsule', radius = 0.3, height = 1 }}\n{grid}");
+    lab.write("row.toml", &format!("{logs}\n[[particles]]\nradius = 0.5\nposition = [0, 2, 0]\n{grid}"));
+    for backend in ["cpu", "gpu"] {
+        let drawn = |eye: &str| {
+            let view = format!("--size 320x180 --eye {eye} --target 100,1,0");
+            let tally = lab.json(&format!("render row.toml --backend {backend} --steps 0 {view} --out row.png"));
+            ["draws", "triangles", "points"].map(|key| tally[key].as_u64().unwrap())
+        };
+        let ([draws, near, near_points], far) = (drawn("100,1,4"), drawn("100,1,3000"));
+        // The finest capsule has 1,680 triangles. Three are in view, and a dozen cast shadows.
+        assert!(
+            draws == 12 && (3 * 1680..17 * 1680).contains(&near) && near_points == 0,
+            "{draws} {near} {near_points}"
+        );
+        assert_eq!(far, [12, 0, 400]);
+    }
+}

@@ -126,6 +126,11 @@ impl Window {
         });
     }
 
+    /// Waits for the viewer to save a file, and reads it.
+    pub fn saved(&self, name: &str) -> Vec<u8> {
+        until(name, || fs::read(self.desktop.folder.path().join(name)).ok())
+    }
+
     /// Replaces the scene's file.
     pub fn save(&self, text: String) {
         fs::write(self.desktop.folder.path().join("beam.toml"), text).unwrap();

@@ -223,3 +223,17 @@ fn bodies_that_have_long_slept_still_show_their_contacts() {
         assert!(awake > 20 && asleep.abs_diff(awake) < awake / 4, "{awake} {asleep}");
     });
 }
+
+#[test]
+fn a_bond_s_colour_shows_how_near_it_is_to_breaking() {
+    for (strength, is_yellow) in [(105.0, true), (1e6, false)] {
+        let weight = cube("weight", 0.1, [0.0; 3]).mass(10.0).color([0.5; 3]);
+        let scene = awake().body(weight).joint(Joint::ball("weight").anchor([0.0, 1.0, 0.0]).break_force(strength));
+        on_both(&scene.settings(rockfall::Settings::default().gravity([0.0, -8.0, 0.0]).sleep(false)), |world| {
+            let shot = Shot::new(SIZE).look([0.0, 0.5, 2.0], [0.0, 0.5, 0.0]).overlay(Overlay::Stress);
+            let picture = shot.take(world.run_to(0.3), gpu()).unwrap();
+            let [red, _, blue] = picture.pixels()[(SIZE[1] / 2 * SIZE[0] + SIZE[0] / 2) as usize];
+            assert!(if is_yellow { red / 2 > blue } else { blue / 2 > red }, "{red} {blue}");
+        });
+    }
+}

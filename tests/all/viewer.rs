@@ -102,9 +102,9 @@ fn gravity_can_be_typed_into_the_panel() {
     window.send("key f");
     window.count_within("the beam", is_red, 2_000..usize::MAX);
     let closed = window.count_within("the panel", is_panel, 20_000..usize::MAX);
-    window.send("mousemove 80 312 sleep 0.2 click 1");
-    window.count_within("the section to open", is_panel, closed + 4_000..usize::MAX);
-    window.send("mousemove 135 333 sleep 0.2 click 1");
+    window.send("mousemove 80 333 sleep 0.2 click 1");
+    window.count_within("the section to open", is_panel, closed + 1_000..usize::MAX);
+    window.send("mousemove 135 354 sleep 0.2 click 1");
     window.count_within("the value to be selected", is_selection, 50..usize::MAX);
     window.send("key 9 Return");
     window.count_within("the beam to fall upward", is_red, 0..1);
@@ -201,4 +201,52 @@ fn a_games_camera_and_lines_reach_the_picture() {
         Ok(())
     });
     assert!(matches!(blind, Err(Error::Invalid { key, .. }) if key == "eye"));
+}
+
+#[test]
+fn the_window_inspects_goes_back_and_saves() {
+    let window = Window::open("--backend gpu");
+    window.send("key h p r f");
+    window.title_has("step 0,");
+    window.send("key m key --repeat 30 n");
+    window.title_has("step 30,");
+    window.send("key m mousemove 320 240 sleep 0.2 click 1");
+    window.title_has("#0 chosen");
+    assert!(window.saved("rockfall-1.gif").starts_with(b"GIF89a"));
+    window.send("key comma comma");
+    window.title_has("step 12,");
+    window.send("key k i");
+    assert!(window.saved("rockfall-1.png").starts_with(b"\x89PNG"));
+    let snapshot = rockfall::Snapshot::from_bytes(window.saved("rockfall-1.snap")).unwrap();
+    assert_eq!(snapshot.restore(Backend::Cpu).unwrap().step_count(), 12);
+    window.send("key period period period");
+    window.title_has("step 30,");
+    // A step from the past drops what had followed.
+    window.send("key comma n period");
+    window.title_has("step 25,");
+    window.quit();
+}
+
+#[test]
+fn a_game_reads_the_mouse_and_any_key() {
+    let mut headless = Headless::new(&pitch(), Backend::Cpu).unwrap();
+    let aim = |_: &mut World, play: &mut Play| {
+        play.look([0.0, 0.5, 10.0], [0.0, 0.5, 0.0]);
+        Ok(())
+    };
+    headless.play(1, &[], aim).unwrap();
+    let mut game = |world: &mut World, play: &mut Play| {
+        let (eye, way) = play.pointer_ray();
+        let hit = world.query(&[rockfall::Query::ray(eye, way)])?.first(0);
+        let name = hit.map_or(Ok("sky"), |hit| world.name(hit.body))?;
+        let keys = [Key::MouseLeft, Key::F12, Key::Z].map(|key| u8::from(play.pressed(key)));
+        play.say(format!("{name} {keys:?} {:.1} {}", play.pointer_motion(), play.wheel()));
+        Ok(())
+    };
+    headless.point([0.0, 0.3], 2.0);
+    headless.play(1, &[Key::MouseLeft, Key::F12], &mut game).unwrap();
+    assert_eq!(headless.text(), "sky [1, 1, 0] [0.0, 0.3] 2");
+    headless.point([0.0, 0.0], 0.0);
+    headless.play(1, &[Key::Z], &mut game).unwrap();
+    assert_eq!(headless.text(), "ball [0, 0, 1] [0.0, -0.3] 0");
 }

@@ -63,7 +63,7 @@ impl Slots {
         let Registry {
             slots, vacated, scenery, effects,
             static_changes: _, runs: _, by_name: _, free: _, moving: _, seam_makers: _, revision: _, features: _,
-            sizes: _, shattering: _, independent: _,
+            sizes: _, shattering: _, independent: _, journal: _,
         } = registry;
         let Guides { entries, followed, unused: _, table: _, made_at: _, stages: _ } = guides;
         let Kinematics { tracks, tree: _, planted: _, fastest: _ } = kinematics;

@@ -7,6 +7,7 @@ use egui::{CollapsingHeader, ComboBox, Context, Grid, RichText, Slider, Ui, Wind
 use figures::Figures;
 
 use super::{
+    capture::Saving,
     controls::{COLORINGS, CONTROLS, Command, FREE_CONTROLS, OVERLAYS},
     playback::Playback,
     source::Source,
@@ -78,6 +79,10 @@ impl Panel {
         section(ui, "Gravity, wind and water", false, |ui| {
             elements::show(ui, &mut playback.session.world, &playback.session.camera)
         })?;
+        section(ui, "Go back and save", false, |ui| {
+            commands.extend(scrubber(ui, playback).into_iter().chain(save_buttons(ui)));
+            Ok(())
+        })?;
         section(ui, "Time per stage", false, |ui| {
             self.figures.stages(ui, playback);
             Ok(())
@@ -135,7 +140,7 @@ impl Panel {
             Coloring::Own | Coloring::Material => None,
         };
         legend.map(|legend| ui.label(legend));
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
             ui.spacing_mut().button_padding.x = 2.8;
             for (overlay, name) in OVERLAYS {
@@ -177,6 +182,30 @@ fn transport(ui: &mut Ui, playback: &mut Playback) -> Vec<Command> {
     });
     ui.add(Slider::new(&mut playback.pace, 0.01..=4.0).logarithmic(true).max_decimals(2).suffix("×").text("pace"));
     row.inner
+}
+
+fn scrubber(ui: &mut Ui, playback: &Playback) -> Option<Command> {
+    let world = &playback.session.world;
+    let Some([first, last]) = playback.past.range(world) else {
+        ui.label("There is nothing to go back to. A game or a very large world keeps no past.");
+        return None;
+    };
+    let (mut step, rate) = (world.step_count(), world.rate());
+    let slider = Slider::new(&mut step, first..=last).custom_formatter(|step, _| format!("{:.1} s", step / rate));
+    let slider = slider.custom_parser(|text| Some(text.trim_end_matches([' ', 's']).parse::<f64>().ok()? * rate));
+    ui.add(slider).changed().then_some(Command::Scrub(Some(step), 0))
+}
+
+fn save_buttons(ui: &mut Ui) -> Option<Command> {
+    let buttons = [
+        ("Picture", Saving::Picture),
+        #[cfg(feature = "cli")]
+        ("Movie", Saving::Movie),
+        ("Snapshot", Saving::Snapshot),
+    ];
+    let row =
+        ui.horizontal(|ui| buttons.map(|(name, saving)| ui.button(name).clicked().then_some(Command::Save(saving))));
+    row.inner.into_iter().flatten().next()
 }
 
 fn keys(ui: &mut Ui, is_game: bool) {

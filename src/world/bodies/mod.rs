@@ -4,6 +4,7 @@ mod edits;
 mod features;
 pub mod guides;
 mod info;
+mod journal;
 pub mod kinematics;
 mod out_of_bounds;
 mod paths;

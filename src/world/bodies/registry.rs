@@ -7,7 +7,7 @@ use std::{
 
 use glam::Vec3;
 
-use super::features::FeatureCounts;
+use super::{features::FeatureCounts, journal::Journal};
 use crate::{
     BodyId, Error, Result, ZoneId,
     geometry::{aabbs, tree::Leaf},
@@ -102,6 +102,7 @@ pub struct Registry {
     pub shattering: usize,
     /// Goes up whenever the occupants change.
     pub revision: u64,
+    pub journal: Journal,
 }
 
 impl Registry {
@@ -208,6 +209,7 @@ impl Registry {
             index.unwrap_or(self.slots.len() as u32 - 1)
         };
         let slots: Vec<_> = (first..*next_id).map(place).collect();
+        slots.iter().for_each(|&slot| self.journal.note(slot));
         if copies > 0 {
             self.add_run(first, occupant, slots.clone());
         }
@@ -262,6 +264,7 @@ impl Registry {
     /// Gives a living slot another occupant of the same name.
     pub fn replace(&mut self, slot: u32, occupant: Occupant) {
         self.revision += 1;
+        self.journal.note(slot);
         self.count(&occupant, 1);
         let old = std::mem::replace(&mut self.slots[slot as usize].occupant, occupant);
         self.count(&old, -1);
@@ -273,6 +276,7 @@ impl Registry {
         let slot = &mut self.slots[index as usize];
         slot.alive = false;
         self.revision += 1;
+        self.journal.note(index);
         self.vacated.push_back((steps, index));
         if let Some((&first, run)) = self.runs.range_mut(..=slot.id).next_back() {
             run.alive -= 1;

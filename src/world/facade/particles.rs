@@ -89,7 +89,7 @@ impl World {
     }
 
     /// How many particles and agents have been added, less those that the host knows to be gone.
-    #[cfg(feature = "cli")]
+    #[cfg(any(feature = "cli", feature = "viewer"))]
     pub(crate) fn particles_born(&self) -> u64 {
         self.particles.iter().map(|(_, lineage)| lineage.born - lineage.first_alive).sum()
     }

@@ -122,10 +122,11 @@ impl World {
         // These belong to the process, and not to the simulation.
         let (sections, revision, issued, owed) =
             (self.context.sections, self.bodies.registry.revision, self.queries.issued, self.timeline.owed);
-        let mut unread = std::mem::take(&mut self.events.unread);
+        let (mut unread, journal_end) = (std::mem::take(&mut self.events.unread), self.bodies.registry.journal.end());
         checkpoint.parts.put_in(self);
         (self.context.sections, self.queries.issued, self.timeline.owed) = (sections, issued, owed);
         self.bodies.registry.revision = revision + 1;
+        self.bodies.registry.journal.restart_after(journal_end);
         self.baker.go_back_to(checkpoint.versions);
         self.engine.release_geometry();
         self.bodies.registry.terrains().for_each(|(_, body)| _ = self.baker.shape_row(&body.shape));

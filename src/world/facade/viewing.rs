@@ -2,6 +2,8 @@
 
 use glam::{DVec3, Quat, Vec3};
 
+#[cfg(feature = "viewer")]
+pub use crate::backend::viewing::LatestContacts;
 pub use crate::backend::viewing::{ContactList, List, ParticleList};
 use crate::{
     BodyId, Query, Result, Settings, Storey, World, Zone, ZoneId,
@@ -53,9 +55,15 @@ impl World {
         self.bodies.registry.occupants()
     }
 
-    /// Changes whenever the occupants do, and when a family of particles is added.
-    pub(crate) fn revision(&self) -> u64 {
-        self.bodies.registry.revision + self.particles.numbered
+    /// `None` for an empty slot.
+    pub(crate) fn occupant_at(&self, slot: u32) -> Option<&Occupant> {
+        self.bodies.registry.slots.get(slot as usize).filter(|own| own.alive).map(|own| &own.occupant)
+    }
+
+    /// The slots whose occupants have changed since a mark, unless that is too long ago; and the mark of now.
+    pub(crate) fn changes_since(&self, mark: Option<u64>) -> (Option<&[u32]>, u64) {
+        let journal = &self.bodies.registry.journal;
+        (mark.and_then(|mark| journal.since(mark)), journal.end())
     }
 
     pub(crate) fn render_poses(&mut self) -> Result<std::borrow::Cow<'_, [RenderPose]>> {
@@ -168,6 +176,28 @@ impl World {
 
 #[cfg(feature = "viewer")]
 impl World {
+    /// Changes whenever the occupants do, and when a family of particles is added.
+    pub(crate) fn revision(&self) -> u64 {
+        self.bodies.registry.revision + self.particles.numbered
+    }
+
+    /// The contacts of the last step that has been submitted. It does not wait.
+    pub(crate) fn latest_contacts(&self) -> LatestContacts<'_> {
+        self.engine.latest_contacts()
+    }
+
+    /// The joints and bonds that hold a body, each with its name and the body at its other end.
+    pub(crate) fn joints_on(&self, id: BodyId) -> Result<Vec<(crate::JointId, &str, Option<BodyId>)>> {
+        let slot = self.slot(id)?;
+        let other = |slots: [u32; 2]| slots.into_iter().find(|&end| end != slot).and_then(|end| self.body_in_slot(end));
+        Ok(self.joints.holding(slot, u64::MAX).map(|joint| (joint.id, &*joint.name, other(joint.slots))).collect())
+    }
+
+    /// Bodies, statics, zones, joints, particles and people, about.
+    pub(crate) fn thing_count(&self) -> u64 {
+        u64::from(self.slot_count()) + self.joints.all.len() as u64 + self.particles_born()
+    }
+
     /// The characters, and the bodies whose definitions have a `drive`.
     pub(crate) fn drivable(&self) -> impl Iterator<Item = BodyId> {
         let drivable =
