@@ -7,11 +7,11 @@ use crate::layout::*;
 
 /// The lowest and highest corner of the box around a body, from the world's origin.
 pub fn at_rest(body: &Body, geometry: &Geometry) -> (Vec3, Vec3) {
-    let (low, high) = match body.kind {
-        PLANE | EVERYWHERE => return (Vec3::splat(-HUGE), Vec3::splat(HUGE)),
-        _ if let [root, ..] = geometry.parts(body) => turned_box(Mat3::from_quat(body.rotation), root.low, root.high),
-        HEIGHTFIELD => (geometry.get::<Terrain>(body.row).low, geometry.get::<Terrain>(body.row).high),
-        HULL | CYLINDER => Piece::new(geometry, body, 0, Vec3::ZERO).bounds(),
+    let (low, high) = match (body.kind, geometry.parts(body)) {
+        (PLANE | EVERYWHERE, _) => return (Vec3::splat(-HUGE), Vec3::splat(HUGE)),
+        (_, [root, ..]) => turned_box(Mat3::from_quat(body.rotation), root.low, root.high),
+        (HEIGHTFIELD, _) => (geometry.get::<Terrain>(body.row).low, geometry.get::<Terrain>(body.row).high),
+        (HULL | CYLINDER, _) => Piece::new(geometry, body, 0, Vec3::ZERO).bounds(),
         _ => turned_box(Mat3::from_quat(body.rotation), -body.half, body.half),
     };
     let position = body.position();

@@ -71,7 +71,8 @@ impl<'a> Piece<'a> {
                 let map = axes * Mat3::from_cols(b - a, c - a, (b - a).cross(c - a).normalize());
                 Self { kind: TRIANGLE, row: TRIANGLE_ROW, position: position + axes * a, map, ..whole }
             }
-            _ if let Some(heights) = Heights::of(geometry, body) => {
+            HEIGHTFIELD => {
+                let Some(heights) = Heights::of(geometry, body) else { return whole };
                 let ([a, b, c], is_on_rim) = heights.triangle(part);
                 let (kind, row, third) = match is_on_rim {
                     true => (HULL, PRISM_ROW, Vec3::Y * SOLID_DEPTH),

@@ -131,11 +131,13 @@ impl CrowdEditor<'_> {
         while quota > 0 {
             let routes = &mut self.crowd.routes;
             let work = match routes.rerouting.blended.filter(|_| routes.rerouting.march.is_none()) {
-                Some(_) if let Some((id, hit)) = routes.rerouting.sightings.pop_front() => self.add_sighting(id, &hit),
-                Some(place) => {
-                    routes.blend(place);
-                    BLEND.1
-                }
+                Some(place) => match routes.rerouting.sightings.pop_front() {
+                    Some((id, hit)) => self.add_sighting(id, &hit),
+                    None => {
+                        routes.blend(place);
+                        BLEND.1
+                    }
+                },
                 None => {
                     let Some((work, field, words)) = routes.march(quota) else { return };
                     self.send_words(field, words);
