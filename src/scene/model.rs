@@ -6,7 +6,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::{Form, Shape, check::Check, hull::Hull, mesh::Mesh};
-use crate::{Error, Result, portable::precise_rotation_by};
+use crate::{Error, Result};
 
 #[derive(Default)]
 pub struct Model {
@@ -77,7 +77,8 @@ impl Axes {
     /// A pose in the model's coordinates, as it is in the world's.
     #[cfg(feature = "import")]
     pub fn pose(self, position: DVec3, rotation: glam::DQuat) -> Result<(DVec3, glam::Quat)> {
-        let upright = precise_rotation_by(DVec3::X * if self.z_up { -std::f64::consts::FRAC_PI_2 } else { 0.0 });
+        let upright =
+            crate::portable::precise_rotation_by(DVec3::X * if self.z_up { -std::f64::consts::FRAC_PI_2 } else { 0.0 });
         Ok((self.apply("keyframes", &[position])?.sum(), (upright * rotation * upright.inverse()).as_quat()))
     }
 

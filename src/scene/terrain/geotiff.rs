@@ -12,12 +12,14 @@ use tiff::{
 
 use super::{
     Heightfield, check_count,
-    raster::{RASTER_TYPE, Raster, Reference},
+    raster::{Raster, Reference},
 };
 use crate::{Error, Result};
 
 /// GDAL's XML, which has each band's name, scale and offset.
 const METADATA: Tag = Tag::Unknown(42112);
+/// A GeoTIFF key, and its two values.
+const RASTER_TYPE: u16 = 1025;
 const PIXEL_IS_AREA: u16 = 1;
 const PIXEL_IS_POINT: u16 = 2;
 /// What is written where the ground has a hole.

@@ -9,7 +9,6 @@ use crate::{Error, Result, scene::text};
 
 /// GeoTIFF's keys, and the values that matter here.
 pub const MODEL_TYPE: u16 = 1024;
-pub const RASTER_TYPE: u16 = 1025;
 const PROJECTION_CITATION: u16 = 3073;
 const LINEAR_UNITS: u16 = 3076;
 const GEOGRAPHIC: u16 = 2;
