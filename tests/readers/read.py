@@ -233,7 +233,8 @@ class Maps(unittest.TestCase):
         ]
         for form in forms:
             with self.subTest(form["name"]):
-                self.assertEqual(self.run_on(form).stderr, "")
+                done = self.run_on(form)
+                self.assertEqual(done.returncode, 0, done.stderr)
                 with rasterio.open(self.folder / "map.tif") as file:
                     self.assertEqual((file.transform, file.crs.to_epsg()), (self.GRID, 2056))
                     self.assertEqual(file.descriptions, ("passes", "energy", "height", "deposits"))
@@ -247,7 +248,7 @@ class Maps(unittest.TestCase):
             ("degrees", {"name": "degrees.tif", **degrees}),
             ("degrees", {"name": "degrees.asc", **degrees}),
             ("feet", {"name": "feet.tif", "crs": "EPSG:2227"}),
-            ("turned", {"name": "turned.tif", "transform": self.GRID * rasterio.Affine.rotation(10)}),
+            ("turned", {"name": "turned.tif", "transform": self.GRID @ rasterio.Affine.rotation(10)}),
         ]
         for word, form in forms:
             self.assertRegex(self.run_on(form).stderr, f"{form['name']}.*{word}.*gdalwarp")

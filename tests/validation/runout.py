@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy
 import rasterio
-from common import plot, publish
 from numpy.typing import NDArray
+
+from common import plot, publish
 
 RUNS = [(60, 250), (60, 1000), (60, 4000), (30, 1000), (120, 1000), (240, 1000)]
 
