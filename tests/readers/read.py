@@ -248,7 +248,7 @@ class Maps(unittest.TestCase):
             ("degrees", {"name": "degrees.tif", **degrees}),
             ("degrees", {"name": "degrees.asc", **degrees}),
             ("feet", {"name": "feet.tif", "crs": "EPSG:2227"}),
-            ("turned", {"name": "turned.tif", "transform": self.GRID @ rasterio.Affine.rotation(10)}),
+            ("turned", {"name": "turned.tif", "transform": rasterio.Affine(2, 0.3, 2600000, 0.3, -2, 1200040)}),
         ]
         for word, form in forms:
             self.assertRegex(self.run_on(form).stderr, f"{form['name']}.*{word}.*gdalwarp")
