@@ -72,7 +72,7 @@ fn piece_of(body: Body, part: u32, position: vec3f) -> Piece {
 
 // Of any body, with the centre of `viewer` as the origin.
 fn piece_seen_from(body: Body, part: u32, viewer: Body) -> Piece {
-    // The shorter sum takes fewer registers, and is precise enough for all but a height field.
+    // The shorter sum is precise enough for all but a height field.
     if !HAS_TERRAIN {
         return piece_of(body, part, relative_to(body, viewer));
     }
