@@ -16,7 +16,7 @@ impl Simulation {
         (self.buffers.get("plan"), std::mem::offset_of!(Plan, segments) as u64 + 16 * u64::from(DORMANT) + 4)
     }
 
-    /// Submits the filling of a `ParticlePose` for each particle and of the arguments to draw a strip for each.
+    /// Submits the filling of a `ParticlePose` for each particle, and of a draw's arguments, which hold their count.
     pub fn pose_particles(&mut self, params: Params) -> Result<[wgpu::Buffer; 2]> {
         self.submit()?;
         let (mut list, mut encoder) =

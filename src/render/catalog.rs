@@ -1,9 +1,6 @@
 //! The style of each slot, and the group that it is drawn with. A change to the world costs only the slots that it touches.
 
-use std::{
-    collections::{BTreeMap, HashMap, btree_map::Entry},
-    sync::Arc,
-};
+use std::collections::{BTreeMap, HashMap, btree_map::Entry};
 
 use super::{
     culling::{DRAWS_PER_GROUP, SPECK_DRAWS},
@@ -58,13 +55,6 @@ pub struct Catalog {
     palette: Palette,
     /// How far it has read the world's journal.
     mark: Option<u64>,
-}
-
-fn address(occupant: &Occupant) -> usize {
-    match occupant {
-        Occupant::Body(body) => Arc::as_ptr(body).addr(),
-        Occupant::Zone(zone) => Arc::as_ptr(zone).addr(),
-    }
 }
 
 impl Catalog {
@@ -125,14 +115,14 @@ impl Catalog {
             self.groups.remove(&key);
         }
         if definition.users == 0 {
-            self.by_address.remove(&address(occupant));
+            self.by_address.remove(&occupant.address());
             self.definitions[style as usize] = None;
         }
     }
 
     /// It is made if it is new, with its group.
     fn style_of(&mut self, gpu: &Gpu, world: &World, occupant: &Occupant) -> Result<Option<u32>> {
-        if let Some(&known) = self.by_address.get(&address(occupant)) {
+        if let Some(&known) = self.by_address.get(&occupant.address()) {
             return Ok(Some(known));
         }
         let Some((look, shape)) = Look::of(occupant) else { return Ok(None) };
@@ -157,7 +147,7 @@ impl Catalog {
         let index = self.definitions.len() as u32;
         self.styles.set(index as usize, style);
         self.definitions.push(Some(Definition { occupant: occupant.clone(), group: key, users: 0 }));
-        self.by_address.insert(address(occupant), index);
+        self.by_address.insert(occupant.address(), index);
         Ok(Some(index))
     }
 }

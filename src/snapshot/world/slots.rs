@@ -1,9 +1,6 @@
 //! Saved bodies and zones.
 
-use std::{
-    collections::{BTreeSet, HashMap, VecDeque},
-    sync::Arc,
-};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use super::saved;
 use crate::{
@@ -79,11 +76,7 @@ impl Slots {
         };
         let mut indices = HashMap::new();
         for (slot, Slot { id, alive, occupant, inner: _ }) in (0..).zip(slots) {
-            let address = match occupant {
-                Occupant::Body(body) => Arc::as_ptr(body).addr(),
-                Occupant::Zone(zone) => Arc::as_ptr(zone).addr(),
-            };
-            let occupant = *indices.entry(address).or_insert_with(|| {
+            let occupant = *indices.entry(occupant.address()).or_insert_with(|| {
                 saved.occupants.push(occupant.clone());
                 saved.occupants.len() as u32 - 1
             });

@@ -8,14 +8,12 @@ use crate::{BodyId, EventKind, bake, layout::*, world::context::Context};
 impl Bodies {
     /// Takes what the last search found: each body, with the event that its removal is.
     pub fn take_out_of_bounds(&mut self) -> Vec<(BodyId, EventKind)> {
-        let Some(found) = self.out_of_bounds.answer() else { return Vec::new() };
+        let found = std::mem::take(&mut self.out_of_bounds);
         let stray = |&(body, hit): &(BodyId, RawHit)| match hit.part {
             0 => (body, EventKind::OutOfBounds { body }),
             _ => (body, EventKind::NonFinite { body }),
         };
-        let strays = found.iter().map(stray).collect();
-        self.out_of_bounds = Default::default();
-        strays
+        found.answer().unwrap_or_default().iter().map(stray).collect()
     }
 
     /// The probe that searches for them; `None` if nothing can move.

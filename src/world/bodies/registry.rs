@@ -37,6 +37,14 @@ impl Occupant {
         }
     }
 
+    /// The same for the copies of one definition, and for no other while this is held.
+    pub fn address(&self) -> usize {
+        match self {
+            Self::Body(body) => Arc::as_ptr(body).addr(),
+            Self::Zone(zone) => Arc::as_ptr(zone).addr(),
+        }
+    }
+
     pub fn is_character(&self) -> bool {
         matches!(self, Self::Body(body) if body.is_character)
     }
