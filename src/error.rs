@@ -52,6 +52,9 @@ pub enum Error {
     /// An encoder that a step was recorded into has been dropped, or must be submitted before this call.
     #[error("a step was recorded into an encoder that has not been submitted")]
     Unsubmitted,
+    /// In a browser, a blocking call would have had to wait for the GPU. Its twin whose name ends in `_async` can.
+    #[error("a browser cannot block until the GPU is done: await this call's `_async` twin")]
+    WouldBlock,
     /// There is no GPU that can run the simulation.
     #[error("no usable GPU adapter: {0}")]
     NoAdapter(String),
@@ -114,6 +117,13 @@ impl Error {
     /// Names the file that bad input came from.
     pub(crate) fn in_file(self, path: &std::path::Path) -> Self {
         if self.is_bad_input() { Self::File(format!("{}: {self}", path.display())) } else { self }
+    }
+
+    /// Whether a smaller world might have fitted.
+    #[cfg(any(feature = "cli", all(feature = "page", target_family = "wasm")))]
+    pub(crate) fn is_lack_of_room(&self) -> bool {
+        use Error::*;
+        matches!(self, TooLarge { .. } | TooManyParticles { .. } | OutOfMemory { .. } | OutOfHostMemory { .. })
     }
 
     /// Whether the input is at fault, and not the machine.

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fs, path::PathBuf};
 /// From the lowest up. A module may use those of earlier lines, and no other on its own line.
 const LAYERS: &[&[&str]] = &[
     &["error", "id", "portable", "staged"],
-    &["layout", "memory"],
+    &["blocking", "layout", "memory"],
     &["geometry"],
     &["dynamics"],
     &["scene"],
@@ -14,7 +14,7 @@ const LAYERS: &[&[&str]] = &[
     &["world"],
     &["snapshot"],
     &["render", "verify"],
-    &["export"],
+    &["export", "report"],
     &["viewer"],
     &["cli"],
 ];

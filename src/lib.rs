@@ -28,6 +28,25 @@
 //! | draw in your own renderer | [`Gpu::from_device`], [`World::record`], [`DrawList`], [`ModelList`], [`World::watch`] |
 //! | save, resume and rewind | [`Snapshot`], [`Checkpoint`] |
 //!
+//! # In a browser
+//!
+//! The library builds for `wasm32-unknown-unknown`, where it runs on WebGPU. A page cannot block, so each call that waits for
+//! the GPU has a *twin*, whose name ends in `_async`. There the blocking call serves the CPU backend, and on the GPU
+//! gives [`Error::WouldBlock`] if it would have to wait. On other targets a twin blocks as its original does, so one
+//! program serves both.
+//!
+//! ```
+//! use rockfall::{Backend, BodyState, Scene, World};
+//!
+//! async fn settle(scene: &Scene) -> rockfall::Result<Vec<BodyState>> {
+//!     let mut world = World::new_async(scene, Backend::Auto).await?;
+//!     while !world.is_still_async().await? {
+//!         world.step_async().await?;
+//!     }
+//!     world.states_async().await
+//! }
+//! ```
+//!
 //! # Features
 //!
 //! | feature | adds |
@@ -44,6 +63,7 @@
 
 mod backend;
 mod bake;
+mod blocking;
 #[cfg(feature = "cli")]
 #[allow(clippy::disallowed_methods, reason = "no run depends on it")]
 mod cli;
@@ -65,8 +85,12 @@ mod portable;
 #[cfg(feature = "render")]
 #[allow(clippy::disallowed_methods, reason = "no run depends on it")]
 mod render;
+#[cfg(any(feature = "cli", all(feature = "page", target_family = "wasm")))]
+#[allow(clippy::disallowed_methods, reason = "no run depends on it")]
+mod report;
 mod scene;
 mod snapshot;
+#[cfg_attr(target_family = "wasm", path = "staged/browser.rs")]
 mod staged;
 #[cfg(test)]
 mod testing;
@@ -97,7 +121,7 @@ pub use scene::{
     Target, VectorField, Water, Waves, Wind, Zone,
 };
 pub use snapshot::api::*;
-pub use verify::{Difference, Report, StageReport, verify};
+pub use verify::{Difference, Report, StageReport, verify, verify_async};
 #[cfg(feature = "viewer")]
 pub use viewer::api::*;
 pub use wgpu;

@@ -145,7 +145,7 @@ impl Engine {
     }
 
     /// Takes a step, and gives each stage's time and dispatches.
-    pub fn time_stages(&mut self, params: Params) -> Result<Vec<(Stage, Duration, u32)>> {
+    pub async fn time_stages(&mut self, params: Params) -> Result<Vec<(Stage, Duration, u32)>> {
         match self {
             Self::Cpu(state, replies) => {
                 let mut timed: Vec<_> = Stage::of(&params).map(|stage| (stage, Duration::ZERO, 0)).collect();
@@ -154,7 +154,7 @@ impl Engine {
                 })?;
                 Ok(timed)
             }
-            Self::Gpu(simulation) => simulation.time_stages(params),
+            Self::Gpu(simulation) => simulation.time_stages(params).await,
         }
     }
 
@@ -184,9 +184,10 @@ impl Engine {
         if let Self::Gpu(simulation) = self { simulation.steps_in_doubt().into() } else { 0 }
     }
 
-    /// Waits until no more steps than this are in doubt.
-    pub fn catch_up(&mut self, steps: u64) -> Result<()> {
-        self.on_gpu(|simulation| simulation.catch_up(steps as u32))
+    /// Waits until a step can be submitted: no more steps than this are in doubt, and none is in a caller's encoder.
+    pub async fn catch_up(&mut self, steps: u64) -> Result<()> {
+        let Self::Gpu(simulation) = self else { return Ok(()) };
+        simulation.catch_up(steps as u32).await
     }
 
     pub fn set_force(&mut self, force: Option<&crate::Force>) -> Result<()> {
@@ -203,8 +204,8 @@ impl Engine {
     }
 
     /// Waits for all the work so far.
-    pub fn wait(&mut self) -> Result<()> {
-        self.on_gpu(Simulation::wait)
+    pub async fn wait(&mut self) -> Result<()> {
+        if let Self::Gpu(simulation) = self { simulation.wait().await } else { Ok(()) }
     }
 
     /// Moves the replies so far to the end of `all`.

@@ -18,4 +18,4 @@ pub use particles::ParticleBuffers;
 pub use reading::{Counts, Record, Usage};
 pub use state::{HazardBuffers, State};
 
-pub use crate::gpu::{Audited, Listing, Models, empty_list};
+pub use crate::gpu::{Audited, Download, Listing, Models, empty_list};

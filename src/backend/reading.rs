@@ -28,7 +28,7 @@ pub struct Usage {
 }
 
 /// A record of which both backends keep a list between steps.
-pub trait Record: bytemuck::Pod + Default {
+pub trait Record: bytemuck::Pod + Default + Send + Sync {
     /// The name of the GPU's buffer.
     const BUFFER: &str;
     fn list(state: &State) -> &[Self];
@@ -60,18 +60,18 @@ impl Record for HazardCell {
 
 impl Engine {
     /// Part of a list.
-    pub fn read<T: Record>(&self, first: u32, count: u32) -> Result<Cow<'_, [T]>> {
+    pub async fn read<T: Record>(&self, first: u32, count: u32) -> Result<Cow<'_, [T]>> {
         Ok(match self {
             Self::Cpu(state, _) => Cow::Borrowed(&T::list(state)[first as usize..][..count as usize]),
-            Self::Gpu(simulation) => Cow::Owned(simulation.read(T::BUFFER, first, count)?),
+            Self::Gpu(simulation) => Cow::Owned(simulation.read(T::BUFFER, first, count).await?),
         })
     }
 
     /// The particles, in the old buffers. Their pairs and body contacts may be left out unless they are asked for.
-    pub fn particles(&self, with_contacts: bool) -> Result<Cow<'_, ParticleBuffers>> {
+    pub async fn particles(&self, with_contacts: bool) -> Result<Cow<'_, ParticleBuffers>> {
         Ok(match self {
             Self::Cpu(state, _) => Cow::Borrowed(&state.particles),
-            Self::Gpu(simulation) => Cow::Owned(simulation.read_old_particles(with_contacts)?),
+            Self::Gpu(simulation) => Cow::Owned(simulation.read_old_particles(with_contacts).await?),
         })
     }
 
@@ -105,12 +105,12 @@ impl Engine {
     }
 
     /// All that the next step starts from.
-    pub fn state(&self, params: &Params, geometry: &Arc<Geometry>) -> Result<State> {
+    pub async fn state(&self, params: &Params, geometry: &Arc<Geometry>) -> Result<State> {
         match self {
             Self::Cpu(state, _) => Ok(state.whole()),
             Self::Gpu(simulation) => {
                 let mut state = State::default();
-                simulation.download(&mut state, None, params, geometry)?;
+                simulation.download(&mut state, None, params, geometry).await?;
                 Ok(state)
             }
         }
@@ -142,8 +142,8 @@ impl Engine {
 
     /// What the GPU's solver touched of its bodies in the last step.
     #[cfg(feature = "cli")]
-    pub fn locality(&self) -> Result<Option<crate::gpu::locality::Locality>> {
-        if let Self::Gpu(simulation) = self { simulation.locality().map(Some) } else { Ok(None) }
+    pub async fn locality(&self) -> Result<Option<crate::gpu::locality::Locality>> {
+        if let Self::Gpu(simulation) = self { simulation.locality().await.map(Some) } else { Ok(None) }
     }
 
     pub fn usage(&self) -> Usage {
@@ -160,13 +160,13 @@ impl Engine {
     }
 
     /// The contacts of the last step.
-    pub fn contacts(&self) -> Result<Vec<Manifold>> {
+    pub async fn contacts(&self) -> Result<Vec<Manifold>> {
         match self {
             Self::Cpu(state, _) => {
                 Ok(state.old_manifolds.iter().chain(state.parking.store.contacts()).copied().collect())
             }
             Self::Gpu(simulation) => {
-                simulation.read_manifolds("old_manifolds", simulation.recent.segments.iter().sum())
+                simulation.read_manifolds("old_manifolds", simulation.recent.segments.iter().sum()).await
             }
         }
     }

@@ -1,9 +1,6 @@
 //! `rockfall bench`.
 
-use std::{
-    num::NonZeroU64,
-    time::{Duration, Instant},
-};
+use std::num::NonZeroU64;
 
 use clap::Args;
 use serde_json::json;
@@ -12,12 +9,13 @@ use super::{
     console,
     failure::Result,
     options::{BackendOption, SceneOptions},
-    run::{self, milliseconds},
+    run,
 };
-use crate::{StageProfile, World};
-
-/// Further steps that are timed stage by stage. Timing stages slows a step, so these are not among the others.
-pub const PROFILED_STEPS: u64 = 9;
+use crate::{
+    StageProfile, World,
+    blocking::block_on,
+    report::steps::{PROFILED_STEPS, median, milliseconds, time_stages, time_step},
+};
 
 #[derive(Args)]
 pub struct Bench {
@@ -45,12 +43,12 @@ impl Bench {
         let [ms_per_step, slowest] = self.time_steps(&mut world)?;
         let mut summary = run::summary(&mut world, &self.scene, self.steps.get(), ms_per_step)?;
         let (stats, overlap) = (world.stats()?, world.overlap()?);
-        let locality = world.engine.locality()?.map(|found| {
+        let locality = block_on(world.engine.locality())?.map(|found| {
             let [spatial_order, slot_order] = [found.spatial_order, found.slot_order]
                 .map(|touched| json!({ "sectors": touched.sectors, "lines": touched.lines }));
             json!({ "spatial_order": spatial_order, "slot_order": slot_order })
         });
-        let stages = time_stages(&mut world, self.steps.get().min(PROFILED_STEPS))?;
+        let stages = block_on(time_stages(&mut world, self.steps.get().min(PROFILED_STEPS)))?;
 
         if self.json {
             summary["warmup"] = json!(self.warmup);
@@ -87,7 +85,7 @@ impl Bench {
         let progress = console::progress(total);
         let mut times = Vec::new();
         for step in 0..total {
-            let time = time_step(world)?;
+            let time = block_on(time_step(world))?;
             if step >= self.warmup {
                 times.push(time);
             }
@@ -98,34 +96,6 @@ impl Bench {
     }
 }
 
-/// Takes a step and waits for it.
-pub fn time_step(world: &mut World) -> crate::Result<Duration> {
-    let start = Instant::now();
-    world.step()?;
-    world.wait()?;
-    Ok(start.elapsed())
-}
-
 fn stage_object(stage: &StageProfile) -> serde_json::Value {
     json!({ "name": stage.name, "ms": milliseconds(stage.time), "dispatches": stage.dispatches, "bytes": stage.bytes })
-}
-
-/// Each stage with its median time, in the order they run.
-pub fn time_stages(world: &mut World, steps: u64) -> crate::Result<Vec<StageProfile>> {
-    let mut stages: Vec<(StageProfile, Vec<_>)> = Vec::new();
-    for _ in 0..steps {
-        for stage in world.profile_step()? {
-            match stages.iter_mut().find(|(known, _)| known.name == stage.name) {
-                Some((_, times)) => times.push(stage.time),
-                None => stages.push((stage, vec![stage.time])),
-            }
-        }
-    }
-    Ok(stages.into_iter().map(|(stage, times)| StageProfile { time: median(times), ..stage }).collect())
-}
-
-/// `times` is not empty.
-pub fn median(mut times: Vec<Duration>) -> Duration {
-    times.sort();
-    (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2
 }

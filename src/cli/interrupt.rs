@@ -1,5 +1,7 @@
 //! Ctrl-C, and the signal with which a job scheduler asks a process to end.
 
+#![cfg_attr(target_family = "wasm", allow(unused, reason = "a browser has no signals"))]
+
 use std::{
     sync::OnceLock,
     time::{Duration, Instant},
@@ -14,6 +16,7 @@ static FIRST: OnceLock<Instant> = OnceLock::new();
 
 /// From now on a first request is only noted, and a second ends the process at once.
 pub fn listen() {
+    #[cfg(not(target_family = "wasm"))]
     keeping_nohup(|| {
         // If it cannot be set, a signal ends the process as it otherwise would.
         let _ = ctrlc::set_handler(|| {

@@ -32,7 +32,7 @@ impl NonFiniteNotes {
 
     /// Warns of the bodies that were non-finite too late for their events.
     pub fn close(&mut self, world: &mut World) -> Result<()> {
-        world.non_finite()?.into_iter().for_each(|body| self.warn_of(body));
+        crate::blocking::block_on(world.non_finite())?.into_iter().for_each(|body| self.warn_of(body));
         if self.count > WARNINGS {
             console::note(format_args!("warning: the same goes for {} more bodies", self.count - WARNINGS));
         }

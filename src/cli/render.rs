@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     Coloring, HazardBand, Overlay, Picture, Scene, World,
+    blocking::block_on,
     export::files,
     render::{
         self, Camera, Framing, Insight, Staging, Studio,
@@ -126,9 +127,9 @@ impl Render {
             Format::Mp4 => Box::new(files::written(&self.out, Mp4::start(file, size, fps))?),
             Format::Png => {
                 console::progress(steps).wrap_iter(0..steps).try_for_each(|_| world.step())?;
-                let camera = self.aim(Framing::of(&mut world)?.camera(studio.aspect()), &world)?;
+                let camera = self.aim(block_on(Framing::of(&mut world))?.camera(studio.aspect()), &world)?;
                 let staging = self.staging(&world, camera, 1.0);
-                let picture = studio.take(&mut world, &staging)?;
+                let picture = block_on(studio.take(&mut world, &staging))?;
                 files::written(&self.out, picture.write_png(file))?;
                 return self.summarise(&studio);
             }
@@ -146,7 +147,7 @@ impl Render {
         let steps_per_frame = self.pace * scene.settings.rate / fps;
         let mut frames = 0_u64;
         let filmed = self.film(&mut world, steps, steps_per_frame, camera, |world, staging| {
-            files::written(&self.out, movie.add(&studio.take(world, staging)?))?;
+            files::written(&self.out, movie.add(&block_on(studio.take(world, staging))?))?;
             frames += 1;
             Ok(())
         });
@@ -219,11 +220,11 @@ impl Render {
 /// Runs a world through once without drawing, to see where its bodies go.
 fn rehearse(mut world: World, steps: u64) -> Result<Framing> {
     let mut framing = Framing::default();
-    framing.add(&mut world)?;
+    block_on(framing.add(&mut world))?;
     for step in console::progress(steps).wrap_iter(0..steps).take_while(|_| !interrupt::requested()) {
         world.step()?;
         if (steps - 1 - step).is_multiple_of(steps.div_ceil(INSTANTS)) {
-            framing.add(&mut world)?;
+            block_on(framing.add(&mut world))?;
         }
     }
     Ok(framing)

@@ -18,7 +18,7 @@ use super::{
     options::{self, BackendOption, Length, SceneOptions},
     substeps::SubstepNotes,
 };
-use crate::{LineFlow, Outputs, Recorder, Scene, Snapshot, World, export};
+use crate::{LineFlow, Outputs, Recorder, Scene, Snapshot, World, export, report::steps::milliseconds};
 
 /// Seconds from one look at whether the world is still to the next. Each waits for the GPU.
 const STILL_PERIOD: f64 = 0.25;
@@ -264,8 +264,4 @@ pub fn summary(world: &mut World, scene: &SceneOptions, steps: u64, ms_per_step:
             "lines": lines,
         })),
     }))
-}
-
-pub fn milliseconds(duration: Duration) -> f64 {
-    duration.as_nanos() as f64 / 1e6
 }

@@ -7,7 +7,7 @@ use super::{
     failure::{Failure, Result},
     options::{self, BackendOption, SceneOptions},
 };
-use crate::{Viewer, viewer};
+use crate::{Viewer, blocking::block_on, viewer};
 
 #[derive(Args)]
 #[command(mut_arg("scene", |scene| scene.required(false).default_value("quarry")), after_help = viewer::key_list())]
@@ -26,9 +26,9 @@ impl View {
             viewer = viewer.gpu(&gpu);
         }
         let read = || self.scene.load().map_err(Failure::message);
-        Ok(viewer.run_with(None, Box::new(read), |world| {
+        Ok(block_on(viewer.run_with(None, Box::new(read), |world| {
             options::announce(world);
             console::note(viewer::key_list());
-        })?)
+        }))?)
     }
 }

@@ -1,6 +1,8 @@
 //! A step on the CPU, and the memory that its stages keep so that they allocate nothing.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::{moving_tree::MovingTree, tasks::Gathering, *};
 use crate::Result;

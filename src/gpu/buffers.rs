@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use bytemuck::Pod;
 use wgpu::BufferUsages as Usage;
 
-use super::{Gpu, capacities, kernel::Kernel, link::MANIFOLD_BLOCK, record::SCAN_WORKGROUPS};
+use super::{Download, Gpu, capacities, kernel::Kernel, link::MANIFOLD_BLOCK, record::SCAN_WORKGROUPS};
 use crate::{Error, Result, layout::*};
 
 /// The values of the `pass_index` uniform, and the bytes from one to the next.
@@ -22,7 +22,7 @@ const TWINS: [&str; 9] =
     ["pairs", "offsets", "manifolds", "particles", "tags", "neighbours", "body_contacts", "memberships", "agents"];
 
 pub struct Buffers {
-    gpu: Gpu,
+    pub gpu: Gpu,
     /// By name, and by which of two twins it is.
     all: HashMap<(&'static str, bool), wgpu::Buffer>,
     /// By kernel, features, turn and parity.
@@ -33,6 +33,15 @@ pub struct Buffers {
     is_trimming: bool,
     /// Buffers that have been replaced by ones of another size, and have yet to be copied into them.
     outgrown: Vec<(wgpu::Buffer, wgpu::Buffer)>,
+}
+
+/// A caller may hold these, or has lent them.
+const SHARED: [&str; 4] = ["poses", "instances", "arguments", "model_starts"];
+
+impl Drop for Buffers {
+    fn drop(&mut self) {
+        self.all.iter().filter(|((name, _), _)| !SHARED.contains(name)).for_each(|(_, buffer)| self.gpu.free(buffer));
+    }
 }
 
 impl Buffers {
@@ -140,10 +149,6 @@ impl Buffers {
             self.bind_groups.clear();
         }
         Ok(())
-    }
-
-    pub fn staging(&self, size: u64) -> Result<wgpu::Buffer> {
-        self.gpu.buffer("readback", size, Usage::MAP_READ | Usage::COPY_DST)
     }
 
     pub fn get(&self, name: &str) -> &wgpu::Buffer {
@@ -307,31 +312,15 @@ impl Buffers {
     }
 
     /// Waits for the GPU, and reads `count` records from index `first` on.
-    pub fn read<T: Pod>(&self, name: &str, first: u32, count: u32) -> Result<Vec<T>> {
+    pub async fn read<T: Pod>(&self, name: &str, first: u32, count: u32) -> Result<Vec<T>> {
         let mut records = vec![T::zeroed(); count as usize];
         let start = u64::from(first) * size_of::<T>() as u64;
         for (index, chunk) in bytemuck::cast_slice_mut::<T, u8>(&mut records).chunks_mut(CHUNK).enumerate() {
-            let staging = self.staging(chunk.len() as u64)?;
-            let mut encoder = self.gpu.encoder();
-            encoder.copy_buffer_to_buffer(self.get(name), start + (index * CHUNK) as u64, &staging, 0, staging.size());
-            let submission = self.gpu.queue().submit([encoder.finish()]);
-            staging.map_async(wgpu::MapMode::Read, .., drop);
-            self.gpu.wait_for(Some(submission))?;
-            chunk.copy_from_slice(&mapped(&self.gpu, &staging)?);
+            let (source, at) = (self.get(name), start + (index * CHUNK) as u64);
+            let download = Download::of(&self.gpu, self.gpu.encoder(), source, at, chunk.len() as u64)?;
+            download.wait(&self.gpu).await?;
+            chunk.copy_from_slice(&download.bytes(&self.gpu)?);
         }
         Ok(records)
     }
-}
-
-/// The bytes of a staging buffer whose submission has been waited for.
-pub fn mapped(gpu: &Gpu, staging: &wgpu::Buffer) -> Result<wgpu::BufferView> {
-    // Another thread's wait may have taken this mapping on, and not yet finished it.
-    for _ in 0..1000 {
-        match staging.get_mapped_range(..) {
-            Ok(view) => return Ok(view),
-            Err(_) => gpu.wait_for(None)?,
-        }
-        std::thread::sleep(std::time::Duration::from_micros(200));
-    }
-    Err(Error::DeviceLost("a buffer could not be read back".into()))
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use wgpu::BufferUsages as Usage;
 
-use super::{Simulation, batch::Batch, jobs::Work, kernel::Kernel};
+use super::{Gpu, Simulation, batch::Batch, jobs::Work, kernel::Kernel};
 use crate::{Result, layout::*};
 
 /// All that outlasts a step, but for the geometry.
@@ -28,6 +28,7 @@ const LASTING: [&str; 16] = [
 ];
 
 pub struct Copies {
+    gpu: Gpu,
     /// Once it has been recorded: each buffer by its name, and the capacities that they had.
     buffers: Mutex<(Vec<(&'static str, wgpu::Buffer)>, Capacities)>,
     /// Once it is known to be done: the last step's counts, and how many particles there were.
@@ -35,10 +36,22 @@ pub struct Copies {
     pub(super) most_particles: u32,
 }
 
+impl Drop for Copies {
+    fn drop(&mut self) {
+        let (buffers, _) = self.buffers.get_mut().unwrap_or_else(PoisonError::into_inner);
+        buffers.iter().for_each(|(_, buffer)| self.gpu.free(buffer));
+    }
+}
+
 impl Simulation {
     pub fn checkpoint(&mut self) -> Result<Arc<Copies>> {
         let most_particles = self.most_particles().min(self.capacities.particles.into()) as u32;
-        let copies = Arc::new(Copies { buffers: Mutex::default(), counts: OnceLock::new(), most_particles });
+        let copies = Arc::new(Copies {
+            gpu: self.gpu.clone(),
+            buffers: Mutex::default(),
+            counts: OnceLock::new(),
+            most_particles,
+        });
         self.upload(0, Work::Checkpoint(copies.clone())).map(|()| copies)
     }
 

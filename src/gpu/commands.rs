@@ -4,7 +4,11 @@ use super::{
     Simulation,
     jobs::{Job, MergedQueries, Work},
 };
-use crate::{Result, layout::*};
+use crate::{
+    Result,
+    blocking::{CAN_BLOCK, block_on},
+    layout::*,
+};
 
 /// After this many bytes of uploads with no step between, the host lets the GPU catch up, to bound their memory.
 const UPLOADS_AHEAD: usize = 256 << 20;
@@ -16,12 +20,12 @@ impl Simulation {
         if self.audit.is_none() {
             return self.queue_command(command);
         }
-        let audited = self.audited(command)?;
-        self.audit.get_or_insert_default().push(audited);
-        Ok(())
+        self.upload(0, Work::Audit(Some(Box::new(command.clone()))))?;
+        self.queue_command(command)?;
+        self.upload(0, Work::Audit(None))
     }
 
-    pub(super) fn queue_command(&mut self, command: Command) -> Result<()> {
+    fn queue_command(&mut self, command: Command) -> Result<()> {
         match command {
             Command::Edits(edits, templates) => {
                 let templates: std::sync::Arc<[_]> = templates.into();
@@ -110,9 +114,9 @@ impl Simulation {
     pub(super) fn upload(&mut self, bytes: usize, work: Work) -> Result<()> {
         self.jobs.push_back(Job { work, readback: None });
         self.uploads += bytes;
-        if self.uploads > UPLOADS_AHEAD && !self.embedded {
-            self.wait()?;
-            self.gpu.wait_for(None)?;
+        if self.uploads > UPLOADS_AHEAD && !self.embedded && CAN_BLOCK {
+            block_on(self.wait())?;
+            block_on(self.gpu.wait_for(None))?;
         }
         Ok(())
     }

@@ -1,19 +1,25 @@
 //! The device, and the pipelines that all worlds on it share.
 
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", all(feature = "page", target_family = "wasm")))]
 mod compiler;
+mod download;
 mod loss;
 
 use std::{
     fmt,
     sync::{
         Arc,
-        atomic::{AtomicU64, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
 };
 
+pub use download::Download;
+
 use super::pipelines::Pipelines;
-use crate::{Error, Result};
+use crate::{
+    Error, Result,
+    blocking::{CAN_BLOCK, block_on},
+};
 
 /// A GPU that worlds can run on. Clones share the device and its compiled shaders.
 ///
@@ -28,15 +34,19 @@ use crate::{Error, Result};
 #[derive(Clone)]
 pub struct Gpu(Arc<Shared>);
 
+type Source = (wgpu::Instance, wgpu::Adapter);
+
 struct Shared {
     /// `None` on a caller's device.
-    source: Option<(wgpu::Instance, wgpu::Adapter)>,
+    source: Option<Source>,
     info: wgpu::AdapterInfo,
     device: wgpu::Device,
     queue: wgpu::Queue,
     fault: loss::Fault,
     pipelines: Pipelines,
     waits: AtomicU64,
+    /// Whether a world has recorded into a caller's encoder, which may be submitted at any later time.
+    is_embedded: AtomicBool,
 }
 
 fn descriptor() -> wgpu::InstanceDescriptor {
@@ -56,9 +66,15 @@ fn instance() -> wgpu::Instance {
 }
 
 /// The adapters that can run compute shaders, best first.
-fn ranked(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+async fn ranked(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     use wgpu::DeviceType::*;
-    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    // A browser offers one, and by default the one that saves power.
+    let fastest =
+        wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
+    let mut adapters = match cfg!(target_family = "wasm") {
+        true => instance.request_adapter(&fastest).await.into_iter().collect(),
+        false => instance.enumerate_adapters(wgpu::Backends::all()).await,
+    };
     adapters
         .retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
     let order = [DiscreteGpu, IntegratedGpu, VirtualGpu, Other, Cpu];
@@ -69,30 +85,41 @@ fn ranked(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
 impl Gpu {
     /// Opens the best adapter, which may be a software one.
     pub fn new() -> Result<Self> {
-        Self::best(true)
+        block_on(Self::new_async())
+    }
+
+    /// The [twin](crate#in-a-browser) of [`new`](Self::new).
+    pub async fn new_async() -> Result<Self> {
+        Self::best(true).await
     }
 
     /// Opens the adapter at this index of [`adapters`](Self::adapters).
     pub fn with_adapter(index: usize) -> Result<Self> {
-        let instance = instance();
-        let adapters = ranked(&instance);
-        let absent = || Error::NoAdapter(format!("there are {}, so none has index {index}", adapters.len()));
-        Self::open(instance, adapters.get(index).ok_or_else(absent)?.clone())
+        block_on(async {
+            let instance = instance();
+            let adapters = ranked(&instance).await;
+            let absent = || Error::NoAdapter(format!("there are {}, so none has index {index}", adapters.len()));
+            Self::open(instance, adapters.get(index).ok_or_else(absent)?.clone()).await
+        })
     }
 
-    pub(crate) fn best(allow_software: bool) -> Result<Self> {
+    pub(crate) async fn best(allow_software: bool) -> Result<Self> {
         let instance = instance();
         let usable =
             |adapter: &wgpu::Adapter| allow_software || adapter.get_info().device_type != wgpu::DeviceType::Cpu;
-        let adapter = ranked(&instance).into_iter().find(usable).ok_or_else(|| {
-            let advice =
-                "install a Vulkan, Metal or DirectX 12 driver (on Debian, mesa-vulkan-drivers runs without a GPU)";
+        let adapter = ranked(&instance).await.into_iter().find(usable).ok_or_else(|| {
+            let advice = match cfg!(target_family = "wasm") {
+                true => "use a browser that has WebGPU, with its hardware acceleration on",
+                false => {
+                    "install a Vulkan, Metal or DirectX 12 driver (on Debian, mesa-vulkan-drivers runs without a GPU)"
+                }
+            };
             Error::NoAdapter(format!("{advice}, or use the CPU backend"))
         })?;
-        Self::open(instance, adapter)
+        Self::open(instance, adapter).await
     }
 
-    fn open(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Self> {
+    async fn open(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Self> {
         // The default limits are enough to run; only sizes are raised, to hold more bodies.
         let offered = adapter.limits();
         let required_limits = wgpu::Limits {
@@ -108,19 +135,18 @@ impl Gpu {
             ..Default::default()
         };
         let info = adapter.get_info();
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+        let (device, queue) = adapter
+            .request_device(&descriptor)
+            .await
             .map_err(|error| Error::NoAdapter(format!("{}: {error}", info.name)))?;
 
-        let (fault, pipelines) = (loss::watch(&device), Pipelines::default());
-        Ok(Self(Arc::new(Shared {
-            source: Some((instance, adapter)),
-            info,
-            device,
-            queue,
-            fault,
-            pipelines,
-            waits: 0.into(),
-        })))
+        let fault = loss::watch(&device);
+        Ok(Self::of(Some((instance, adapter)), device, queue, fault))
+    }
+
+    fn of(source: Option<Source>, device: wgpu::Device, queue: wgpu::Queue, fault: loss::Fault) -> Self {
+        let (info, (pipelines, waits, is_embedded)) = (device.adapter_info(), Default::default());
+        Self(Arc::new(Shared { source, info, device, queue, fault, pipelines, waits, is_embedded }))
     }
 
     /// Runs worlds on a caller's own device, which needs wgpu's default limits and no features. Its error handler
@@ -141,22 +167,13 @@ impl Gpu {
             max_compute_workgroup_size_x,
             max_compute_workgroups_per_dimension
         );
-        let (info, pipelines) = (device.adapter_info(), Pipelines::default());
-        let (device, queue) = (device.clone(), queue.clone());
-        Ok(Self(Arc::new(Shared {
-            source: None,
-            info,
-            device,
-            queue,
-            fault: Arc::default(),
-            pipelines,
-            waits: 0.into(),
-        })))
+        Ok(Self::of(None, device.clone(), queue.clone(), Arc::default()))
     }
 
-    /// The adapters on this machine, best first.
+    /// The adapters on this machine, best first. A browser lists none.
     pub fn adapters() -> Vec<wgpu::AdapterInfo> {
-        ranked(&instance()).iter().map(wgpu::Adapter::get_info).collect()
+        let adapters = block_on(async { Ok(ranked(&instance()).await) }).unwrap_or_default();
+        adapters.iter().map(wgpu::Adapter::get_info).collect()
     }
 
     /// How many times its worlds have waited for it. A frame that leaves this as it was has not stalled.
@@ -166,7 +183,8 @@ impl Gpu {
 
     /// The adapter's name.
     pub fn name(&self) -> &str {
-        &self.0.info.name
+        // Most browsers withhold it.
+        if self.0.info.name.is_empty() { "WebGPU" } else { &self.0.info.name }
     }
 
     /// False for an adapter that runs shaders on the CPU.
@@ -206,10 +224,42 @@ impl Gpu {
         self.allocate(label, size, |device| device.create_buffer(&descriptor))
     }
 
-    /// Waits for a submission, or for all of them.
-    pub(crate) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+    pub(super) fn note_embedding(&self) {
+        self.0.is_embedded.store(true, Ordering::Relaxed);
+    }
+
+    /// Gives back a buffer's memory once the work that has been submitted is done. Dropping it does that too, but in a
+    /// browser only when the garbage collector comes by, which knows nothing of its size.
+    pub(super) fn free(&self, buffer: &wgpu::Buffer) {
+        if cfg!(target_family = "wasm") && !self.0.is_embedded.load(Ordering::Relaxed) {
+            buffer.destroy();
+        }
+    }
+
+    /// A buffer to copy into and read back.
+    pub(crate) fn staging(&self, size: u64) -> Result<wgpu::Buffer> {
+        self.buffer("readback", size, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)
+    }
+
+    /// Waits for a submission, or for all of them. A browser always waits for all.
+    pub(crate) async fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        self.count_wait();
+        if CAN_BLOCK {
+            return self.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        }
+        self.work_done().await;
+        self.health()
+    }
+
+    /// In a browser, it is ready once all that has been submitted by now is done.
+    pub(crate) fn work_done(&self) -> impl Future<Output = ()> + use<> {
+        let (sender, done) = async_channel::bounded::<()>(1);
+        self.queue().on_submitted_work_done(move || drop(sender));
+        async move { done.recv().await.unwrap_or_default() }
+    }
+
+    fn count_wait(&self) {
         self.0.waits.fetch_add(1, Ordering::Relaxed);
-        self.poll(wgpu::PollType::Wait { submission_index, timeout: None })
     }
 
     /// Runs the callbacks of the work that is done.

@@ -42,6 +42,8 @@ pub enum Work {
         in_use: fn(&Plan) -> u32,
         delivery: Delivery,
     },
+    /// Holds back the later jobs until the state has been read: before the jobs of a command, or with `None`, after them.
+    Audit(Option<Box<Command>>),
     /// From this stage on.
     Step(Params, Stage, Option<OwnForce>),
 }
@@ -108,7 +110,7 @@ impl Simulation {
         }
         let (mut jobs, mut outcome) = (std::mem::take(&mut self.jobs), Ok(()));
         for job in jobs.iter_mut().skip(self.recorded) {
-            if batch.is_full() {
+            if batch.is_full() || matches!(job.work, Work::Audit(_)) {
                 break;
             }
             outcome = self.record_work(batch, &job.work).map(|readback| job.readback = readback);
@@ -148,6 +150,7 @@ impl Simulation {
                 self.capacities.items = params.hazard_cells.max(self.buffers.length::<HazardTrack>("hazard_tracks"));
                 return self.record_pass(batch, params, |recorder| recorder.place_on_hazard_map(*clear)).map(|_| None);
             }
+            Work::Audit(_) => return Ok(None),
             Work::Checkpoint(copies) => return self.record_checkpoint(batch, copies).map(|()| None),
             Work::Rewind(copies) => return self.record_rewind(batch, copies).map(|()| None),
             &Work::SeverBonds(reach, joints) => {

@@ -39,11 +39,11 @@ impl Touched {
 
 impl Simulation {
     /// Of the last step, which has been waited for.
-    pub fn locality(&self) -> Result<Locality> {
+    pub async fn locality(&self) -> Result<Locality> {
         let segments = &self.recent.segments[..COLOURS as usize];
         let count = segments.iter().sum();
-        let entries = self.read::<ContactEntry>("contact_entries", 0, count)?;
-        let mut manifolds = entries.into_iter().zip(self.read_manifolds("old_manifolds", count)?);
+        let entries = self.read::<ContactEntry>("contact_entries", 0, count).await?;
+        let mut manifolds = entries.into_iter().zip(self.read_manifolds("old_manifolds", count).await?);
         let mut locality = Locality::default();
         for &length in segments {
             let colour = manifolds.by_ref().take(length as usize);

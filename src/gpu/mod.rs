@@ -39,15 +39,13 @@ pub use audit::Audited;
 use batch::Batch;
 use buffers::Buffers;
 pub use checkpoint::Copies;
-pub use context::Gpu;
+pub use context::{Download, Gpu};
 pub use draw::{Listing, Models, empty_list};
 use jobs::{Job, Work};
 use readback::Report;
 
-use crate::{Result, layout::*};
+use crate::{Result, blocking::block_on, layout::*};
 
-/// How many steps the host runs ahead of the GPU when it submits them itself.
-const STEPS_AHEAD: u32 = 3;
 /// Rows of geometry in one job. They pass through a buffer that keeps its size.
 const ROWS_PER_JOB: usize = 1 << 16;
 
@@ -91,8 +89,8 @@ pub struct Simulation {
     pub recent_particles: u32,
     pub dispatches: u32,
     pub replies: Vec<Reply>,
-    /// If there is a list, each command is waited for and added to it.
-    pub audit: Option<Vec<Audited>>,
+    /// While there is one, each command runs by itself, in a `wait`.
+    pub audit: Option<audit::Audit>,
 }
 
 impl Simulation {
@@ -216,10 +214,11 @@ impl Simulation {
     }
 
     /// Waits until no more steps than this are in doubt.
-    pub fn catch_up(&mut self, steps: u32) -> Result<()> {
+    pub async fn catch_up(&mut self, steps: u32) -> Result<()> {
+        self.leave_encoders().await?;
         while self.steps_in_doubt() > steps {
             self.submit()?;
-            self.settle_oldest()?;
+            self.settle_oldest().await?;
         }
         Ok(())
     }
@@ -229,45 +228,57 @@ impl Simulation {
         if self.embedded { Ok(()) } else { self.submit() }
     }
 
-    fn submit(&mut self) -> Result<()> {
+    /// Waits for the jobs in a caller's encoders, which what we submit must not overtake.
+    async fn leave_encoders(&mut self) -> Result<()> {
         if self.embedded {
-            let mut readbacks = self.jobs.iter().filter_map(|job| job.readback.as_ref());
-            readbacks.try_for_each(|readback| readback.wait(&self.gpu))?;
+            for readback in self.jobs.iter().filter_map(|job| job.readback.as_ref()) {
+                readback.download.wait(&self.gpu).await?;
+            }
             self.embedded = false;
         }
+        Ok(())
+    }
+
+    fn submit(&mut self) -> Result<()> {
+        block_on(self.leave_encoders())?;
         if self.recorded == self.jobs.len() && !self.buffers.has_grown() {
             return Ok(());
         }
         let first = self.recorded;
         let (outcome, submission) = Batch::submit(&self.gpu.clone(), |batch| self.record_jobs(batch));
         for readback in self.jobs.range_mut(first..self.recorded).filter_map(|job| job.readback.as_mut()) {
-            readback.submission = Some(submission.clone());
+            readback.download.submission = Some(submission.clone());
         }
         outcome
     }
 
+    /// Submits a step, and the earlier ones that turn out to need doing again.
     pub fn step(&mut self, params: Params) -> Result<()> {
         self.submit()?;
         self.queue_step(params);
         self.submit()?;
         self.poll()?;
-        self.catch_up(STEPS_AHEAD)?;
         self.submit()
     }
 
     /// Records the jobs so far into a caller's encoder, and then a step if there is one.
     pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder, step: Option<Params>) -> Result<()> {
         self.embedded = true;
+        self.gpu.note_embedding();
         step.into_iter().for_each(|params| self.queue_step(params));
         self.record_jobs(&mut Batch::of_caller(encoder, &self.open_passes))
     }
 
-    pub fn wait(&mut self) -> Result<()> {
+    pub async fn wait(&mut self) -> Result<()> {
         let embedded = self.embedded;
         self.uploads = 0;
+        self.leave_encoders().await?;
         self.submit()?;
-        while !self.jobs.is_empty() {
-            self.settle_oldest()?;
+        while let Some(oldest) = self.jobs.front() {
+            match oldest.work {
+                Work::Audit(_) => self.audit_oldest().await?,
+                _ => self.settle_oldest().await?,
+            }
             self.submit()?;
         }
         self.embedded = embedded;

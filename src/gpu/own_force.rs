@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wgpu::BufferUsages as Usage;
 
 use super::{Gpu, Simulation};
-use crate::{Force, Result};
+use crate::{Force, Result, blocking::CAN_BLOCK};
 
 #[derive(Clone)]
 pub struct OwnForce {
@@ -49,11 +49,11 @@ impl OwnForce {
 }
 
 impl Gpu {
-    /// A mistake that only the driver finds leaves the device in order.
+    /// A mistake that only the driver finds leaves the device in order, but for a browser's, whose answer cannot be waited for.
     fn compile(&self, label: &str, source: &str) -> Result<wgpu::ComputePipeline> {
         let (device, label) = (self.device(), Some(label));
-        let scopes =
-            [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation].map(|kind| device.push_error_scope(kind));
+        let kinds = [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation].into_iter().filter(|_| CAN_BLOCK);
+        let scopes: Vec<_> = kinds.map(|kind| device.push_error_scope(kind)).collect();
         let source = wgpu::ShaderSource::Wgsl(source.into());
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,

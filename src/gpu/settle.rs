@@ -14,15 +14,23 @@ impl Simulation {
     /// Settles the jobs whose reports have arrived. It never waits.
     pub fn poll(&mut self) -> Result<()> {
         self.gpu.poll(wgpu::PollType::Poll)?;
-        while self.recorded > 0 && self.jobs[0].readback.as_ref().is_none_or(PendingReadback::is_due) {
-            self.settle_oldest()?;
+        while self.recorded > 0 && self.jobs[0].readback.as_ref().is_none_or(|readback| readback.download.is_due()) {
+            self.settle_due()?;
         }
         self.gpu.health()
     }
 
-    /// Waits for the oldest job, which has been recorded. If it failed, what was full grows, and it and all later
-    /// jobs are to be recorded again. After an error it stays in doubt, so later calls give no stale state.
-    pub(super) fn settle_oldest(&mut self) -> Result<()> {
+    /// Waits for the oldest job, which has been recorded, and settles it.
+    pub(super) async fn settle_oldest(&mut self) -> Result<()> {
+        if let Some(readback) = &self.jobs[0].readback {
+            readback.download.wait(&self.gpu).await?;
+        }
+        self.settle_due()
+    }
+
+    /// Takes in the report of the oldest job. If that failed, what was full grows, and it and all later jobs are to be
+    /// recorded again. After an error it stays in doubt, so later calls give no stale state.
+    fn settle_due(&mut self) -> Result<()> {
         let report = self.jobs[0].readback.as_ref().map(|readback| readback.report(&self.gpu)).transpose()?;
         if let Some(report) = &report
             && report.plan.failed != 0

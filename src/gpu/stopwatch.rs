@@ -4,21 +4,17 @@ use std::time::Duration;
 
 use wgpu::BufferUsages as Usage;
 
-use super::{
-    Gpu,
-    buffers::{self, Buffers},
-};
+use super::{Download, Gpu};
 use crate::Result;
 
 pub struct Stopwatch {
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
-    staging: wgpu::Buffer,
 }
 
 impl Stopwatch {
     /// `None` on a device with no timestamp queries.
-    pub fn new(gpu: &Gpu, buffers: &Buffers) -> Result<Option<Self>> {
+    pub fn new(gpu: &Gpu) -> Result<Option<Self>> {
         if !gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY) {
             return Ok(None);
         }
@@ -28,7 +24,6 @@ impl Stopwatch {
         Ok(Some(Self {
             queries: gpu.allocate("stopwatch", size, |device| device.create_query_set(&descriptor))?,
             resolved: gpu.buffer("timestamps", size, Usage::QUERY_RESOLVE | Usage::COPY_SRC)?,
-            staging: buffers.staging(size)?,
         }))
     }
 
@@ -42,15 +37,12 @@ impl Stopwatch {
     }
 
     /// How long the last passes with these `writes` took. They have been submitted.
-    pub fn read(&self, gpu: &Gpu) -> Result<Duration> {
+    pub async fn read(&self, gpu: &Gpu) -> Result<Duration> {
         let mut encoder = gpu.encoder();
         encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
-        encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.staging, 0, self.staging.size());
-        let submission = gpu.queue().submit([encoder.finish()]);
-        self.staging.map_async(wgpu::MapMode::Read, .., drop);
-        gpu.wait_for(Some(submission))?;
-        let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(&buffers::mapped(gpu, &self.staging)?);
-        self.staging.unmap();
+        let download = Download::of(gpu, encoder, &self.resolved, 0, self.resolved.size())?;
+        download.wait(gpu).await?;
+        let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(&download.bytes(gpu)?);
         let nanoseconds = end.saturating_sub(start) as f64 * f64::from(gpu.queue().get_timestamp_period());
         Ok(Duration::from_nanos(nanoseconds as u64))
     }

@@ -39,16 +39,16 @@ pub struct Framing {
 }
 
 impl Framing {
-    pub fn of(world: &mut World) -> Result<Self> {
+    pub async fn of(world: &mut World) -> Result<Self> {
         let mut framing = Self::default();
-        framing.add(world)?;
+        framing.add(world).await?;
         Ok(framing)
     }
 
     /// On the GPU backend this reads the poses back.
-    pub fn add(&mut self, world: &mut World) -> Result<()> {
-        let poses = world.render_poses()?.into_owned();
-        let particles: Vec<_> = world.particles_as_bodies()?.collect();
+    pub async fn add(&mut self, world: &mut World) -> Result<()> {
+        let poses = world.render_poses().await?.into_owned();
+        let particles: Vec<_> = world.particles_as_bodies().await?.collect();
         let stride = (world.body_count() + particles.len()) / SAMPLE + 1;
         // Scrambled, since an even stride through a grid would miss whole sides of it.
         let sampled = |index: usize| (index as u32).wrapping_mul(0x9e37_79b9) <= u32::MAX / stride as u32;

@@ -18,10 +18,10 @@ const RADIUS: f32 = 0.8;
 const PIECE: f32 = PI / 16.0;
 
 /// If there are any, this reads them and the bodies back.
-pub fn joints(world: &mut World, typical: Typical) -> Result<Sketch> {
+pub async fn joints(world: &mut World, typical: Typical) -> Result<Sketch> {
     let mut sketch = Sketch::new();
     let radius = RADIUS * typical.size;
-    for joint in world.placed_joints()? {
+    for joint in world.placed_joints().await? {
         let PlacedJoint { record, centres, anchors, .. } = joint;
         for (centre, anchor) in centres.into_iter().zip(anchors) {
             sketch.line(centre, anchor, ARM);
@@ -41,9 +41,9 @@ pub fn joints(world: &mut World, typical: Typical) -> Result<Sketch> {
 }
 
 /// A line between the centres of each pair that can break apart. This too reads the joints and bodies back.
-pub fn stress(world: &mut World) -> Result<Sketch> {
+pub async fn stress(world: &mut World) -> Result<Sketch> {
     let (mut sketch, h) = (Sketch::new(), world.step_params().h);
-    for PlacedJoint { record, centres, anchors: [a, b], axes } in world.placed_joints()? {
+    for PlacedJoint { record, centres, anchors: [a, b], axes } in world.placed_joints().await? {
         if record.may_break() {
             // The root spreads the small loads that most bonds bear.
             let share = record.overload(&record.directions(axes, (a - b).as_vec3a()), h).clamp(0.0, 1.0).sqrt();

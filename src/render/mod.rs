@@ -12,7 +12,7 @@ mod insight;
 mod joints;
 mod meshes;
 mod mirrored;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "viewer"))]
 pub(crate) mod movie;
 pub(crate) mod palette;
 mod particles;

@@ -13,13 +13,13 @@ const STEPS: f64 = 400.0;
 const SLOWEST: f32 = 0.05;
 
 /// This reads the poses back.
-pub fn paths(world: &mut World, typical: Typical) -> Result<Sketch> {
-    let mut moving = world.faster_than(SLOWEST * typical.top_speed())?;
+pub async fn paths(world: &mut World, typical: Typical) -> Result<Sketch> {
+    let mut moving = world.faster_than(SLOWEST * typical.top_speed()).await?;
     // A fixed shuffle, so that the same bodies are chosen from frame to frame, and from all over the scene.
     moving.sort_unstable_by_key(|id| id.to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15));
     let (mut sketch, seconds) = (Sketch::new(), SECONDS.min(STEPS / world.settings().rate));
     for id in moving.into_iter().take(BODIES) {
-        let flight = world.predict(id, seconds)?;
+        let flight = world.predict_async(id, seconds).await?;
         sketch.path(flight.path.iter().map(|waypoint| waypoint.position), PATH);
         if let Some(hit) = flight.hit {
             sketch.point(hit.point, PATH);

@@ -3,11 +3,10 @@
 use std::{
     io::{self, BufWriter, IntoInnerError},
     path::Path,
-    sync::mpsc,
 };
 
 use super::{Shot, Staging, renderer::Renderer, targets};
-use crate::{Error, Gpu, Result, World, scene::check::Check, staged::Staged};
+use crate::{Gpu, Result, World, backend::Download, blocking::block_on, scene::check::Check, staged::Staged};
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 /// Pixels along a side: what every device can draw and read back.
@@ -35,7 +34,12 @@ impl Picture {
     /// A world on the GPU backend is drawn by its own device, and one on the CPU backend by `gpu`.
     /// [`Shot`] has more choices.
     pub fn take(world: &mut World, gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
-        Shot::new(size).take(world, gpu)
+        block_on(Self::take_async(world, gpu, size))
+    }
+
+    /// The [twin](crate#in-a-browser) of [`take`](Self::take).
+    pub async fn take_async(world: &mut World, gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
+        Shot::new(size).take_async(world, gpu).await
     }
 
     /// Its width and height.
@@ -100,7 +104,7 @@ impl Studio {
     }
 
     /// Makes ready to draw another world.
-    #[cfg(all(feature = "cli", feature = "viewer"))]
+    #[cfg(feature = "viewer")]
     pub fn forget_world(&mut self) {
         self.renderer.forget_world();
     }
@@ -110,29 +114,23 @@ impl Studio {
         self.size[0] as f32 / self.size[1] as f32
     }
 
-    pub fn take(&mut self, world: &mut World, staging: &Staging) -> Result<Picture> {
-        world.wait()?;
+    pub async fn take(&mut self, world: &mut World, staging: &Staging<'_>) -> Result<Picture> {
+        world.wait_async().await?;
+        self.renderer.read_overlays(world, staging).await?;
         self.renderer.draw(world, staging, &self.image)?;
-        Ok(Picture { size: self.size, pixels: read_back(&self.gpu, self.image.texture())? })
+        Ok(Picture { size: self.size, pixels: read_back(&self.gpu, self.image.texture()).await? })
     }
 }
 
-fn read_back(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<[u8; 3]>> {
-    let failed = |cause: &dyn std::fmt::Display| Error::Gpu(format!("cannot read the picture back: {cause}"));
+async fn read_back(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<[u8; 3]>> {
     let pitch = (4 * texture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-    let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
-    let buffer = gpu.buffer("picture", u64::from(pitch * texture.height()), usage)?;
-    let mut encoder = gpu.device().create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("picture") });
+    let (buffer, mut encoder) = (gpu.staging(u64::from(pitch * texture.height()))?, gpu.encoder());
     let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(pitch), ..Default::default() };
     let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
     encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
-    gpu.queue().submit([encoder.finish()]);
-
-    let (sender, mapped) = mpsc::channel();
-    buffer.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
-    gpu.wait_for(None)?;
-    mapped.recv().map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
-    let bytes = buffer.get_mapped_range(..).map_err(|error| failed(&error))?;
+    let download = Download::submit(gpu, encoder, buffer)?;
+    download.wait(gpu).await?;
+    let bytes = download.bytes(gpu)?;
     let pixels = bytes.chunks(pitch as usize).flat_map(|row| &row.as_chunks().0[..texture.width() as usize]);
     Ok(pixels.map(|&[red, green, blue, _]| [red, green, blue]).collect())
 }

@@ -73,10 +73,17 @@ fn bindable<T: Pod>(gpu: &Gpu, label: &'static str, list: Option<List<T>>) -> Re
     }
 }
 
+impl Insight {
+    /// Whether it shows the last step's contacts, which must then be waited for.
+    pub(super) fn needs_contacts(&self) -> bool {
+        self.coloring == Coloring::Force || self.shows(Overlay::Contacts)
+    }
+}
+
 impl Probe {
     pub fn new(gpu: &Gpu, world: &mut World, insight: Insight, typical: Typical) -> Result<Self> {
         let by_force = insight.coloring == Coloring::Force;
-        let list = (by_force || insight.shows(Overlay::Contacts)).then(|| world.contact_list()).transpose()?;
+        let list = insight.needs_contacts().then(|| world.contact_list());
         let (contact_count, contact_block) = list.as_ref().map_or((0, 1), |list| (list.count, list.block));
         let contacts = bindable(gpu, "contacts", list.map(|list| list.contacts))?;
         let boxed = insight.shows(Overlay::Cells) || insight.shows(Overlay::Bounds);

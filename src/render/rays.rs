@@ -10,12 +10,12 @@ const ENDLESS: f32 = 20.0;
 const NORMAL: f32 = 0.04;
 
 /// If there are any, this waits for the GPU to cast them.
-pub fn beams(world: &mut World, camera: &Camera) -> Result<Sketch> {
+pub async fn beams(world: &mut World, camera: &Camera) -> Result<Sketch> {
     let (sensors, mut sketch) = (world.sensors(), Sketch::new());
     if sensors.is_empty() {
         return Ok(sketch);
     }
-    for (sensor, hits) in sensors.iter().zip(world.query(&sensors)?.iter()) {
+    for (sensor, hits) in sensors.iter().zip(world.query_async(&sensors).await?.iter()) {
         let unhindered = (sensor.max_distance.min(ENDLESS * camera.distance), MISS);
         let (length, color) = hits.first().map_or(unhindered, |hit| (hit.distance, HIT));
         let beam = sensor.unit_direction().unwrap_or_default() * length;

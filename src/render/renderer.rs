@@ -19,7 +19,7 @@ use super::{
     targets::{self, DEPTH_FORMAT, SHADOW_SIZE, Targets, upload},
     terrain::{TerrainDraw, Terrains},
 };
-use crate::{Gpu, Result, Sketch, World};
+use crate::{Gpu, Result, Sketch, World, blocking::block_on};
 
 /// Metres from a storey's elevation: what is drawn of it. Walls are cut low, so that people show above them.
 const SLICE: glam::Vec2 = glam::Vec2::new(-0.8, 1.0);
@@ -49,6 +49,8 @@ pub struct Renderer {
     targets: Option<Targets>,
     catalog: Catalog,
     typical: Typical,
+    /// The lines of the overlays that were read back for the next frame.
+    overlays: Vec<Sketch>,
     /// The instances of statics and zones, and room for those of the bodies and particles that are in view.
     scenery: Option<wgpu::Buffer>,
     visible: Option<wgpu::Buffer>,
@@ -92,6 +94,7 @@ impl Renderer {
             targets: None,
             catalog: Catalog::default(),
             typical: Census::default().typical(),
+            overlays: Vec::new(),
             scenery: None,
             visible: None,
             visible_particles: [None, None],
@@ -100,7 +103,28 @@ impl Renderer {
         })
     }
 
-    /// Submits a frame.
+    /// Waits for all that the next frame's overlays need of the GPU. With none, it does not wait.
+    pub async fn read_overlays(&mut self, world: &mut World, staging: &Staging<'_>) -> Result<()> {
+        let Staging { camera, insight, .. } = *staging;
+        self.catalog.refresh(&self.gpu, world)?;
+        (self.typical, self.overlays) = (self.catalog.typical(world), Vec::new());
+        if insight.shows(Overlay::Rays) {
+            self.overlays.push(rays::beams(world, &camera).await?);
+        }
+        if insight.shows(Overlay::Paths) {
+            self.overlays.push(paths::paths(world, self.typical).await?);
+        }
+        if insight.shows(Overlay::Joints) {
+            self.overlays.push(joints::joints(world, self.typical).await?);
+        }
+        if insight.shows(Overlay::Stress) {
+            self.overlays.push(joints::stress(world).await?);
+        }
+        if insight.needs_contacts() { world.wait_async().await } else { Ok(()) }
+    }
+
+    /// Submits a frame, right after `read_overlays`. It never waits, since a browser's canvas gives its image only
+    /// until the page's task ends.
     pub fn draw(&mut self, world: &mut World, staging: &Staging, output: &wgpu::TextureView) -> Result<()> {
         let Staging { camera, blend, insight, sketches } = *staging;
         let gpu = &self.gpu;
@@ -111,15 +135,13 @@ impl Renderer {
         world.flush()?;
         let poses = match world.poses() {
             Some(buffer) => buffer.clone(),
-            None => upload(gpu, "poses", &world.render_poses()?, BufferUsages::STORAGE)?,
+            None => upload(gpu, "poses", &block_on(world.render_poses())?, BufferUsages::STORAGE)?,
         };
         let catalog = &mut self.catalog;
-        catalog.refresh(gpu, world)?;
         let scenery = self.scenery.take().filter(|_| !std::mem::take(&mut catalog.scenery_changed));
         let scenery = scenery.map_or_else(|| list_scenery(gpu, catalog), Ok)?;
         let (styles, facets) = (catalog.styles.buffer(gpu, "styles")?, catalog.facets.buffer(gpu)?);
         let (slots, culled) = (catalog.slots.buffer(gpu, "slots")?, Culled::new(gpu, catalog, &mut self.visible)?);
-        self.typical = catalog.typical(world);
         let time = world.time() - f64::from(1.0 - blend) / world.settings().rate;
         let mut view = camera.view(size.map(|side| side as f32).into(), blend, time as f32);
         if let Some(elevation) = insight.elevation {
@@ -135,12 +157,7 @@ impl Renderer {
         )?;
         let probe = Probe::new(gpu, world, insight, self.typical)?;
         let flow = insight.shows(Overlay::Flow).then(|| flow::arrows(world, &camera, slice));
-        let rays = insight.shows(Overlay::Rays).then(|| rays::beams(world, &camera)).transpose()?;
-        let paths = insight.shows(Overlay::Paths).then(|| paths::paths(world, self.typical)).transpose()?;
-        let joints = insight.shows(Overlay::Joints).then(|| joints::joints(world, self.typical)).transpose()?;
-        let stress = insight.shows(Overlay::Stress).then(|| joints::stress(world)).transpose()?;
-        let sketches =
-            flow.iter().chain(&rays).chain(&paths).chain(&joints).chain(&stress).chain(sketches.iter().copied());
+        let sketches = flow.iter().chain(&self.overlays).chain(sketches.iter().copied());
         let lines: Vec<_> = sketches.flat_map(|sketch| sketch.lines(world.origin())).collect();
         let (line_count, lines) = (lines.len() as u32, upload(gpu, "lines", &lines, BufferUsages::STORAGE)?);
         let shadows = [BindingResource::TextureView(&self.shadow_map), BindingResource::Sampler(&self.shadow_sampler)];
@@ -185,6 +202,11 @@ impl Renderer {
         self.typical
     }
 
+    #[cfg(feature = "viewer")]
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
     /// Starts to look for the contacts of a slot.
     #[cfg(feature = "viewer")]
     pub fn touches(&mut self, world: &World, slot: u32) -> Result<super::Touches> {
@@ -196,11 +218,9 @@ impl Renderer {
     pub fn tally(&self) -> Result<[u64; 3]> {
         let mut tally = [0; 3];
         for (buffer, of_particles) in self.draws.iter().flatten().zip([false, true]) {
-            let download = targets::Download::begin(&self.gpu, self.gpu.encoder(), buffer)?;
-            self.gpu.wait_for(None)?;
-            let draws = download
-                .take::<super::culling::Draw>()
-                .ok_or_else(|| crate::Error::Gpu("the draws never came back".into()))?;
+            let download = crate::backend::Download::of(&self.gpu, self.gpu.encoder(), buffer, 0, buffer.size())?;
+            block_on(download.wait(&self.gpu))?;
+            let draws = download.records::<super::culling::Draw>(&self.gpu)?;
             for (index, draw) in draws.iter().enumerate().filter(|(_, draw)| of_particles || draw.corners > 0) {
                 let corners = u64::from(draw.corners) * u64::from(draw.instances);
                 let are_points = if of_particles { index % 2 == 1 } else { draw.corners == 1 };

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{Camera, Coloring, Framing, Insight, Overlay, Picture, Sketch, Staging, picture::Studio};
-use crate::{Gpu, HazardBand, Result, World};
+use crate::{Gpu, HazardBand, Result, World, blocking::block_on};
 
 /// How to take a [`Picture`]: its size, where from, and with what lines.
 ///
@@ -78,13 +78,18 @@ impl Shot {
     ///
     /// A world on the GPU backend is drawn by its own device, and one on the CPU backend by `gpu`.
     pub fn take(&self, world: &mut World, gpu: &Gpu) -> Result<Picture> {
+        block_on(self.take_async(world, gpu))
+    }
+
+    /// The [twin](crate#in-a-browser) of [`take`](Self::take).
+    pub async fn take_async(&self, world: &mut World, gpu: &Gpu) -> Result<Picture> {
         let mut studio = Studio::new(world.gpu().unwrap_or(gpu), self.size)?;
         let camera = match self.look {
             Some([eye, target]) => Camera::looking(eye, target, world.origin())?,
-            None => Framing::of(world)?.camera(studio.aspect()),
+            None => Framing::of(world).await?.camera(studio.aspect()),
         };
         let mut insight = self.insight;
         insight.elevation = self.storey.as_ref().map(|name| world.elevation_of(name)).transpose()?;
-        studio.take(world, &Staging { sketches: &[&self.sketch], insight, ..Staging::new(camera) })
+        studio.take(world, &Staging { sketches: &[&self.sketch], insight, ..Staging::new(camera) }).await
     }
 }

@@ -97,27 +97,3 @@ pub fn scratch<T>(
     check_size(gpu, label, size, usage)?;
     Ok(kept.insert(gpu.buffer(label, size, usage)?).clone())
 }
-
-/// A copy of a buffer that is on its way to the host.
-#[cfg(any(feature = "cli", feature = "viewer"))]
-pub struct Download(wgpu::Buffer, std::sync::mpsc::Receiver<bool>);
-
-#[cfg(any(feature = "cli", feature = "viewer"))]
-impl Download {
-    /// Submits the encoder, with the copy at its end.
-    pub fn begin(gpu: &Gpu, mut encoder: wgpu::CommandEncoder, source: &wgpu::Buffer) -> Result<Self> {
-        let staging = gpu.buffer("download", source.size(), BufferUsages::MAP_READ | BufferUsages::COPY_DST)?;
-        let (sender, mapped) = std::sync::mpsc::channel();
-        encoder.copy_buffer_to_buffer(source, 0, &staging, 0, source.size());
-        encoder
-            .map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome.is_ok()));
-        gpu.catching(|| gpu.queue().submit([encoder.finish()]))?;
-        Ok(Self(staging, mapped))
-    }
-
-    /// Once, after the device has been polled and the copy is done.
-    pub fn take<T: Pod>(&self) -> Option<Vec<T>> {
-        let bytes = self.1.try_recv().ok()?.then(|| self.0.get_mapped_range(..).ok())??;
-        Some(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
-    }
-}

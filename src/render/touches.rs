@@ -8,9 +8,9 @@ use wgpu::BufferUsages;
 use super::{
     pipelines::{Kernel, Pipelines},
     probe::Uniform,
-    targets::{Download, upload},
+    targets::upload,
 };
-use crate::{Gpu, Result, World, layout::Manifold, world::viewing::LatestContacts};
+use crate::{Gpu, Result, World, backend::Download, layout::Manifold, world::viewing::LatestContacts};
 
 /// The most contacts that the GPU lists.
 const MOST: usize = 1023;
@@ -44,17 +44,17 @@ impl Touches {
                     &[(5, &uniform), (6, contacts), (21, &found)],
                     room as u32,
                 );
-                Download::begin(gpu, encoder, &found).map(Self::Coming)
+                Download::of(gpu, encoder, &found, 0, found.size()).map(Self::Coming)
             }
         }
     }
 
     /// Once they have come: the normal impulse in a step, by the other's slot.
-    pub fn take(&self) -> Option<BTreeMap<u32, f32>> {
+    pub fn take(&self, gpu: &Gpu) -> Option<BTreeMap<u32, f32>> {
         let found = match self {
             Self::Here(found) => found.clone(),
             Self::Coming(download) => {
-                let all = download.take::<[u32; 2]>()?;
+                let all = download.is_due().then(|| download.records::<[u32; 2]>(gpu))?.ok()?;
                 all[1..][..MOST.min(all[0][1] as usize)].to_vec()
             }
         };

@@ -26,7 +26,7 @@ use stored::{Stored, decode, encode};
 use warm::Warm;
 use world::{Extras, Saved};
 
-use crate::{Backend, Error, Gpu, Result, World, staged::Staged};
+use crate::{Backend, Error, Gpu, Result, World, blocking::block_on, staged::Staged};
 
 const LIBRARY: &str = "library";
 const WORLD: &str = "world";
@@ -70,9 +70,14 @@ pub struct Snapshot {
 impl World {
     /// Saves all of the world, events that have not been taken included. On the GPU, it waits for the steps so far.
     pub fn snapshot(&mut self) -> Result<Snapshot> {
+        block_on(self.snapshot_async())
+    }
+
+    /// The [twin](crate#in-a-browser) of [`snapshot`](Self::snapshot).
+    pub async fn snapshot_async(&mut self) -> Result<Snapshot> {
         let mut library = Library::default();
         let (saved, Extras { groups, needs_freedoms, has_measures, has_game_features, has_terrain, warm }) =
-            Saved::of(self, &mut library)?;
+            Saved::of(self, &mut library).await?;
         let world = encode(&saved.store(&mut library));
         drop(saved);
         let (library, groups, warm) = (encode(&library.forms), groups.to_bytes(), warm.to_bytes());
@@ -146,8 +151,13 @@ impl Snapshot {
 
     /// Makes the world again, on a backend.
     pub fn restore(&self, backend: Backend) -> Result<World> {
+        block_on(self.restore_async(backend))
+    }
+
+    /// The [twin](crate#in-a-browser) of [`restore`](Self::restore).
+    pub async fn restore_async(&self, backend: Backend) -> Result<World> {
         let world = self.open()?;
-        match backend.open()? {
+        match backend.open().await? {
             Some(gpu) => world.moved_to(&gpu),
             None => Ok(world),
         }

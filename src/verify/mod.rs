@@ -20,6 +20,7 @@ pub use report::{Difference, Report, StageReport};
 use crate::{
     Backend, BodyId, Gpu, Query, Result, Scene, Shape, World,
     backend::{Audited, State},
+    blocking::block_on,
     layout::*,
     scene::random::Random,
 };
@@ -32,27 +33,37 @@ const QUERY_PERIOD: u64 = 10;
 /// Runs a scene on the GPU, and checks each stage of each step against the CPU, with the scene's spawns and edits
 /// and some queries. It stops after a step that differs.
 pub fn verify(scene: &Scene, gpu: &Gpu, steps: u64) -> Result<Report> {
-    verify_with(scene, gpu, steps, &|_, _, _| ())
+    block_on(verify_async(scene, gpu, steps))
+}
+
+/// The [twin](crate#in-a-browser) of [`verify`].
+pub async fn verify_async(scene: &Scene, gpu: &Gpu, steps: u64) -> Result<Report> {
+    verify_with(scene, gpu, steps, &|_, _, _| ()).await
 }
 
 /// May change what the GPU gave for the stage of this name, before it is compared.
-type Tamper<'a> = &'a dyn Fn(&str, &mut State, &mut Vec<RawHit>);
+type Tamper<'a> = &'a (dyn Fn(&str, &mut State, &mut Vec<RawHit>) + Sync);
 
-fn verify_with(scene: &Scene, gpu: &Gpu, steps: u64, tamper: Tamper) -> Result<Report> {
+async fn verify_with(scene: &Scene, gpu: &Gpu, steps: u64, tamper: Tamper<'_>) -> Result<Report> {
     let mut world = World::with_gpu(scene, gpu)?;
     let mut judge = Judge { report: Report::default(), first: None, tamper };
-    judge.start(&mut world, &mut World::new(scene, Backend::Cpu)?)?;
+    judge.start(&mut world, &mut World::new(scene, Backend::Cpu)?).await?;
     world.engine.take_audit();
     while world.step_count() < steps && judge.first.is_none() {
         if world.step_count() % QUERY_PERIOD == 1 {
-            try_queries(&mut world)?;
+            try_queries(&mut world).await?;
         }
-        world.prepare_step()?;
+        let rounds = world.begin_step()?;
+        world.engine.wait().await?;
         world.engine.take_audit().into_iter().for_each(|audited| judge.command(audited));
         let geometry = world.baker.geometry.clone();
-        world.step_with(|engine, params| {
-            engine.step_by_stages(params, &geometry, |stage, before, after| judge.stage(stage, &params, before, after))
-        })?;
+        for round in rounds {
+            let params = world.round_params(round);
+            let each = |stage, before: &State, after: &mut State| judge.stage(stage, &params, before, after);
+            let outcome = world.engine.show_stages(params, &geometry, each).await;
+            world.end_round(outcome)?;
+        }
+        world.end_step();
         world.drain_events();
     }
     let first_difference = judge.first.map(|(stage, key, detail)| Difference {
@@ -65,8 +76,8 @@ fn verify_with(scene: &Scene, gpu: &Gpu, steps: u64, tamper: Tamper) -> Result<R
 }
 
 /// Sends rays and casts at a few of the things that move, and asks the scene's sensors.
-fn try_queries(world: &mut World) -> Result<()> {
-    let (states, mut random) = (world.states()?, Random::new(world.step_count(), 0));
+async fn try_queries(world: &mut World) -> Result<()> {
+    let (states, mut random) = (world.states_async().await?, Random::new(world.step_count(), 0));
     let mut queries = Vec::new();
     for state in states.iter().step_by(states.len() / 4 + 1) {
         let direction = random.in_cube().with_y(-1.0);
@@ -80,8 +91,13 @@ fn try_queries(world: &mut World) -> Result<()> {
     }
     // A body that has left the range of coordinates cannot be aimed at.
     queries.retain(|query| query.origin.abs().max_element() < crate::scene::limits::COORDINATE);
-    world.query(&queries)?;
-    world.sense()
+    world.query_async(&queries).await?;
+    world.sense_async().await
+}
+
+async fn state_of(world: &mut World) -> Result<State> {
+    world.wait_async().await?;
+    world.engine.state(&world.step_params(), &world.baker.geometry).await
 }
 
 fn id_of(key: Key, world: &World) -> BodyId {
@@ -111,12 +127,8 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     /// Compares what a scene starts with.
-    fn start(&mut self, on_gpu: &mut World, on_cpu: &mut World) -> Result<()> {
-        let state_of = |world: &mut World| -> Result<State> {
-            world.wait()?;
-            world.engine.state(&world.step_params(), &world.baker.geometry)
-        };
-        let (mut gpu, cpu, empty) = (state_of(on_gpu)?, state_of(on_cpu)?, State::default());
+    async fn start(&mut self, on_gpu: &mut World, on_cpu: &mut World) -> Result<()> {
+        let (mut gpu, cpu, empty) = (state_of(on_gpu).await?, state_of(on_cpu).await?, State::default());
         (self.tamper)(between::SPAWNS.0, &mut gpu, &mut Vec::new());
         self.compare(between::SPAWNS, &between::changes(&empty, &gpu), |_| between::changes(&empty, &cpu));
         Ok(())

@@ -107,7 +107,8 @@ fn a_fault_in_any_stage_is_traced_to_it() {
                 fault(state, hits);
             }
         };
-        let found = verify_with(&everything(), testing::gpu(), 3, &tamper).unwrap().first_difference;
+        let found =
+            pollster::block_on(verify_with(&everything(), testing::gpu(), 3, &tamper)).unwrap().first_difference;
         let is_in_crate = matches!(faulty, "bounds" | "forces" | "advance" | "edits");
         let is_traced = |found: &Difference| found.stage == faulty && (!is_in_crate || found.body.to_bits() == 0);
         (!found.as_ref().is_some_and(is_traced)).then(|| format!("fault {index}, in {faulty}, gave {found:?}"))

@@ -1,32 +1,18 @@
-//! The event loop, and the making of a frame.
+//! The making of a frame. `desktop` and `browser` give it a window and its events.
 
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
-use winit::{
-    application::ApplicationHandler,
-    event::WindowEvent,
-    event_loop::{ActiveEventLoop, ControlFlow},
-    window::WindowId,
-};
+use web_time::Instant;
+use winit::{event::WindowEvent, window::Window};
 
 use super::{
-    banner,
-    capture::Capture,
-    controls::Command,
-    gui::Gui,
-    input::Pointer,
-    panel::Panel,
-    playback::Playback,
-    screen::Screen,
-    source::{self, Source},
+    banner, capture::Capture, controls::Command, gui::Gui, input::Pointer, panel::Panel, playback::Playback,
+    screen::Screen, source::Source,
 };
 use crate::{
     Result,
     render::{Renderer, Staging},
 };
-
-/// The wait before trying again when a frame cannot be shown, as while the window is minimised.
-const RETRY: Duration = Duration::from_millis(50);
 
 /// What exists only while there is a window.
 pub struct Shown {
@@ -38,7 +24,8 @@ pub struct Shown {
 }
 
 pub struct App<'a> {
-    pub outcome: Result<()>,
+    /// The user has asked to end.
+    pub is_closed: bool,
     pub playback: Playback<'a>,
     pub source: Source<'a>,
     pub panel: Panel,
@@ -49,25 +36,45 @@ pub struct App<'a> {
     pub capture: Capture,
     /// What was last saved, until the next key or click.
     pub saved: String,
+    /// Asks the next frame to frame the scene, when the window's size is known.
+    pub reframe: bool,
+    /// Whether the last frame could not be shown. The world stands still until one can.
+    pub is_hidden: bool,
     last_frame: Instant,
-    /// When to try again, if the last frame could not be shown.
-    retry: Option<Instant>,
 }
 
 impl<'a> App<'a> {
     pub fn new(playback: Playback<'a>, source: Source<'a>) -> Self {
-        let (panel, last_frame) = (Panel::new(!playback.is_game()), Instant::now());
-        let (shown, pointer, complaint, capture, saved, retry) = Default::default();
-        Self { outcome: Ok(()), playback, source, panel, shown, pointer, complaint, capture, saved, last_frame, retry }
+        let (panel, reframe, last_frame) = (Panel::new(playback.is_game()), true, Instant::now());
+        let (is_closed, shown, pointer, complaint, capture, saved, is_hidden) = Default::default();
+        Self {
+            is_closed,
+            playback,
+            source,
+            panel,
+            shown,
+            pointer,
+            complaint,
+            capture,
+            saved,
+            reframe,
+            is_hidden,
+            last_frame,
+        }
     }
 
-    fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
+    pub fn open(&mut self, window: Arc<Window>) -> Result<()> {
         let gpu = &self.playback.gpu;
-        let screen = Screen::open(events, gpu, self.source.title())?;
+        let screen = Screen::new(window, gpu)?;
         let [srgb, plain] = screen.formats();
         let (renderer, gui) = (Renderer::new(gpu, srgb)?, Gui::new(&screen.window, gpu, plain)?);
+        screen.window.request_redraw();
         self.shown = Some(Shown { screen, renderer, gui, generation: 0 });
-        self.obey(events, Command::Frame)
+        Ok(())
+    }
+
+    pub async fn receive(&mut self, event: WindowEvent) -> Result<()> {
+        if event == WindowEvent::RedrawRequested { self.draw().await } else { self.handle(event).await }
     }
 
     pub fn request_frame(&self) {
@@ -76,22 +83,30 @@ impl<'a> App<'a> {
         }
     }
 
-    fn draw(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        let Self { shown: Some(shown), playback, panel, source, complaint, capture, saved, .. } = self else {
+    async fn draw(&mut self) -> Result<()> {
+        if !self.shown.as_ref().is_some_and(|shown| shown.screen.has_area()) {
+            self.is_hidden = true;
+            return Ok(());
+        }
+        if std::mem::take(&mut self.reframe) {
+            self.frame_scene().await?;
+        }
+        let Self { shown: Some(shown), playback, panel, source, complaint, capture, saved, is_hidden, .. } = self
+        else {
             return Ok(());
         };
         let Shown { screen, renderer, gui, generation } = shown;
-        let image = screen.acquire()?;
-        self.retry = image.is_none().then(|| Instant::now() + RETRY);
-        let Some(image) = image else { return Ok(()) };
         let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
         let steered = playback.steer(elapsed);
-        playback.advance(elapsed)?;
+        if !*is_hidden {
+            playback.advance(elapsed).await?;
+        }
         if std::mem::replace(generation, playback.generation) != playback.generation {
             renderer.forget_world();
         }
 
-        playback.inspector.update(&mut playback.session.world, renderer, playback.paused)?;
+        playback.inspector.update(&mut playback.session.world, renderer, playback.paused).await?;
+        panel.figures.count_awake(playback).await?;
 
         let (mut commands, mut edited) = (Vec::new(), Ok(()));
         let layout = gui.lay_out(&screen.window, &playback.gpu.clone(), |context| {
@@ -104,9 +119,6 @@ impl<'a> App<'a> {
             banner::caption(context, notice.or(playback.hand.caption()).unwrap_or(&playback.session.play.text));
             banner::complaint(context, complaint);
         })?;
-        let [srgb, plain] = screen.formats().map(|format| {
-            image.texture.create_view(&wgpu::TextureViewDescriptor { format: Some(format), ..Default::default() })
-        });
         let (blend, session) = (playback.blend(), &mut playback.session);
         let sketches = &[&session.play.sketch, &playback.hand.sketch, &playback.inspector.sketch];
         // Another scene may have no such storey.
@@ -115,11 +127,21 @@ impl<'a> App<'a> {
             .elevation
             .take_if(|shown| session.world.storeys().iter().all(|storey| storey.elevation != *shown));
         let staging = Staging { camera: session.camera_at(blend), blend, insight: panel.insight, sketches };
+        renderer.read_overlays(&mut session.world, &staging).await?;
+
+        // Nothing may be awaited from here until the image has been presented.
+        let image = screen.acquire()?;
+        *is_hidden = image.is_none();
+        let Some(image) = image else { return self.obey_all(edited, commands).await };
+        let [srgb, plain] = screen.formats().map(|format| {
+            image.texture.create_view(&wgpu::TextureViewDescriptor { format: Some(format), ..Default::default() })
+        });
         renderer.draw(&mut session.world, &staging, &srgb)?;
         gui.paint(&playback.gpu, &layout, &plain)?;
         let size = [image.texture.width(), image.texture.height()];
         screen.present(image);
-        let captured = capture.attend(&playback.gpu, (&mut session.world, playback.generation), &staging, size);
+
+        let captured = capture.attend(&playback.gpu, (&mut session.world, playback.generation), &staging, size).await;
         if let Ok(Some(path)) = &captured {
             *saved = format!("Saved {}", path.display());
             screen.window.request_redraw();
@@ -128,8 +150,16 @@ impl<'a> App<'a> {
         if !playback.paused || steered || layout.wants_frame || playback.inspector.is_waiting() {
             screen.window.request_redraw();
         }
-        self.excuse(edited.and(captured.map(drop)))?;
-        commands.into_iter().try_for_each(|command| self.obey(events, command))
+        self.obey_all(edited.and(captured.map(drop)), commands).await
+    }
+
+    /// Takes what came of the panel's edits, and what it has asked for.
+    async fn obey_all(&mut self, edited: Result<()>, commands: Vec<Command>) -> Result<()> {
+        self.excuse(edited)?;
+        for command in commands {
+            self.obey(command).await?;
+        }
+        Ok(())
     }
 
     /// Shows an error that leaves the world usable, and passes on any other.
@@ -155,46 +185,5 @@ impl<'a> App<'a> {
         }
         self.complaint = loaded.err().unwrap_or_default();
         self.complaint.is_empty()
-    }
-
-    fn end_on_error(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
-        if outcome.is_err() && self.outcome.is_ok() {
-            self.outcome = outcome;
-            events.exit();
-        }
-    }
-}
-
-impl ApplicationHandler for App<'_> {
-    fn resumed(&mut self, events: &ActiveEventLoop) {
-        if self.shown.is_none() {
-            let outcome = self.open(events);
-            self.end_on_error(events, outcome);
-        }
-    }
-
-    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        if !events.exiting() {
-            let outcome =
-                if event == WindowEvent::RedrawRequested { self.draw(events) } else { self.handle(events, event) };
-            self.end_on_error(events, outcome);
-        }
-    }
-
-    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        if self.source.was_saved() {
-            self.load(None);
-        }
-        let now = Instant::now();
-        if self.retry.take_if(|retry| *retry <= now).is_some() {
-            self.request_frame();
-        }
-        let wake = self.retry.or(self.source.is_watching().then_some(now + source::POLL));
-        events.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
-    }
-
-    /// The surface must go while the connection to the display is still open.
-    fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.shown = None;
     }
 }

@@ -1,18 +1,17 @@
-//! Saves pictures, movies and snapshots from the window, in the current folder.
+//! Saves pictures, movies and snapshots from the window, in the current folder. A browser offers them as downloads.
 
 use std::path::PathBuf;
 
-#[cfg(feature = "cli")]
-use crate::render::movie::{Gif, Movie};
 use crate::{
     Error, Gpu, Result, World,
-    render::{Staging, Studio},
+    render::{
+        Staging, Studio,
+        movie::{Gif, Movie},
+    },
 };
 
 /// A movie's frames in a second of the world's time, and the most pixels across it.
-#[cfg(feature = "cli")]
 const FRAME_RATE: f64 = 25.0;
-#[cfg(feature = "cli")]
 const MOVIE_WIDTH: u32 = 800;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -20,7 +19,6 @@ pub enum Saving {
     Picture,
     Snapshot,
     /// Starts one, or ends it.
-    #[cfg(feature = "cli")]
     Movie,
 }
 
@@ -28,11 +26,9 @@ pub enum Saving {
 pub struct Capture {
     /// What to save with the next frame.
     pub wanted: Vec<Saving>,
-    #[cfg(feature = "cli")]
     filming: Option<Filming>,
 }
 
-#[cfg(feature = "cli")]
 struct Filming {
     path: PathBuf,
     movie: Box<dyn Movie>,
@@ -54,27 +50,25 @@ fn written<T>(path: &std::path::Path, outcome: std::io::Result<T>) -> Result<T> 
 
 impl Capture {
     /// Comes with each frame, whose size in pixels it is given. Returns the last file that it has finished.
-    pub fn attend(
+    pub async fn attend(
         &mut self,
         gpu: &Gpu,
         (world, generation): (&mut World, u64),
-        staging: &Staging,
+        staging: &Staging<'_>,
         size: [u32; 2],
     ) -> Result<Option<PathBuf>> {
         let mut saved = None;
         for saving in std::mem::take(&mut self.wanted) {
             saved = match saving {
                 Saving::Picture => {
-                    let (path, picture) = (fresh_path("png"), Studio::new(gpu, size)?.take(world, staging)?);
+                    let (path, picture) = (fresh_path("png"), Studio::new(gpu, size)?.take(world, staging).await?);
                     written(&path, picture.save_png(&path)).map(|()| Some(path))?
                 }
                 Saving::Snapshot => {
                     let path = fresh_path("snap");
-                    world.snapshot()?.save(&path).map(|()| Some(path))?
+                    world.snapshot_async().await?.save(&path).map(|()| Some(path))?
                 }
-                #[cfg(feature = "cli")]
                 Saving::Movie if self.filming.is_some() => self.finish()?,
-                #[cfg(feature = "cli")]
                 Saving::Movie => {
                     let size = size.map(|side| (side * size[0].min(MOVIE_WIDTH) / size[0]).max(1));
                     let (path, studio) = (fresh_path("gif"), Studio::new(gpu, size)?);
@@ -93,26 +87,19 @@ impl Capture {
                 }
             };
         }
-        #[cfg(feature = "cli")]
         if let Some(mut filming) = self.filming.take() {
-            filming.add_frames((world, generation), staging)?;
+            filming.add_frames((world, generation), staging).await?;
             self.filming = Some(filming);
         }
-        #[cfg(not(feature = "cli"))]
-        let _ = generation;
         Ok(saved)
     }
 
     pub fn is_filming(&self) -> bool {
-        #[cfg(feature = "cli")]
-        return self.filming.is_some();
-        #[cfg(not(feature = "cli"))]
-        false
+        self.filming.is_some()
     }
 
     /// Ends the movie, if there is one.
     pub fn finish(&mut self) -> Result<Option<PathBuf>> {
-        #[cfg(feature = "cli")]
         if let Some(Filming { path, movie, .. }) = self.filming.take() {
             return written(&path, movie.finish()).map(|()| Some(path));
         }
@@ -120,10 +107,9 @@ impl Capture {
     }
 }
 
-#[cfg(feature = "cli")]
 impl Filming {
     /// A movie keeps the world's time, however slowly the window runs.
-    fn add_frames(&mut self, (world, generation): (&mut World, u64), staging: &Staging) -> Result<()> {
+    async fn add_frames(&mut self, (world, generation): (&mut World, u64), staging: &Staging<'_>) -> Result<()> {
         let (before, then) = std::mem::replace(&mut self.last, (generation, world.time()));
         if before == generation {
             self.owed += ((world.time() - then) * FRAME_RATE).clamp(0.0, FRAME_RATE);
@@ -131,7 +117,7 @@ impl Filming {
             self.studio.forget_world();
         }
         if self.owed >= 1.0 {
-            let picture = self.studio.take(world, staging)?;
+            let picture = self.studio.take(world, staging).await?;
             (0..self.owed as u32).try_for_each(|_| written(&self.path, self.movie.add(&picture)))?;
             self.owed = self.owed.fract();
         }

@@ -122,7 +122,6 @@ pub fn command(event: &KeyEvent) -> Option<Command> {
         (KeyCode::KeyX, _) => Command::Blast,
         (KeyCode::KeyI, _) => Command::Save(Saving::Picture),
         (KeyCode::KeyK, _) => Command::Save(Saving::Snapshot),
-        #[cfg(feature = "cli")]
         (KeyCode::KeyM, _) => Command::Save(Saving::Movie),
         (KeyCode::KeyV, _) => Command::Drive,
         _ => Command::Toggle(OVERLAYS.get(DIGITS.iter().position(|&digit| digit == code)?)?.0),

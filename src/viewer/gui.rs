@@ -8,13 +8,14 @@ use crate::{Gpu, Result};
 pub struct Gui {
     input: egui_winit::State,
     renderer: Renderer,
+    /// Those that the last layout was the last to use.
+    spent_textures: Vec<egui::TextureId>,
 }
 
 /// A laid-out frame.
 pub struct Layout {
     shapes: Vec<egui::ClippedPrimitive>,
     pixels_per_point: f32,
-    spent_textures: Vec<egui::TextureId>,
     /// Whether it is in the middle of an animation.
     pub wants_frame: bool,
 }
@@ -32,6 +33,7 @@ impl Gui {
         Ok(Self {
             input: egui_winit::State::new(context, egui::ViewportId::ROOT, window, Some(scale), None, Some(largest)),
             renderer: gpu.catching(|| Renderer::new(gpu.device(), format, RendererOptions::default()))?,
+            spent_textures: Vec::new(),
         })
     }
 
@@ -44,11 +46,20 @@ impl Gui {
         self.input.on_window_event(window, event).consumed
     }
 
+    /// Whether a panel lies at a pixel. A finger does not hover before it lands, so `offer` cannot tell for one.
+    pub fn covers(&self, pixel: glam::Vec2) -> bool {
+        let point = pixel / self.context().pixels_per_point();
+        self.context()
+            .layer_id_at(egui::pos2(point.x, point.y))
+            .is_some_and(|layer| layer.order != egui::Order::Background)
+    }
+
     pub fn lay_out(&mut self, window: &Window, gpu: &Gpu, mut content: impl FnMut(&egui::Context)) -> Result<Layout> {
         let input = self.input.take_egui_input(window);
         let mut output = self.context().run_ui(input, |ui| content(ui.ctx()));
         self.input.handle_platform_output(window, output.platform_output);
-        let spent_textures = output.textures_delta.free.drain().collect();
+        let spent = std::mem::replace(&mut self.spent_textures, output.textures_delta.free.drain().collect());
+        spent.iter().for_each(|id| self.renderer.free_texture(id));
         for (id, changes) in output.textures_delta.set.drain() {
             for change in &changes {
                 gpu.catching(|| self.renderer.update_texture(gpu.device(), gpu.queue(), id, change))?;
@@ -57,7 +68,6 @@ impl Gui {
         Ok(Layout {
             shapes: self.context().tessellate(output.shapes, output.pixels_per_point),
             pixels_per_point: output.pixels_per_point,
-            spent_textures,
             wants_frame: output.viewport_output.values().any(|viewport| viewport.repaint_delay.is_zero()),
         })
     }
@@ -82,7 +92,6 @@ impl Gui {
         });
         self.renderer.render(&mut pass.forget_lifetime(), &layout.shapes, &screen);
         gpu.queue().submit(uploads.into_iter().chain([encoder.finish()]));
-        layout.spent_textures.iter().for_each(|id| self.renderer.free_texture(id));
         gpu.health()
     }
 }

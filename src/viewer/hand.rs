@@ -47,17 +47,17 @@ struct Grip {
 }
 
 /// The body at a place on the screen, if any, and the point on it or else beside the camera's focus.
-fn pointed_at(world: &mut World, camera: &Camera, place: Vec2) -> Result<(Option<BodyId>, DVec3)> {
+async fn pointed_at(world: &mut World, camera: &Camera, place: Vec2) -> Result<(Option<BodyId>, DVec3)> {
     let (eye, ray) = (world.origin() + camera.eye().as_dvec3(), camera.ray(place));
     // The camera may stand behind a wall's plane, which is inside it.
-    let hits = world.query(&[Query::ray(eye, ray).every(true)])?;
+    let hits = world.query_async(&[Query::ray(eye, ray).every(true)]).await?;
     let hit = hits.of(0).iter().find(|hit| !hit.inside);
     Ok(hit.map_or((None, eye + (ray * camera.distance).as_dvec3()), |hit| (Some(hit.body), hit.point)))
 }
 
 /// The ball is sized to be seen, and to matter to the bodies that are there.
-pub fn shoot(world: &mut World, camera: &Camera, place: Vec2, typical: Typical) -> Result<()> {
-    let (_, target) = pointed_at(world, camera, place)?;
+pub async fn shoot(world: &mut World, camera: &Camera, place: Vec2, typical: Typical) -> Result<()> {
+    let (_, target) = pointed_at(world, camera, place).await?;
     let radius = (camera.distance / 70.0).max(0.8 * typical.size);
     let muzzle = world.origin() + (camera.eye() - 3.0 * radius * camera.axes().y_axis).as_dvec3();
     let velocity = (target - muzzle).as_vec3() / FLIGHT - world.settings().gravity * FLIGHT / 2.0;
@@ -67,17 +67,17 @@ pub fn shoot(world: &mut World, camera: &Camera, place: Vec2, typical: Typical) 
 }
 
 /// It goes off a little under the surface, so that it throws things up and out.
-pub fn blast(world: &mut World, camera: &Camera, place: Vec2, typical: Typical) -> Result<()> {
-    let (_, point) = pointed_at(world, camera, place)?;
+pub async fn blast(world: &mut World, camera: &Camera, place: Vec2, typical: Typical) -> Result<()> {
+    let (_, point) = pointed_at(world, camera, place).await?;
     let radius = (camera.distance / 6.0).max(2.0 * typical.size);
     let sunk = (camera.ray(place).normalize() - Vec3::Y) * radius / 5.0;
     world.explode(point + sunk.as_dvec3(), radius, (60.0 * radius).sqrt())
 }
 
 impl Hand {
-    pub fn grab(&mut self, world: &mut World, camera: &Camera, place: Vec2) -> Result<()> {
-        let (Some(body), point) = pointed_at(world, camera, place)? else { return Ok(()) };
-        let state = world.state(body)?;
+    pub async fn grab(&mut self, world: &mut World, camera: &Camera, place: Vec2) -> Result<()> {
+        let (Some(body), point) = pointed_at(world, camera, place).await? else { return Ok(()) };
+        let state = world.state_async(body).await?;
         let arm = state.rotation.inverse() * (point - state.position).as_vec3();
         let depth = (camera.eye() - (point - world.origin()).as_vec3()).dot(camera.axes().z_axis);
         self.grip = (state.mass > 0.0 && world.character(body).is_err()).then_some(Grip { body, arm, depth, place });
@@ -117,15 +117,15 @@ impl Hand {
     }
 
     /// Comes before each step.
-    pub fn act(&mut self, session: &mut Session) -> Result<()> {
+    pub async fn act(&mut self, session: &mut Session) -> Result<()> {
         self.sketch.clear();
         self.grip.take_if(|grip| !session.world.contains(grip.body));
         self.driven.take_if(|driven| !session.world.contains(driven.body));
         if let Some(grip) = &self.grip {
-            self.sketch = grip.pull(&mut session.world, &session.camera)?;
+            self.sketch = grip.pull(&mut session.world, &session.camera).await?;
         }
         let Some(driven) = self.driven else { return Ok(()) };
-        let position = driven.steer(&mut session.world, &session.camera, &session.play.keyboard)?;
+        let position = driven.steer(&mut session.world, &session.camera, &session.play.keyboard).await?;
         session.call(&mut |_, play| {
             play.follow(position);
             Ok(())
@@ -134,8 +134,8 @@ impl Hand {
 }
 
 impl Grip {
-    fn pull(&self, world: &mut World, camera: &Camera) -> Result<Sketch> {
-        let (state, dt) = (world.state(self.body)?, 1.0 / world.settings().rate as f32);
+    async fn pull(&self, world: &mut World, camera: &Camera) -> Result<Sketch> {
+        let (state, dt) = (world.state_async(self.body).await?, 1.0 / world.settings().rate as f32);
         let held = state.position + (state.rotation * self.arm).as_dvec3();
         let goal = world.origin() + (camera.eye() + camera.ray(self.place) * self.depth).as_dvec3();
         let velocity = (goal - held).as_vec3() / LAG.max(dt) - world.settings().gravity * dt / 2.0;
@@ -150,7 +150,7 @@ impl Grip {
 
 impl Driven {
     /// Up on the stick is away from the camera. Returns where the body is.
-    fn steer(self, world: &mut World, camera: &Camera, keyboard: &Keyboard) -> Result<DVec3> {
+    async fn steer(self, world: &mut World, camera: &Camera, keyboard: &Keyboard) -> Result<DVec3> {
         let (stick, right) = (keyboard.held.stick().normalize_or_zero(), camera.axes().x_axis);
         let speed =
             self.own.unwrap_or_default().length().max(WALK) * if keyboard.held.has(Key::Shift) { 2.0 } else { 1.0 };
@@ -163,7 +163,7 @@ impl Driven {
             }
             return Ok(character.position);
         }
-        let state = world.state(self.body)?;
+        let state = world.state_async(self.body).await?;
         if jumps && state.mass > 0.0 {
             world.set_velocity(self.body, velocity.with_y(JUMP))?;
         }

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     Backend, Gpu, Picture, Result, Scene, Sketch, World,
+    blocking::block_on,
     render::{Framing, Staging, Studio},
 };
 
@@ -95,8 +96,8 @@ impl Headless {
     pub fn picture(&mut self, gpu: &Gpu, size: [u32; 2]) -> Result<Picture> {
         let Session { world, play, camera, aimed, .. } = &mut self.session;
         let mut studio = Studio::new(world.gpu().unwrap_or(gpu), size)?;
-        let camera = if *aimed { *camera } else { Framing::of(world)?.camera(studio.aspect()) };
-        studio.take(world, &Staging { sketches: &[&play.sketch], ..Staging::new(camera) })
+        let camera = if *aimed { *camera } else { block_on(Framing::of(world))?.camera(studio.aspect()) };
+        block_on(studio.take(world, &Staging { sketches: &[&play.sketch], ..Staging::new(camera) }))
     }
 }
 

@@ -1,10 +1,7 @@
-//! What the mouse and the keys do.
+//! What the mouse, the fingers and the keys do.
 
 use glam::Vec2;
-use winit::{
-    event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent},
-    event_loop::ActiveEventLoop,
-};
+use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, Touch, TouchPhase, WindowEvent};
 
 use super::{
     app::{App, Shown},
@@ -13,6 +10,7 @@ use super::{
     key::Keys,
     panel,
     playback::Playback,
+    touch::{Fingers, Gesture},
 };
 use crate::{Result, render::Framing};
 
@@ -31,14 +29,16 @@ pub struct Pointer {
     /// How far it has been dragged with that button.
     dragged: f32,
     control: bool,
+    fingers: Fingers,
 }
 
 impl App<'_> {
-    pub fn handle(&mut self, events: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
+    pub async fn handle(&mut self, event: WindowEvent) -> Result<()> {
         let Some(Shown { screen, gui, .. }) = &mut self.shown else { return Ok(()) };
         let for_panel = gui.offer(&screen.window, &event);
         let size = screen.window.inner_size();
-        let is_game = self.playback.is_game();
+        let (is_game, middle) = (self.playback.is_game(), Vec2::new(size.width as f32, size.height as f32) / 2.0);
+        let place_of = |pixel: Vec2| (pixel - middle) / size.height.max(1) as f32;
         let Playback { session, hand, inspector, .. } = &mut self.playback;
         let (pointer, play) = (&mut self.pointer, &mut session.play);
         if let WindowEvent::MouseInput { state, button, .. } = event
@@ -49,11 +49,11 @@ impl App<'_> {
         }
         let is_taken = for_panel || play.takes_input;
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_closed = true,
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
                 if !(for_panel && event.state.is_pressed()) =>
             {
-                self.key(events, &event)?
+                self.key(&event).await?
             }
             WindowEvent::ModifiersChanged(modifiers) => pointer.control = modifiers.state().control_key(),
             // No release will come for the keys that are down.
@@ -66,15 +66,14 @@ impl App<'_> {
                 hand.release();
             }
             WindowEvent::MouseInput { button: MouseButton::Left, .. } if pointer.control && !is_taken => {
-                hand.grab(&mut session.world, &session.camera, pointer.place.unwrap_or_default())?
+                hand.grab(&mut session.world, &session.camera, pointer.place.unwrap_or_default()).await?
             }
             WindowEvent::MouseInput { button, .. } if !is_taken => {
                 (pointer.button, pointer.dragged) = (Some(button), 0.0);
                 self.saved.clear();
             }
             WindowEvent::CursorMoved { position, .. } => {
-                let middle = Vec2::new(size.width as f32, size.height as f32) / 2.0;
-                let place = (Vec2::new(position.x as f32, position.y as f32) - middle) / size.height.max(1) as f32;
+                let place = place_of(Vec2::new(position.x as f32, position.y as f32));
                 let drag = place - pointer.place.replace(place).unwrap_or(place);
                 hand.move_to(place);
                 pointer.dragged += drag.length();
@@ -84,6 +83,21 @@ impl App<'_> {
                     Some(_) => session.camera.pan(drag),
                     None if self.panel.shown || inspector.chosen().is_some() => {}
                     None => return Ok(()),
+                }
+            }
+            WindowEvent::Touch(Touch { id, phase, location, .. }) => {
+                let pixel = Vec2::new(location.x as f32, location.y as f32);
+                let is_ours = phase != TouchPhase::Started || !gui.covers(pixel);
+                match is_ours.then(|| pointer.fingers.take(id, phase, place_of(pixel))).flatten() {
+                    Some(Gesture::Tap(place)) if !is_game => {
+                        inspector.click(&mut session.world, &session.camera, place)?
+                    }
+                    Some(Gesture::Orbit(drag)) => session.camera.orbit(drag),
+                    Some(Gesture::Pinch(drag, times)) => {
+                        session.camera.pan(drag);
+                        session.camera.magnify(times);
+                    }
+                    _ => {}
                 }
             }
             WindowEvent::MouseWheel { delta, .. } if !for_panel => {
@@ -102,7 +116,7 @@ impl App<'_> {
         Ok(())
     }
 
-    fn key(&mut self, events: &ActiveEventLoop, event: &KeyEvent) -> Result<()> {
+    async fn key(&mut self, event: &KeyEvent) -> Result<()> {
         let down = event.state.is_pressed();
         if let Some(key) = controls::game_key(event) {
             let keyboard = &mut self.playback.session.play.keyboard;
@@ -112,10 +126,10 @@ impl App<'_> {
                 return Ok(());
             }
         }
-        controls::command(event).filter(|_| down).map_or(Ok(()), |command| self.obey(events, command))
+        if let Some(command) = controls::command(event).filter(|_| down) { self.obey(command).await } else { Ok(()) }
     }
 
-    pub fn obey(&mut self, events: &ActiveEventLoop, command: Command) -> Result<()> {
+    pub async fn obey(&mut self, command: Command) -> Result<()> {
         self.request_frame();
         self.saved.clear();
         let (Some(shown), playback, insight) = (&self.shown, &mut self.playback, &mut self.panel.insight) else {
@@ -126,19 +140,12 @@ impl App<'_> {
         let (world, camera) = (&mut playback.session.world, &mut playback.session.camera);
         let mut edited = Ok(());
         match command {
-            Command::Quit => events.exit(),
+            Command::Quit => self.is_closed = true,
             Command::Pause => playback.paused ^= true,
-            Command::Step => playback.single_step()?,
+            Command::Step => playback.single_step().await?,
             Command::SlowMotion => playback.pace = if playback.pace == 1.0 { SLOW } else { 1.0 },
             Command::Reset => edited = playback.reset(),
-            Command::Frame => {
-                // In window heights. The scene goes beside the panel, if that leaves it most of the window.
-                let (window, aspect) = (&shown.screen.window, shown.screen.aspect());
-                let covered = panel::REACH * window.scale_factor() as f32 / window.inner_size().height.max(1) as f32;
-                let covered = if self.panel.shown && covered < aspect / 3.0 { covered } else { 0.0 };
-                *camera = Framing::of(world)?.camera(aspect - covered);
-                camera.pan(Vec2::X * covered / 2.0);
-            }
+            Command::Frame => self.frame_scene().await?,
             Command::Zoom(notches) => camera.zoom(notches),
             Command::Panel => self.panel.shown ^= true,
             Command::NextColoring => insight.coloring = COLORINGS[(insight.coloring as usize + 1) % COLORINGS.len()].0,
@@ -148,8 +155,8 @@ impl App<'_> {
                     elevations.find(|&elevation| insight.elevation.is_none_or(|shown| elevation > shown));
             }
             Command::Toggle(overlay) => *insight = insight.with(overlay, !insight.shows(overlay)),
-            Command::Shoot => edited = hand::shoot(world, camera, place, typical),
-            Command::Blast => edited = hand::blast(world, camera, place, typical),
+            Command::Shoot => edited = hand::shoot(world, camera, place, typical).await,
+            Command::Blast => edited = hand::blast(world, camera, place, typical).await,
             Command::Drive if is_game => {}
             Command::Drive => edited = playback.hand.drive_next(world),
             Command::Scrub(step, further) => {
@@ -157,12 +164,19 @@ impl App<'_> {
                 edited = playback.scrub(step, further);
             }
             Command::Save(saving) => self.capture.wanted.push(saving),
-            Command::Pick(picked) => {
-                if self.load(picked) {
-                    self.obey(events, Command::Frame)?;
-                }
-            }
+            Command::Pick(picked) => self.reframe |= self.load(picked),
         }
         self.excuse(edited)
+    }
+
+    pub async fn frame_scene(&mut self) -> Result<()> {
+        let (Some(Shown { screen, .. }), session) = (&self.shown, &mut self.playback.session) else { return Ok(()) };
+        // In window heights. The scene goes beside the panel, if that leaves it most of the window.
+        let (window, aspect) = (&screen.window, screen.aspect());
+        let covered = panel::REACH * window.scale_factor() as f32 / window.inner_size().height.max(1) as f32;
+        let covered = if self.panel.shown && covered < aspect / 3.0 { covered } else { 0.0 };
+        session.camera = Framing::of(&mut session.world).await?.camera(aspect - covered);
+        session.camera.pan(Vec2::X * covered / 2.0);
+        Ok(())
     }
 }

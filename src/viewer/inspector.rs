@@ -1,12 +1,10 @@
 //! What a thing that has been clicked is and does. While the world runs, nothing here waits for the GPU.
 
-use std::{
-    collections::BTreeMap,
-    time::{Duration, Instant},
-};
+use std::{collections::BTreeMap, time::Duration};
 
 use egui::{Align2, Context, Grid, Window};
 use glam::Vec2;
+use web_time::Instant;
 
 use crate::{
     BodyId, BodyState, JointId, Query, Result, Sketch, Ticket, World,
@@ -72,7 +70,7 @@ impl Inspector {
     }
 
     /// Comes before each frame.
-    pub fn update(&mut self, world: &mut World, renderer: &mut Renderer, is_paused: bool) -> Result<()> {
+    pub async fn update(&mut self, world: &mut World, renderer: &mut Renderer, is_paused: bool) -> Result<()> {
         self.sketch.clear();
         if self.is_waiting() {
             world.poll()?;
@@ -90,7 +88,7 @@ impl Inspector {
             self.close(world);
         }
         let Some(chosen) = self.chosen.as_mut().filter(|chosen| world.contains(chosen.id)) else { return Ok(()) };
-        chosen.read(world, is_paused)?;
+        chosen.read(world, is_paused).await?;
         chosen.search_contacts(world, renderer, is_paused)?;
         chosen.state.inspect(|state| _ = self.sketch.point(state.position, MARK));
         Ok(())
@@ -125,12 +123,12 @@ impl Chosen {
     }
 
     /// A paused world takes no step that would bring a report, and has nothing to wait for.
-    fn read(&mut self, world: &mut World, is_paused: bool) -> Result<()> {
+    async fn read(&mut self, world: &mut World, is_paused: bool) -> Result<()> {
         let info = world.body(self.id)?;
         if info.is_dynamic() || info.is_kinematic() {
             self.watches_body |= world.watch.bodies.insert(self.id);
             let reported = world.watched().and_then(|report| report.body(self.id)).or(self.state);
-            self.state = if is_paused { Some(world.state(self.id)?) } else { reported };
+            self.state = if is_paused { Some(world.state_async(self.id).await?) } else { reported };
         }
         let named = |(id, name, other): (JointId, &str, Option<BodyId>)| {
             (id, format!("{name} to {}", other.map_or("the world".into(), |other| label(world, other))))
@@ -140,7 +138,7 @@ impl Chosen {
         for (row, (id, name)) in joints.into_iter().enumerate() {
             self.watched_joints.extend((row < ROWS && world.watch.joints.insert(id)).then_some(id));
             let reported = world.watched().and_then(|report| report.joint(id));
-            let state = if is_paused && row < ROWS { Some(world.joint_state(id)?) } else { reported };
+            let state = if is_paused && row < ROWS { Some(world.joint_state_async(id).await?) } else { reported };
             self.joints.extend(state.is_none_or(|state| !state.broken).then(|| (name, state.map(|state| state.force))));
         }
         Ok(())
@@ -153,7 +151,7 @@ impl Chosen {
             self.search = Some(renderer.touches(world, world.slot(self.id)?)?);
             self.searched = Some((Instant::now(), world.step_count()));
         }
-        if let Some(found) = self.search.as_ref().and_then(Touches::take) {
+        if let Some(found) = self.search.as_ref().and_then(|search| search.take(renderer.gpu())) {
             (self.touching, self.search) = (found, None);
         }
         Ok(())
@@ -221,7 +219,7 @@ mod tests {
                     inspector.click(&mut world, &camera, Vec2::ZERO).unwrap();
                 }
                 world.step().and_then(|()| world.wait()).unwrap();
-                inspector.update(&mut world, &mut renderer, false).unwrap();
+                pollster::block_on(inspector.update(&mut world, &mut renderer, false)).unwrap();
             }
             let rows: BTreeMap<_, _> = inspector.chosen.as_ref().unwrap().rows(&world).into_iter().collect();
             let number = |name: &str| rows[name].split(' ').next().unwrap().parse::<f32>().unwrap();

@@ -1,9 +1,13 @@
 //! A window on a running world.
 
-mod app;
+pub(crate) mod app;
 mod banner;
+#[cfg(target_family = "wasm")]
+pub(crate) mod browser;
 mod capture;
-mod controls;
+pub(crate) mod controls;
+#[cfg(not(target_family = "wasm"))]
+mod desktop;
 mod gui;
 mod hand;
 mod headless;
@@ -14,19 +18,23 @@ mod orbit;
 mod panel;
 mod past;
 mod play;
-mod playback;
+pub(crate) mod playback;
 mod screen;
 mod session;
-mod source;
+pub(crate) mod source;
+mod touch;
 
 use std::path::{Path, PathBuf};
 
+#[cfg(target_family = "wasm")]
+use browser::Display;
+#[cfg(not(target_family = "wasm"))]
+use desktop::Display;
 use play::Play;
 use session::Game;
 use source::{Reader, Source};
-use winit::event_loop::EventLoop;
 
-use crate::{Backend, Error, Gpu, Result, Scene, World};
+use crate::{Backend, Error, Gpu, Result, Scene, World, blocking::block_on};
 
 /// What the crate exports.
 pub mod api {
@@ -103,7 +111,13 @@ impl Viewer {
 
     /// Opens the window, and returns when it is closed. A process can do this once, on its main thread.
     pub fn run(self) -> Result<()> {
-        self.run_with(None, self.reader(), |_| ())
+        block_on(self.run_async())
+    }
+
+    /// The [twin](crate#in-a-browser) of [`run`](Self::run). In a browser it draws on the canvas whose id is `rockfall`,
+    /// or adds one to the page.
+    pub async fn run_async(self) -> Result<()> {
+        self.run_with(None, self.reader(), |_| ()).await
     }
 
     /// As [`run`](Self::run), calling `game` before each step. An error from it closes the window, and is returned.
@@ -131,8 +145,14 @@ impl Viewer {
     /// })?;
     /// # Ok::<(), rockfall::Error>(())
     /// ```
-    pub fn play(self, mut game: impl FnMut(&mut World, &mut Play) -> Result<()>) -> Result<()> {
-        self.run_with(Some(&mut game), self.reader(), |_| ())
+    pub fn play(self, game: impl FnMut(&mut World, &mut Play) -> Result<()>) -> Result<()> {
+        block_on(self.play_async(game))
+    }
+
+    /// The [twin](crate#in-a-browser) of [`play`](Self::play). In a browser `game` cannot wait for the GPU, so it reads
+    /// bodies from the [watch list](World::watch).
+    pub async fn play_async(self, mut game: impl FnMut(&mut World, &mut Play) -> Result<()>) -> Result<()> {
+        self.run_with(Some(&mut game), self.reader(), |_| ()).await
     }
 
     fn reader(&self) -> Reader<'_> {
@@ -142,7 +162,7 @@ impl Viewer {
     }
 
     /// `read` gives the scene afresh, and `started` sees the world before its first step.
-    pub(crate) fn run_with<'a>(
+    pub(crate) async fn run_with<'a>(
         &self,
         game: Option<&'a mut Game<'a>>,
         read: Reader<'a>,
@@ -150,14 +170,13 @@ impl Viewer {
     ) -> Result<()> {
         self.scene.validate()?;
         let source = Source::new(self.title.clone(), self.path.as_deref(), read);
-        let events = EventLoop::new().map_err(window_error)?;
-        let gpu = self.gpu.clone().map_or_else(Gpu::new, Ok)?;
+        let display = Display::connect().await?;
+        let gpu = if let Some(gpu) = &self.gpu { gpu.clone() } else { Gpu::new_async().await? };
         let playback = playback::Playback::new(self.scene.clone(), self.backend, gpu, game)?;
         started(&playback.session.world);
         let mut app = app::App::new(playback, source);
-        let ended = events.run_app(&mut app);
-        let filmed = app.capture.finish().map(drop);
-        app.outcome.and(ended.map_err(window_error)).and(filmed)
+        let ended = display.run(&mut app).await;
+        ended.and(app.capture.finish().map(drop))
     }
 }
 

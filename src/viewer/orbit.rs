@@ -51,6 +51,10 @@ impl Camera {
     }
 
     pub fn zoom(&mut self, notches: f32) {
-        self.distance = (self.distance * ZOOM.powf(notches)).clamp(1e-3, 1e7);
+        self.magnify(ZOOM.powf(-notches));
+    }
+
+    pub fn magnify(&mut self, times: f32) {
+        self.distance = (self.distance / times).clamp(1e-3, 1e7);
     }
 }

@@ -1,6 +1,8 @@
 //! Running a scene against the clock: pause, slow motion, single steps and reset.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::{
     hand::Hand,
@@ -22,6 +24,8 @@ pub struct Playback<'a> {
     pub past: Past,
     pub gpu: Gpu,
     pub paused: bool,
+    /// The step at which to pause.
+    pub until: Option<u64>,
     /// Seconds simulated in a real second.
     pub pace: f64,
     /// Counts the worlds that have been built.
@@ -48,6 +52,7 @@ impl<'a> Playback<'a> {
             paused,
             time_next_step,
             stage_times,
+            until: None,
             pace: 1.0,
             generation: 0,
             game,
@@ -71,39 +76,43 @@ impl<'a> Playback<'a> {
     }
 
     /// Catches up with the clock.
-    pub fn advance(&mut self, elapsed: Duration) -> Result<()> {
+    pub async fn advance(&mut self, elapsed: Duration) -> Result<()> {
         if self.paused {
             return Ok(());
         }
         let started = Instant::now();
         self.owed += elapsed.min(LONGEST_FRAME).as_secs_f64() * self.pace * self.session.world.settings().rate;
         while self.owed >= 1.0 && started.elapsed() < LONGEST_FRAME {
+            if self.until.take_if(|until| *until <= self.session.world.step_count()).is_some() {
+                (self.paused, self.owed) = (true, 1.0);
+                break;
+            }
             self.owed -= 1.0;
-            self.step()?;
+            self.step().await?;
         }
         self.owed = self.owed.min(1.0);
         Ok(())
     }
 
     /// Pauses, and takes one step.
-    pub fn single_step(&mut self) -> Result<()> {
+    pub async fn single_step(&mut self) -> Result<()> {
         (self.paused, self.owed) = (true, 1.0);
-        self.step()?;
-        self.session.world.wait()
+        self.step().await?;
+        self.session.world.wait_async().await
     }
 
-    fn step(&mut self) -> Result<()> {
+    async fn step(&mut self) -> Result<()> {
         self.session.rest_camera();
         if let Some(game) = &mut self.game {
             self.session.call(*game)?;
         } else {
             self.past.note(&mut self.session.world)?;
         }
-        self.hand.act(&mut self.session)?;
+        self.hand.act(&mut self.session).await?;
         if !std::mem::take(&mut self.time_next_step) {
-            return self.session.world.step();
+            return self.session.world.step_async().await;
         }
-        self.stage_times = self.session.world.profile_step()?;
+        self.stage_times = self.session.world.profile_step_async().await?;
         Ok(())
     }
 

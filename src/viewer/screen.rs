@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use wgpu::CurrentSurfaceTexture;
-use winit::{dpi::LogicalSize, event_loop::ActiveEventLoop, window::Window};
+use winit::window::Window;
 
 use super::window_error;
 use crate::{Error, Gpu, Result};
@@ -28,25 +28,32 @@ impl Drop for Screen {
 }
 
 impl Screen {
-    pub fn open(events: &ActiveEventLoop, gpu: &Gpu, title: &str) -> Result<Self> {
-        let attributes = Window::default_attributes().with_title(title).with_inner_size(LogicalSize::new(1280, 720));
-        let window = Arc::new(events.create_window(attributes).map_err(window_error)?);
+    pub fn new(window: Arc<Window>, gpu: &Gpu) -> Result<Self> {
         let surface = gpu.source()?.0.create_surface(window.clone()).map_err(window_error)?;
         let unfit = || Error::Window(format!("{} cannot draw to this display", gpu.name()));
         let mut config = surface.get_default_config(gpu.source()?.1, 1, 1).ok_or_else(unfit)?;
         let formats = surface.get_capabilities(gpu.source()?.1).formats;
-        config.format = formats.into_iter().find(wgpu::TextureFormat::is_srgb).ok_or_else(unfit)?;
-        let downlevel = gpu.source()?.1.get_downlevel_capabilities().flags;
-        if downlevel.contains(wgpu::DownlevelFlags::SURFACE_VIEW_FORMATS) {
-            config.view_formats.push(config.format.remove_srgb_suffix());
-        }
+        // A browser's canvas has no sRGB format, but can be viewed as one.
+        let is_viewable =
+            gpu.source()?.1.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::SURFACE_VIEW_FORMATS);
+        let viewed = formats.iter().find(|format| is_viewable && format.add_srgb_suffix().is_srgb());
+        config.format = *formats.iter().find(|format| format.is_srgb()).or(viewed).ok_or_else(unfit)?;
+        let both = [config.format.add_srgb_suffix(), config.format.remove_srgb_suffix()];
+        config.view_formats.extend(both.into_iter().filter(|&format| is_viewable && format != config.format));
         config.present_mode = wgpu::PresentMode::AutoVsync;
-        Ok(Self { window, gpu: gpu.clone(), surface: Some(surface), config, configured: false, title: title.into() })
+        Ok(Self { window, gpu: gpu.clone(), surface: Some(surface), config, configured: false, title: String::new() })
     }
 
     /// The images' sRGB format, and the same without sRGB if they can be viewed so.
     pub fn formats(&self) -> [wgpu::TextureFormat; 2] {
-        [self.config.format, self.config.view_formats.first().copied().unwrap_or(self.config.format)]
+        let (own, is_viewable) = (self.config.format, !self.config.view_formats.is_empty());
+        [own.add_srgb_suffix(), if is_viewable { own.remove_srgb_suffix() } else { own }]
+    }
+
+    /// False while it is minimised, and until a page has laid its canvas out.
+    pub fn has_area(&self) -> bool {
+        let size = self.window.inner_size();
+        size.width > 0 && size.height > 0
     }
 
     /// Width over height.
@@ -59,7 +66,7 @@ impl Screen {
     pub fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
         let (size, largest) = (self.window.inner_size(), self.gpu.device().limits().max_texture_dimension_2d);
         let size = (size.width.min(largest), size.height.min(largest));
-        if size.0 == 0 || size.1 == 0 {
+        if !self.has_area() {
             return Ok(None);
         }
         let surface = match &mut self.surface {

@@ -1,10 +1,14 @@
 //! Where the viewer's scene comes from, and noticing that its file has been saved.
 
+#![cfg_attr(target_family = "wasm", allow(dead_code, reason = "a browser has no files to watch"))]
+
 use std::{
     fs,
     path::{Path, PathBuf},
-    time::{Duration, Instant, SystemTime},
+    time::{Duration, SystemTime},
 };
+
+use web_time::Instant;
 
 use crate::Scene;
 

@@ -68,11 +68,11 @@ pub enum Backend {
 
 impl Backend {
     /// `None` for the CPU.
-    pub(crate) fn open(self) -> Result<Option<Gpu>> {
+    pub(crate) async fn open(self) -> Result<Option<Gpu>> {
         Ok(match self {
-            Self::Auto => Gpu::best(false).ok(),
+            Self::Auto => Gpu::best(false).await.ok(),
             Self::Cpu => None,
-            Self::Gpu => Some(Gpu::new()?),
+            Self::Gpu => Some(Gpu::new_async().await?),
         })
     }
 }

@@ -23,8 +23,8 @@ pub struct StageProfile {
 }
 
 /// Takes one round of a step, waiting for each stage, and adds what each cost to `profiles`.
-pub fn add_round(profiles: &mut Vec<StageProfile>, engine: &mut Engine, params: Params) -> Result<()> {
-    let (timed, counts) = (engine.time_stages(params)?, engine.counts());
+pub async fn add_round(profiles: &mut Vec<StageProfile>, engine: &mut Engine, params: Params) -> Result<()> {
+    let (timed, counts) = (engine.time_stages(params).await?, engine.counts());
     profiles.resize(
         profiles.len().max(timed.len()),
         StageProfile { name: "", time: Duration::ZERO, dispatches: 0, bytes: 0 },

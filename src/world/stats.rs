@@ -39,13 +39,13 @@ pub struct Overlap {
 
 impl Overlap {
     /// The backend must have been waited for.
-    pub(super) fn read(engine: &Engine) -> Result<Self> {
+    pub(super) async fn read(engine: &Engine) -> Result<Self> {
         let depth = |contact: &Manifold| {
             let depth = -contact.separations.min_element();
             (depth > 0.0 || contact.total_impulse > 0.0).then_some(depth.max(0.0))
         };
-        let mut depths: Vec<_> = engine.contacts()?.iter().filter_map(depth).collect();
-        depths.extend(particles::overlaps(engine)?);
+        let mut depths: Vec<_> = engine.contacts().await?.iter().filter_map(depth).collect();
+        depths.extend(particles::overlaps(engine).await?);
         depths.sort_unstable_by(f32::total_cmp);
         let at = |index: usize| depths.get(index).copied().unwrap_or(0.0);
         Ok(Self { p99: at(depths.len() * 99 / 100), largest: at(depths.len().saturating_sub(1)) })

@@ -14,6 +14,7 @@ impl Gpu {
             Backend::Metal => "naga to MSL, then Metal",
             Backend::Dx12 if Self::uses_fxc(adapter) => "naga to HLSL, then FXC",
             Backend::Dx12 => "naga to HLSL, then DXC",
+            Backend::BrowserWebGpu => "the browser's, then the driver",
             _ => "naga, then the driver",
         }
     }

@@ -10,7 +10,7 @@ use std::{
 };
 
 use super::Gpu;
-use crate::{Error, Result};
+use crate::{Error, Result, blocking::CAN_BLOCK};
 
 /// A device's first error, which every later call returns.
 pub type Fault = Arc<OnceLock<Error>>;
@@ -41,9 +41,10 @@ impl Gpu {
     }
 
     /// As `health`, but also finds a loss that was reported to a caller's callback: a lost device maps no buffer.
+    /// A browser's does, and there a loss shows only when something is read back.
     pub(super) fn probe_health(&self) -> Result<()> {
         self.health()?;
-        if self.0.source.is_some() {
+        if self.0.source.is_some() || !CAN_BLOCK {
             return Ok(());
         }
         let (buffer, out_of_memory) = self.in_memory_scope(|device| {
@@ -72,8 +73,11 @@ impl Gpu {
         if out_of_memory { Err(Error::OutOfMemory { buffer: label, needed: bytes }) } else { Ok(resource) }
     }
 
-    /// Also returns whether the device ran out of memory.
+    /// Also returns whether the device ran out of memory. A browser says so only later, to the device's error handler.
     fn in_memory_scope<T>(&self, make: impl FnOnce(&wgpu::Device) -> T) -> (T, bool) {
+        if !CAN_BLOCK {
+            return (make(self.device()), false);
+        }
         let scope = self.device().push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let resource = make(self.device());
         (resource, pollster::block_on(scope.pop()).is_some())

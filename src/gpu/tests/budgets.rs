@@ -27,7 +27,7 @@ fn the_solver_keeps_neighbours_together_whatever_their_slots() {
     let mut world = World::with_gpu(&scene, gpu()).unwrap();
     (0..3).for_each(|_| world.step().unwrap());
     world.wait().unwrap();
-    let found = simulation(&mut world).locality().unwrap();
+    let found = pollster::block_on(simulation(&mut world).locality()).unwrap();
     assert!(found.spatial_order.sectors < found.slot_order.sectors, "{found:?}");
     assert!(found.spatial_order.lines * 10 < found.slot_order.lines * 9, "{found:?}");
 }

@@ -30,6 +30,7 @@ pub struct Gif {
 
 impl Gif {
     /// Frames a second. Players slow down a GIF that has more.
+    #[cfg(feature = "cli")]
     pub const FASTEST: f64 = 50.0;
 
     pub fn start(file: Staged, [width, height]: [u32; 2], per_second: f64) -> io::Result<Self> {

@@ -1,11 +1,14 @@
 //! Pictures in a row, written as they come.
 
 mod gif;
+#[cfg(feature = "cli")]
 mod mp4;
 
 use std::io;
 
-pub use self::{gif::Gif, mp4::Mp4};
+pub use self::gif::Gif;
+#[cfg(feature = "cli")]
+pub use self::mp4::Mp4;
 use super::Picture;
 
 pub trait Movie {

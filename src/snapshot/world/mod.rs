@@ -112,8 +112,8 @@ pub struct Extras {
 }
 
 impl Saved {
-    pub fn of(world: &mut World, library: &mut Library) -> Result<(Saved, Extras)> {
-        world.wait()?;
+    pub async fn of(world: &mut World, library: &mut Library) -> Result<(Saved, Extras)> {
+        world.wait_async().await?;
         let step_params = world.step_params();
         #[rustfmt::skip]
         let World {
@@ -140,7 +140,7 @@ impl Saved {
             to_release: _,
         } = bodies;
         let Emitters { sources, added } = emitters;
-        let state = engine.state(&step_params, &baker.geometry)?;
+        let state = engine.state(&step_params, &baker.geometry).await?;
         let (shapes, rows) = baker.baked().into_iter().unzip();
         let tagged = state.particles.old_particles.iter().zip(&state.particles.old_tags);
         let saved = Self {

@@ -1,47 +1,60 @@
-//! Counts and times. Both make the GPU wait, so they are taken only now and then, and only while they are shown.
+//! Counts, which wait for nothing while the world runs; and times, which are taken only now and then.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use egui::{Grid, ProgressBar, Ui};
+use web_time::Instant;
 
-use crate::{Result, Stats, viewer::playback::Playback};
+use crate::{Result, viewer::playback::Playback};
 
 const REFRESH: Duration = Duration::from_millis(500);
-/// Counting takes at most one part in this many of the time.
-const THRIFT: u32 = 30;
 
 #[derive(Default)]
 pub struct Figures {
-    /// With the world's generation, step and revision, and when to count again.
-    stats: Option<(Stats, [u64; 3], Instant)>,
+    /// Whether the last frame showed the counts.
+    is_counting: bool,
+    /// The bodies that are awake; with the world's generation, step and revision, and when they were counted.
+    awake: Option<(usize, [u64; 3], Instant)>,
     timed: Option<Instant>,
 }
 
 impl Figures {
-    pub fn counts(&mut self, ui: &mut Ui, playback: &mut Playback) -> Result<()> {
-        let (world, started) = (&mut playback.session.world, Instant::now());
+    /// Comes before each frame. A GPU would have to be waited for, so its bodies are counted only in a pause.
+    pub async fn count_awake(&mut self, playback: &mut Playback<'_>) -> Result<()> {
+        let world = &mut playback.session.world;
         let moment = [playback.generation, world.step_count(), world.revision()];
-        let stats = match self.stats {
-            Some((stats, counted, due)) if counted == moment || !playback.paused && started < due => stats,
-            _ => self.stats.insert((world.stats()?, moment, started + REFRESH.max(started.elapsed() * THRIFT))).0,
+        let is_fresh = |&(_, counted, time): &(usize, [u64; 3], Instant)| {
+            counted == moment || counted[0] == moment[0] && !playback.paused && time.elapsed() < REFRESH
         };
+        if !std::mem::take(&mut self.is_counting) || world.gpu().is_some() && !playback.paused {
+            self.awake = None;
+        } else if !self.awake.as_ref().is_some_and(is_fresh) {
+            self.awake = Some((world.awake_bodies().await?, moment, Instant::now()));
+        }
+        Ok(())
+    }
+
+    pub fn counts(&mut self, ui: &mut Ui, playback: &Playback) {
+        self.is_counting = true;
+        let (world, stats) = (&playback.session.world, playback.session.world.recent_stats());
+        let awake = self.awake.map(|(awake, ..)| format!(", {awake} awake")).unwrap_or_default();
+        let particles = if world.routes().is_some() { "people, particles" } else { "particles" };
         ui.add(egui::Label::new(world.adapter_name()).truncate());
         let rows = [
             ("time", format!("{:.2} s, step {}", world.time(), world.step_count())),
-            ("bodies", format!("{}, {} awake", stats.bodies - stats.particles, stats.awake - stats.particles)),
-            ("particles", stats.particles.to_string()),
+            ("bodies", format!("{}{awake}", world.body_count())),
+            (particles, stats.particles.to_string()),
             ("contacts", format!("{}, of {} pairs", stats.contacts, stats.pairs)),
             ("substeps", world.substeps().to_string()),
             ("memory", format!("{:.1} MB", stats.bytes as f64 / 1e6)),
         ];
         Grid::new("counts").min_row_height(0.0).show(ui, |ui| {
-            for (name, value) in rows.into_iter().filter(|(name, _)| *name != "particles" || stats.particles > 0) {
+            for (name, value) in rows.into_iter().filter(|(name, _)| *name != particles || stats.particles > 0) {
                 ui.label(name);
                 ui.label(value);
                 ui.end_row();
             }
         });
-        Ok(())
     }
 
     pub fn stages(&mut self, ui: &mut Ui, playback: &mut Playback) {

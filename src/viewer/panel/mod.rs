@@ -26,12 +26,14 @@ pub const REACH: f32 = WIDTH + 3.0 * MARGIN;
 pub struct Panel {
     pub shown: bool,
     pub insight: Insight,
-    figures: Figures,
+    /// A page has a gallery of its own, and a game's code is for its own scene.
+    pub picks_scenes: bool,
+    pub figures: Figures,
 }
 
 impl Panel {
-    pub fn new(shown: bool) -> Self {
-        Self { shown, insight: Insight::default(), figures: Figures::default() }
+    pub fn new(is_game: bool) -> Self {
+        Self { shown: !is_game, picks_scenes: !is_game, insight: Insight::default(), figures: Figures::default() }
     }
 
     /// What a key could also ask for is added to `commands`.
@@ -64,8 +66,7 @@ impl Panel {
         typical: Typical,
         commands: &mut Vec<Command>,
     ) -> Result<()> {
-        // A game's code is for its own scene.
-        if !playback.is_game() {
+        if self.picks_scenes {
             commands.extend(scene_picker(ui, source));
         }
         commands.extend(transport(ui, playback));
@@ -75,7 +76,10 @@ impl Panel {
             self.band_picker(ui, &mut playback.session.world, typical);
             Ok(())
         })?;
-        section(ui, "Counts", true, |ui| self.figures.counts(ui, playback))?;
+        section(ui, "Counts", true, |ui| {
+            self.figures.counts(ui, playback);
+            Ok(())
+        })?;
         section(ui, "Gravity, wind and water", false, |ui| {
             elements::show(ui, &mut playback.session.world, &playback.session.camera)
         })?;
@@ -197,12 +201,7 @@ fn scrubber(ui: &mut Ui, playback: &Playback) -> Option<Command> {
 }
 
 fn save_buttons(ui: &mut Ui) -> Option<Command> {
-    let buttons = [
-        ("Picture", Saving::Picture),
-        #[cfg(feature = "cli")]
-        ("Movie", Saving::Movie),
-        ("Snapshot", Saving::Snapshot),
-    ];
+    let buttons = [("Picture", Saving::Picture), ("Movie", Saving::Movie), ("Snapshot", Saving::Snapshot)];
     let row =
         ui.horizontal(|ui| buttons.map(|(name, saving)| ui.button(name).clicked().then_some(Command::Save(saving))));
     row.inner.into_iter().flatten().next()

@@ -52,17 +52,22 @@ impl BodyState {
 
 impl Bodies {
     /// A record for each slot.
-    pub fn read<'a, T: Record>(&self, engine: &'a Engine) -> Result<Cow<'a, [T]>> {
-        engine.read(0, self.registry.slot_count())
+    pub async fn read<'a, T: Record>(&self, engine: &'a Engine) -> Result<Cow<'a, [T]>> {
+        engine.read(0, self.registry.slot_count()).await
     }
 
-    pub fn state(&self, slot: u32, engine: &Engine, origin: DVec3) -> Result<BodyState> {
-        Ok(BodyState::new(self.registry.body_id(slot), origin, &engine.read(slot, 1)?[0], &engine.read(slot, 1)?[0]))
+    pub async fn state(&self, slot: u32, engine: &Engine, origin: DVec3) -> Result<BodyState> {
+        Ok(BodyState::new(
+            self.registry.body_id(slot),
+            origin,
+            &engine.read(slot, 1).await?[0],
+            &engine.read(slot, 1).await?[0],
+        ))
     }
 
     /// Of the dynamic and kinematic bodies, in slot order.
-    pub fn states(&self, engine: &Engine, origin: DVec3) -> Result<Vec<BodyState>> {
-        let (bodies, motions) = (self.read::<Body>(engine)?, self.read::<BodyMotion>(engine)?);
+    pub async fn states(&self, engine: &Engine, origin: DVec3) -> Result<Vec<BodyState>> {
+        let (bodies, motions) = (self.read::<Body>(engine).await?, self.read::<BodyMotion>(engine).await?);
         let moving = (0..).zip(bodies.iter().zip(&*motions)).filter(|(_, (body, _))| body.is(MOVING));
         Ok(moving
             .map(|(slot, (body, motion))| BodyState::new(self.registry.body_id(slot), origin, body, motion))
@@ -70,8 +75,14 @@ impl Bodies {
     }
 
     /// Takes the states of bodies and particles back to `blend` of the way through the last step.
-    pub fn interpolate(&self, states: &mut [BodyState], blend: f32, engine: &Engine, context: &Context) -> Result<()> {
-        let poses = self.read::<RenderPose>(engine)?;
+    pub async fn interpolate(
+        &self,
+        states: &mut [BodyState],
+        blend: f32,
+        engine: &Engine,
+        context: &Context,
+    ) -> Result<()> {
+        let poses = self.read::<RenderPose>(engine).await?;
         for state in states {
             if state.radius > 0.0 {
                 state.position -= state.velocity.as_dvec3() * (f64::from(1.0 - blend) / context.settings.rate);
@@ -87,21 +98,22 @@ impl Bodies {
     }
 
     /// The dynamic and kinematic bodies whose records pass a test, in slot order.
-    pub fn moving_where(&self, engine: &Engine, passes: impl Fn(&Body) -> bool) -> Result<Vec<BodyId>> {
-        let bodies = self.read::<Body>(engine)?;
+    pub async fn moving_where(&self, engine: &Engine, passes: impl Fn(&Body) -> bool) -> Result<Vec<BodyId>> {
+        let bodies = self.read::<Body>(engine).await?;
         let found = (0..).zip(&*bodies).filter(|(_, body)| body.is(MOVING) && passes(body));
         Ok(found.map(|(slot, _)| self.registry.body_id(slot)).collect())
     }
 
     /// The moving bodies whose shapes overlap the zone in a slot, in id order.
-    pub fn in_zone(&self, slot: u32, engine: &Engine, geometry: &Geometry) -> Result<Vec<BodyId>> {
+    pub async fn in_zone(&self, slot: u32, engine: &Engine, geometry: &Geometry) -> Result<Vec<BodyId>> {
         let zone = self.registry.record(slot);
         let overlaps = |body: &Body| {
             let (a, b) = Piece::both(geometry, body, zone, 0);
             collide::find_gap(&a, &b, Query { limit: 0.0, slop: SLOP * body.inner, seed: 0 }).separation < 0.0
         };
         let noticed = |body: &Body| body.kind != MESH && body.layers & zone.mask != 0;
-        let mut ids = self.moving_where(engine, |body| noticed(body) && (zone.kind == EVERYWHERE || overlaps(body)))?;
+        let mut ids =
+            self.moving_where(engine, |body| noticed(body) && (zone.kind == EVERYWHERE || overlaps(body))).await?;
         ids.sort();
         Ok(ids)
     }

@@ -8,6 +8,7 @@ use crate::{
     Backend, EventFilter, Gpu, Result, Scene, World,
     backend::Engine,
     bake::Baker,
+    blocking::block_on,
     scene::Motion,
     world::{context::Context, crowd::CrowdState, events::EventLog, queries::Queries, timeline::Timeline},
 };
@@ -15,8 +16,13 @@ use crate::{
 impl World {
     /// Builds a scene on a backend.
     pub fn new(scene: &Scene, backend: Backend) -> Result<Self> {
+        block_on(Self::new_async(scene, backend))
+    }
+
+    /// The [twin](crate#in-a-browser) of [`new`](Self::new).
+    pub async fn new_async(scene: &Scene, backend: Backend) -> Result<Self> {
         scene.validate()?;
-        Self::build(scene, backend.open()?.as_ref())
+        Self::build(scene, backend.open().await?.as_ref())
     }
 
     /// Builds a scene on a GPU that is already open, which saves compiling its shaders again.

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use crate::{
     AgentState, BodyId, Evacuation, Group, LineFlow, Result, World, bake,
+    blocking::block_on,
     layout::{AgentEdit, SETS_POSITION, SETS_SPEED},
     scene::{check::Check, limits},
     world::crowd::CrowdEditor,
@@ -20,8 +21,13 @@ impl World {
 
     /// Adds people to the crowd, clear of those who are there. On the GPU, this waits for the steps so far.
     pub fn add_group(&mut self, group: Group) -> Result<()> {
+        block_on(self.add_group_async(group))
+    }
+
+    /// The [twin](crate#in-a-browser) of [`add_group`](Self::add_group).
+    pub async fn add_group_async(&mut self, group: Group) -> Result<()> {
         self.crowd_editor()?.crowd.definition.validate_group(&group)?;
-        let agents = self.particle_states(true)?;
+        let agents = self.particle_states(true).await?;
         self.send_geometry()?;
         self.crowd_editor()?.add_group(&group, &agents)
     }
@@ -100,7 +106,12 @@ impl World {
 
     /// The state of everyone in the crowd, in id order.
     pub fn agents(&mut self) -> Result<Vec<AgentState>> {
-        Ok(self.particle_states(true)?.into_iter().map(AgentState::new).collect())
+        block_on(self.agents_async())
+    }
+
+    /// The [twin](crate#in-a-browser) of [`agents`](Self::agents).
+    pub async fn agents_async(&mut self) -> Result<Vec<AgentState>> {
+        Ok(self.particle_states(true).await?.into_iter().map(AgentState::new).collect())
     }
 
     /// `None` with no crowd. It never waits, and so counts the steps whose events have come in.

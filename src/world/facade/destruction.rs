@@ -95,11 +95,6 @@ impl World {
 
     /// Shatters the bodies that were hit hard a fixed number of steps ago, which keeps the run repeatable.
     pub(super) fn shatter_due(&mut self) -> Result<()> {
-        if let Some(lag) = self.shatter_lag() {
-            let caught_up = self.engine.catch_up(lag);
-            self.take_replies();
-            caught_up?;
-        }
         let due: Vec<_> =
             self.timeline.shatters.extract_if(..(self.context.steps + 1, BodyId(0)), |_, _| true).collect();
         if !due.is_empty() {

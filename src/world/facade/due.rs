@@ -9,7 +9,7 @@ use crate::{
 
 impl World {
     /// Does what is due, and sends the backend all that has changed.
-    pub(crate) fn prepare_step(&mut self) -> Result<()> {
+    pub(super) fn prepare_step(&mut self) -> Result<()> {
         if self.timeline.prepared.replace(self.context.steps) != Some(self.context.steps) {
             self.shatter_due()?;
             self.emit()?;

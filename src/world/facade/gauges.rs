@@ -1,6 +1,6 @@
 //! Adding and reading gauges.
 
-use crate::{Gauge, GaugeReading, Result, World};
+use crate::{Gauge, GaugeReading, Result, World, blocking::block_on};
 
 impl World {
     /// Adds a gauge, of bodies or joints that there are or that an emitter makes.
@@ -31,8 +31,13 @@ impl World {
     /// The means of a gauge over the last step. On the GPU, this waits for the steps so far. [`sense`](Self::sense)
     /// gives the means over any number of steps.
     pub fn gauge(&mut self, name: &str) -> Result<GaugeReading> {
+        block_on(self.gauge_async(name))
+    }
+
+    /// The [twin](crate#in-a-browser) of [`gauge`](Self::gauge).
+    pub async fn gauge_async(&mut self, name: &str) -> Result<GaugeReading> {
         let index = self.gauges.position(name)?;
-        self.wait()?;
+        self.wait_async().await?;
         let [force, torque] = self.gauges.all[index].last_step.map(|sum| sum * self.context.settings.rate);
         Ok(GaugeReading { force, torque })
     }

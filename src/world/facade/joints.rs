@@ -1,6 +1,6 @@
 //! Adding, changing and reading joints.
 
-use crate::{Joint, JointId, JointState, Result, World};
+use crate::{Joint, JointId, JointState, Result, World, blocking::block_on};
 
 impl World {
     /// Joins bodies as they stand now. It goes when either is removed.
@@ -65,9 +65,14 @@ impl World {
 
     /// On the GPU, this waits for the steps so far.
     pub fn joint_state(&mut self, id: JointId) -> Result<JointState> {
+        block_on(self.joint_state_async(id))
+    }
+
+    /// The [twin](crate#in-a-browser) of [`joint_state`](Self::joint_state).
+    pub async fn joint_state_async(&mut self, id: JointId) -> Result<JointState> {
         let (index, _) = self.joints.get(id)?;
-        self.wait()?;
+        self.wait_async().await?;
         let per_second = 1.0 / self.step_params().h;
-        Ok(JointState::new(&self.engine.read(index, 1)?[0], per_second))
+        Ok(JointState::new(&self.engine.read(index, 1).await?[0], per_second))
     }
 }

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use crate::{
     BodyId, BodyState, Emitter, EmitterId, ParticleState, ParticleStress, Particles, ParticlesId, Result, World,
+    blocking::block_on,
     layout::Particle,
     world::particles::{self, agent_as_body},
 };
@@ -21,13 +22,23 @@ impl World {
 
     /// The state of every particle, in id order.
     pub fn particles(&mut self) -> Result<Vec<ParticleState>> {
-        self.particle_states(false)
+        block_on(self.particles_async())
+    }
+
+    /// The [twin](crate#in-a-browser) of [`particles`](Self::particles).
+    pub async fn particles_async(&mut self) -> Result<Vec<ParticleState>> {
+        self.particle_states(false).await
     }
 
     /// What presses on every particle, in id order.
     pub fn particle_stresses(&mut self) -> Result<Vec<ParticleStress>> {
-        self.wait()?;
-        let (all, table) = (self.engine.particles(true)?, self.particles.table());
+        block_on(self.particle_stresses_async())
+    }
+
+    /// The [twin](crate#in-a-browser) of [`particle_stresses`](Self::particle_stresses).
+    pub async fn particle_stresses_async(&mut self) -> Result<Vec<ParticleStress>> {
+        self.wait_async().await?;
+        let (all, table) = (self.engine.particles(true).await?, self.particles.table());
         let loads = particles::stresses(&all, &table, self.context.scale.substep);
         let stress = |((particle, tag), (contacts, pressure)): ((&Particle, _), _)| {
             let state = particles::describe(particle, tag, &self.particles, &table, self.context.origin)?;
@@ -71,21 +82,23 @@ impl World {
     }
 
     /// Of the agents, or else of the particles.
-    pub(super) fn particle_states(&mut self, agents: bool) -> Result<Vec<ParticleState>> {
+    pub(super) async fn particle_states(&mut self, agents: bool) -> Result<Vec<ParticleState>> {
         if !self.particles.has_any(agents) {
             return Ok(Vec::new());
         }
-        self.wait()?;
-        self.pooled(|world| world.particles.states(agents, &world.engine, world.context.origin))
+        self.wait_async().await?;
+        let all = self.engine.particles(false).await?;
+        let states = || self.particles.states(agents, &all, self.context.origin);
+        Ok(self.pool.as_ref().map_or_else(states, |pool| pool.install(states)))
     }
 
     /// Particles and agents as bodies, in no particular order.
-    pub(crate) fn particles_as_bodies(&mut self) -> Result<impl Iterator<Item = BodyState> + use<>> {
+    pub(crate) async fn particles_as_bodies(&mut self) -> Result<impl Iterator<Item = BodyState> + use<>> {
         Ok(self
             .particles()?
             .into_iter()
             .map(BodyState::from)
-            .chain(self.particle_states(true)?.into_iter().map(agent_as_body)))
+            .chain(self.particle_states(true).await?.into_iter().map(agent_as_body)))
     }
 
     /// How many particles and agents have been added, less those that the host knows to be gone.

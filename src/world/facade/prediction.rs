@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use crate::{
     Aim, Flight, Launch, Projectile, Result, World,
+    blocking::block_on,
     layout::NONE,
     scene::check::Check,
     world::prediction::{
@@ -27,8 +28,13 @@ impl World {
     /// # Ok::<(), rockfall::Error>(())
     /// ```
     pub fn predict<'a>(&mut self, projectile: impl Into<Projectile<'a>>, seconds: f64) -> Result<Flight> {
+        block_on(self.predict_async(projectile, seconds))
+    }
+
+    /// The [twin](crate#in-a-browser) of [`predict`](Self::predict).
+    pub async fn predict_async<'a>(&mut self, projectile: impl Into<Projectile<'a>>, seconds: f64) -> Result<Flight> {
         Check::new("prediction", "").within("seconds", seconds, 0.0..=MOST_STEPS / self.context.settings.rate)?;
-        let start = self.takeoff(projectile.into())?;
+        let start = self.takeoff(projectile.into()).await?;
         Ok(prediction::predict(self.scenery()?, &start, seconds))
     }
 
@@ -50,20 +56,30 @@ impl World {
         target: impl Into<DVec3>,
         aim: Aim,
     ) -> Result<Option<Launch>> {
+        block_on(self.aim_async(projectile, target, aim))
+    }
+
+    /// The [twin](crate#in-a-browser) of [`aim`](Self::aim).
+    pub async fn aim_async<'a>(
+        &mut self,
+        projectile: impl Into<Projectile<'a>>,
+        target: impl Into<DVec3>,
+        aim: Aim,
+    ) -> Result<Option<Launch>> {
         let target = target.into();
         aim::validate(target, aim, self.context.settings.rate)?;
-        let start = self.takeoff(projectile.into())?;
+        let start = self.takeoff(projectile.into()).await?;
         Ok(aim::find_launch(self.scenery()?, start, target, aim))
     }
 
-    fn takeoff(&mut self, projectile: Projectile) -> Result<Takeoff> {
+    async fn takeoff(&mut self, projectile: Projectile<'_>) -> Result<Takeoff> {
         let (slot, gravity_scale, mut records): (_, _, (crate::layout::Body, _)) = match projectile {
             Projectile::Live(id) => {
                 let (slot, definition) = self.bodies.registry.body(id)?;
                 flyer::check_dynamic(definition)?;
                 let gravity_scale = definition.gravity_scale;
-                self.wait()?;
-                (slot, gravity_scale, (self.engine.read(slot, 1)?[0], self.engine.read(slot, 1)?[0]))
+                self.wait_async().await?;
+                (slot, gravity_scale, (self.engine.read(slot, 1).await?[0], self.engine.read(slot, 1).await?[0]))
             }
             Projectile::Planned(body) => {
                 flyer::check_planned(body)?;

@@ -2,6 +2,7 @@
 
 use crate::{
     Event, EventKind, Hits, Query, Result, Scenery, Ticket, World, ZoneId,
+    blocking::block_on,
     layout::{COUNTS_PARTICLES, COUNTS_PEOPLE, Probe},
     world::queries::{self, Asked},
 };
@@ -19,8 +20,13 @@ impl World {
     /// # Ok::<(), rockfall::Error>(())
     /// ```
     pub fn query(&mut self, queries: &[Query]) -> Result<Hits> {
+        block_on(self.query_async(queries))
+    }
+
+    /// The [twin](crate#in-a-browser) of [`query`](Self::query).
+    pub async fn query_async(&mut self, queries: &[Query]) -> Result<Hits> {
         let ticket = self.begin_query(queries)?;
-        self.wait()?;
+        self.wait_async().await?;
         Ok(ticket.hits().unwrap_or_default())
     }
 
@@ -35,15 +41,20 @@ impl World {
     /// taken, for each [gauge](crate::Gauge) and each zone that [counts particles](crate::Zone::count_particles). If there
     /// are any, it waits for the GPU.
     pub fn sense(&mut self) -> Result<()> {
+        block_on(self.sense_async())
+    }
+
+    /// The [twin](crate#in-a-browser) of [`sense`](Self::sense).
+    pub async fn sense_async(&mut self) -> Result<()> {
         let step = self.context.steps;
         if !self.queries.sensors.is_empty() {
-            let hits = self.query(&self.queries.sensor_queries())?;
+            let hits = self.query_async(&self.queries.sensor_queries()).await?;
             self.events.unread.extend(self.queries.sensor_events(&hits, step));
         }
         if self.gauges.all.is_empty() && !self.events.members.in_use || step == 0 {
             return Ok(());
         }
-        self.wait()?;
+        self.wait_async().await?;
         self.events.unread.extend(self.gauges.read(step, self.context.settings.rate));
         let registry = &self.bodies.registry;
         for (&slot, _) in registry.scenery.iter().filter(|(_, (record, _))| record.is(COUNTS_PARTICLES | COUNTS_PEOPLE))

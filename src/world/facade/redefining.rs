@@ -6,6 +6,7 @@ use glam::{DVec3, Quat, Vec3};
 
 use crate::{
     Body, BodyId, Lock, Material, Result, Shape, World,
+    blocking::block_on,
     layout::{self, BodyMotion},
     scene::{Motion, limits},
     world::Occupant,
@@ -76,10 +77,15 @@ impl World {
     /// The host keeps the pose of a kinematic body, so making one waits for the GPU.
     /// [`set_kinematic_at`](Self::set_kinematic_at) does not.
     pub fn set_kinematic(&mut self, id: BodyId, is_kinematic: bool) -> Result<()> {
+        block_on(self.set_kinematic_async(id, is_kinematic))
+    }
+
+    /// The [twin](crate#in-a-browser) of [`set_kinematic`](Self::set_kinematic).
+    pub async fn set_kinematic_async(&mut self, id: BodyId, is_kinematic: bool) -> Result<()> {
         let Some((slot, body)) = self.switched(id, is_kinematic)? else { return Ok(()) };
         if is_kinematic {
-            self.wait()?;
-            let records = (self.engine.read(slot, 1)?[0], self.engine.read(slot, 1)?[0]);
+            self.wait_async().await?;
+            let records = (self.engine.read(slot, 1).await?[0], self.engine.read(slot, 1).await?[0]);
             return self.switch(id, body, Some(records));
         }
         self.switch(id, body, None)

@@ -1,8 +1,9 @@
 //! Taking steps, and the clock.
 
 use crate::{
-    Result, StageProfile, World,
+    Error, Result, StageProfile, World,
     backend::Engine,
+    blocking::{CAN_BLOCK, block_on},
     layout::{Params, SLEEP_BEAT, WITH_BEAT},
     world::{
         profile,
@@ -10,27 +11,75 @@ use crate::{
     },
 };
 
+/// How many steps the host runs ahead of the GPU when it submits them itself.
+const STEPS_AHEAD: u64 = 3;
+
 impl World {
-    /// Takes one step of 1 / rate seconds.
+    /// Takes one step of 1 / rate seconds. It waits only while the GPU is three steps behind.
     pub fn step(&mut self) -> Result<()> {
+        block_on(self.step_async())
+    }
+
+    /// The [twin](crate#in-a-browser) of [`step`](Self::step).
+    pub async fn step_async(&mut self) -> Result<()> {
+        self.catch_up().await?;
         self.pooled(|world| world.step_with(Engine::step))
     }
 
     /// Takes one step, waiting for each stage, and returns what each cost. The result is that of [`step`](Self::step).
     pub fn profile_step(&mut self) -> Result<Vec<StageProfile>> {
+        if self.gpu().is_some() && !CAN_BLOCK {
+            return Err(Error::WouldBlock);
+        }
+        self.pooled(|world| block_on(world.profile_step_async()))
+    }
+
+    /// The [twin](crate#in-a-browser) of [`profile_step`](Self::profile_step). Dropping it unfinished leaves half a step taken.
+    pub async fn profile_step_async(&mut self) -> Result<Vec<StageProfile>> {
         let mut profiles = Vec::new();
-        self.pooled(|world| world.step_with(|engine, params| profile::add_round(&mut profiles, engine, params)))?;
+        self.catch_up().await?;
+        for round in self.begin_step()? {
+            let params = self.round_params(round);
+            let outcome = profile::add_round(&mut profiles, &mut self.engine, params).await;
+            self.end_round(outcome)?;
+        }
+        self.end_step();
         Ok(profiles)
     }
 
-    /// Takes a step, of which `run` gives each round to the backend.
-    pub(crate) fn step_with(&mut self, mut run: impl FnMut(&mut Engine, Params) -> Result<()>) -> Result<()> {
-        self.prepare_step()?;
-        for round in 0..self.pace().rounds {
-            let params = self.round_params(round);
-            run(&mut self.engine, params).inspect_err(|_| self.take_replies())?;
-            (self.bodies.edited, self.events.refiltered) = (false, false);
+    /// Waits until the GPU is near enough for the next step to be prepared.
+    async fn catch_up(&mut self) -> Result<()> {
+        if self.gpu().is_none() {
+            return Ok(());
         }
+        let caught_up = self.engine.catch_up(self.shatter_lag().unwrap_or(u64::MAX).min(STEPS_AHEAD - 1)).await;
+        self.pooled(Self::take_replies);
+        caught_up
+    }
+
+    /// Takes a step, of which `run` gives each round to the backend.
+    pub(super) fn step_with(&mut self, mut run: impl FnMut(&mut Engine, Params) -> Result<()>) -> Result<()> {
+        for round in self.begin_step()? {
+            let params = self.round_params(round);
+            let outcome = run(&mut self.engine, params);
+            self.end_round(outcome)?;
+        }
+        self.end_step();
+        Ok(())
+    }
+
+    /// Returns the step's rounds. Each is to be given to the backend and ended, and then the step.
+    pub(crate) fn begin_step(&mut self) -> Result<std::ops::Range<u32>> {
+        self.prepare_step().map(|()| 0..self.pace().rounds)
+    }
+
+    pub(crate) fn end_round(&mut self, outcome: Result<()>) -> Result<()> {
+        outcome.inspect_err(|_| self.take_replies())?;
+        (self.bodies.edited, self.events.refiltered) = (false, false);
+        Ok(())
+    }
+
+    pub(crate) fn end_step(&mut self) {
         self.context.steps += 1;
         self.particles.bury(self.context.steps);
         self.take_replies();
@@ -38,17 +87,22 @@ impl World {
         self.bodies.registry.free_vacated(settled);
         self.joints.free_vacated(settled);
         self.particles.forget_buried(settled);
-        Ok(())
     }
 
     /// Waits until the backend has done every step and edit so far.
     pub fn wait(&mut self) -> Result<()> {
+        block_on(self.wait_async())
+    }
+
+    /// The [twin](crate#in-a-browser) of [`wait`](Self::wait).
+    pub async fn wait_async(&mut self) -> Result<()> {
+        let waited = match self.pooled(Self::send) {
+            Ok(()) => self.engine.wait().await,
+            failed => failed,
+        };
         // Events that came back before a device failed are still the user's.
-        self.pooled(|world| {
-            let waited = world.send().and_then(|()| world.engine.wait());
-            world.take_replies();
-            waited
-        })
+        self.pooled(Self::take_replies);
+        waited
     }
 
     /// Takes as many steps as fit in `seconds` of real time and what earlier calls left over, and returns how many.
@@ -56,8 +110,15 @@ impl World {
     /// Call it once a frame, at any frame rate, and draw with [`blend`](Self::blend). A frame counts as a quarter
     /// of a second at most, so that a slow machine shows slow motion and does not fall ever further behind.
     pub fn advance(&mut self, seconds: f64) -> Result<u32> {
+        block_on(self.advance_async(seconds))
+    }
+
+    /// The [twin](crate#in-a-browser) of [`advance`](Self::advance).
+    pub async fn advance_async(&mut self, seconds: f64) -> Result<u32> {
         let steps = self.steps_due(seconds)?;
-        (0..steps).try_for_each(|_| self.step())?;
+        for _ in 0..steps {
+            self.step_async().await?;
+        }
         Ok(steps)
     }
 
@@ -102,7 +163,7 @@ impl World {
         self.load.shortfall()
     }
 
-    fn round_params(&self, round: u32) -> Params {
+    pub(crate) fn round_params(&self, round: u32) -> Params {
         let (params, rounds) = (self.step_params(), self.pace().rounds);
         let beats = |round: u32| {
             let steps = self.context.steps as f64 + f64::from(round) / f64::from(rounds);

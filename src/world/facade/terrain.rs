@@ -6,6 +6,7 @@ use glam::UVec2;
 
 use crate::{
     Body, BodyId, HazardMap, Heightfield, Result, Shape, World,
+    blocking::block_on,
     scene::{self, check::Check},
     world::hazards::Mapping,
 };
@@ -50,11 +51,16 @@ impl World {
 
     /// The hazard map so far. On the GPU, it waits for the steps so far.
     pub fn hazard_map(&mut self) -> Result<HazardMap> {
+        block_on(self.hazard_map_async())
+    }
+
+    /// The [twin](crate#in-a-browser) of [`hazard_map`](Self::hazard_map).
+    pub async fn hazard_map_async(&mut self) -> Result<HazardMap> {
         self.place_on_hazard_map(false)?;
-        self.wait()?;
+        self.wait_async().await?;
         let none = || Check::new("hazard map", "").fault("terrain", "has not been given to `map_hazards`, or has gone");
         let (_, field) = self.mapped_terrain().ok_or_else(none)?;
-        Ok(HazardMap::new(field, &self.engine.read(0, field.count.element_product())?))
+        Ok(HazardMap::new(field, &self.engine.read(0, field.count.element_product()).await?))
     }
 
     /// Maps hazards on the height field of a name, or if that is empty on the only one, unless there is a map already.

@@ -23,11 +23,11 @@ pub struct PlacedJoint {
 
 impl World {
     /// The joints and bonds that hold. If there are any, this reads them and the poses back.
-    pub(crate) fn placed_joints(&mut self) -> Result<Vec<PlacedJoint>> {
+    pub(crate) async fn placed_joints(&mut self) -> Result<Vec<PlacedJoint>> {
         if self.joints.alive.is_empty() {
             return Ok(Vec::new());
         }
-        let poses = self.render_poses()?.into_owned();
+        let poses = self.render_poses().await?.into_owned();
         let placed = |joint: &Joint| {
             let end = |slot: u32, anchor: Vec3, frame: Quat| {
                 let RenderPose { position, rotation, .. } = poses[slot as usize];
@@ -43,7 +43,7 @@ impl World {
             };
             PlacedJoint { record: *joint, centres: [a.0, b.0], anchors: [a.1, b.1], axes: [a.2, b.2] }
         };
-        let joints = self.engine.read::<Joint>(0, self.joints.all.len() as u32)?;
+        let joints = self.engine.read::<Joint>(0, self.joints.all.len() as u32).await?;
         Ok(joints.iter().filter(|joint| joint.holds()).map(placed).collect())
     }
 
@@ -66,9 +66,9 @@ impl World {
         (mark.and_then(|mark| journal.since(mark)), journal.end())
     }
 
-    pub(crate) fn render_poses(&mut self) -> Result<std::borrow::Cow<'_, [RenderPose]>> {
-        self.wait()?;
-        self.bodies.read(&self.engine)
+    pub(crate) async fn render_poses(&mut self) -> Result<std::borrow::Cow<'_, [RenderPose]>> {
+        self.wait_async().await?;
+        self.bodies.read(&self.engine).await
     }
 
     /// `None` if there are no particles.
@@ -126,18 +126,17 @@ impl World {
     }
 
     /// The dynamic bodies that move faster than `speed`. This reads the poses back.
-    pub(crate) fn faster_than(&mut self, speed: f32) -> Result<Vec<BodyId>> {
-        let poses = self.render_poses()?.into_owned();
+    pub(crate) async fn faster_than(&mut self, speed: f32) -> Result<Vec<BodyId>> {
+        let poses = self.render_poses().await?.into_owned();
         let fast = |&(slot, occupant): &(u32, &Occupant)| {
             occupant.motion() == Motion::Dynamic && poses[slot as usize].speed > speed
         };
         Ok(self.bodies.registry.occupants().filter(fast).map(|(slot, _)| self.id_at(slot)).collect())
     }
 
-    /// The contacts of the last step. This waits for it, but reads nothing back.
-    pub(crate) fn contact_list(&mut self) -> Result<ContactList<'_>> {
-        self.wait()?;
-        Ok(self.engine.contact_list())
+    /// The contacts of the last step. It must have been waited for.
+    pub(crate) fn contact_list(&mut self) -> ContactList<'_> {
+        self.engine.contact_list()
     }
 
     /// What each slot could reach in the last step.

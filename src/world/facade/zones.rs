@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use crate::{
     BodyId, Result, World, Zone, ZoneId,
+    blocking::block_on,
     layout::{EDIT_WAKE, Edit},
     scene::check::Check,
 };
@@ -48,29 +49,44 @@ impl World {
     /// The moving bodies whose shapes overlap a zone now, in id order. This reads every body back;
     /// [`bodies_reported_in`](Self::bodies_reported_in) does not wait.
     pub fn bodies_in(&mut self, id: ZoneId) -> Result<Vec<BodyId>> {
+        block_on(self.bodies_in_async(id))
+    }
+
+    /// The [twin](crate#in-a-browser) of [`bodies_in`](Self::bodies_in).
+    pub async fn bodies_in_async(&mut self, id: ZoneId) -> Result<Vec<BodyId>> {
         let (slot, _) = self.bodies.registry.zone(id)?;
-        self.wait()?;
-        self.bodies.in_zone(slot, &self.engine, &self.baker.geometry)
+        self.wait_async().await?;
+        self.bodies.in_zone(slot, &self.engine, &self.baker.geometry).await
     }
 
     /// How many particles had their centres in a zone that [counts them](Zone::count_particles), at the end of the last
     /// step. On the GPU, this waits for the steps so far.
     pub fn particles_in(&mut self, id: ZoneId) -> Result<u64> {
+        block_on(self.particles_in_async(id))
+    }
+
+    /// The [twin](crate#in-a-browser) of [`particles_in`](Self::particles_in).
+    pub async fn particles_in_async(&mut self, id: ZoneId) -> Result<u64> {
         let (_, zone) = self.bodies.registry.zone(id)?;
         Check::new("zone", &zone.name).that(
             zone.notices_particles(),
             "count_particles",
             "must be on, to count them",
         )?;
-        self.wait()?;
+        self.wait_async().await?;
         Ok(self.events.members.count(id)[0])
     }
 
     /// The same for the people in a zone that [counts them](Zone::count_people).
     pub fn people_in(&mut self, id: ZoneId) -> Result<u64> {
+        block_on(self.people_in_async(id))
+    }
+
+    /// The [twin](crate#in-a-browser) of [`people_in`](Self::people_in).
+    pub async fn people_in_async(&mut self, id: ZoneId) -> Result<u64> {
         let (_, zone) = self.bodies.registry.zone(id)?;
         Check::new("zone", &zone.name).that(zone.notices_people(), "count_people", "must be on, to count them")?;
-        self.wait()?;
+        self.wait_async().await?;
         Ok(self.events.members.count(id)[1])
     }
 

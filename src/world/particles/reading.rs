@@ -5,7 +5,10 @@ use rayon::prelude::*;
 
 use super::families::Families;
 use crate::{
-    BodyId, BodyState, Result, backend::Engine, dynamics::particle_pair::overlap_and_depth, layout::*,
+    BodyId, BodyState, Result,
+    backend::{Engine, ParticleBuffers},
+    dynamics::particle_pair::overlap_and_depth,
+    layout::*,
     portable::rotation_about,
 };
 
@@ -69,20 +72,20 @@ impl Families {
     }
 
     /// Of the agents, or with `false` of the plain particles, in id order.
-    pub fn states(&self, agents: bool, engine: &Engine, origin: DVec3) -> Result<Vec<ParticleState>> {
-        let (all, table) = (engine.particles(false)?, self.table());
+    pub fn states(&self, agents: bool, all: &ParticleBuffers, origin: DVec3) -> Vec<ParticleState> {
+        let table = self.table();
         let state = |(particle, tag): (&Particle, &Tag)| {
             describe(particle, tag, self, &table, origin).filter(|_| table[particle.family as usize].walks() == agents)
         };
         let mut states: Vec<_> = all.old_particles.par_iter().zip(&all.old_tags).filter_map(state).collect();
         states.par_sort_unstable_by_key(|state| state.id);
-        Ok(states)
+        states
     }
 }
 
 /// How deep each pair of particles that touch overlaps.
-pub fn overlaps(engine: &Engine) -> Result<Vec<f32>> {
-    let all = engine.particles(true)?;
+pub async fn overlaps(engine: &Engine) -> Result<Vec<f32>> {
+    let all = engine.particles(true).await?;
     let depths = all.old_pairs().filter_map(|(index, neighbour)| {
         let (overlap, depth) =
             overlap_and_depth(&all.old_particles[index], &all.old_particles[neighbour.other as usize], neighbour);

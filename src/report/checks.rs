@@ -1,8 +1,10 @@
 //! Whether the GPU agrees with the CPU backend, and with itself.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::findings::Checked;
+use web_time::Instant;
+
+use super::{findings::Checked, steps::time_step};
 use crate::{Gpu, Result, Scene, World};
 
 /// The steps to check each scene for, in a report of this many seconds.
@@ -10,10 +12,10 @@ pub fn steps_within(seconds: f64) -> u64 {
     (seconds as u64 / 4).clamp(2, 60)
 }
 
-pub fn check(name: &'static str, scene: &Scene, gpu: &Gpu, steps: u64) -> Result<Checked> {
-    let (startup, first_hash) = run(scene, gpu, steps)?;
-    let (_, second_hash) = run(scene, gpu, steps)?;
-    let report = crate::verify(scene, gpu, steps)?;
+pub async fn check(name: &'static str, scene: &Scene, gpu: &Gpu, steps: u64) -> Result<Checked> {
+    let (startup, first_hash) = run(scene, gpu, steps).await?;
+    let (_, second_hash) = run(scene, gpu, steps).await?;
+    let report = crate::verify_async(scene, gpu, steps).await?;
     Ok(Checked {
         scene: name,
         steps,
@@ -26,12 +28,13 @@ pub fn check(name: &'static str, scene: &Scene, gpu: &Gpu, steps: u64) -> Result
 }
 
 /// Returns the time until the first step was done, and the hash of the last state.
-fn run(scene: &Scene, gpu: &Gpu, steps: u64) -> Result<(Duration, u64)> {
+async fn run(scene: &Scene, gpu: &Gpu, steps: u64) -> Result<(Duration, u64)> {
     let start = Instant::now();
     let mut world = World::with_gpu(scene, gpu)?;
-    world.step()?;
-    world.wait()?;
+    time_step(&mut world).await?;
     let startup = start.elapsed();
-    (1..steps).try_for_each(|_| world.step())?;
-    Ok((startup, world.state_hash()?))
+    for _ in 1..steps {
+        world.step_async().await?;
+    }
+    Ok((startup, world.state_hash_async().await?))
 }

@@ -86,7 +86,7 @@ pub struct Comparison {
 }
 
 impl Adapter {
-    pub fn of(gpu: &Gpu) -> Self {
+    fn of(gpu: &Gpu) -> Self {
         let info = gpu.device().adapter_info();
         Self {
             adapter: gpu.name().into(),
@@ -100,18 +100,22 @@ impl Adapter {
 }
 
 impl Findings {
-    pub fn new(adapter: Adapter, opening: Duration) -> Self {
+    pub(super) fn new(gpu: &Gpu, opening: Duration) -> Self {
         Self {
             version: env!("CARGO_PKG_VERSION"),
             system: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
             cpu_threads: rayon::current_num_threads(),
-            adapter,
+            adapter: Adapter::of(gpu),
             open_seconds: opening.as_secs_f64(),
             checks: Vec::new(),
             timings: Vec::new(),
             error: None,
             seconds: 0.0,
         }
+    }
+
+    pub fn markdown(&self) -> String {
+        super::markdown::page(self)
     }
 
     /// The first thing that went wrong.
