@@ -16,7 +16,7 @@ const LAYERS: &[&[&str]] = &[
     &["render", "verify"],
     &["export", "report"],
     &["viewer"],
-    &["cli"],
+    &["cli", "page"],
 ];
 
 fn may_use(user: &str, used: &str) -> bool {
@@ -167,4 +167,23 @@ fn neither_the_world_nor_a_snapshot_asks_which_backend_it_has() {
     let users = all[1..].iter().filter(|module| ["world", "snapshot"].contains(&layer_of(&module.path)));
     let asking = users.filter(|module| module.code.contains("Engine::Cpu") || module.code.contains("Engine::Gpu"));
     assert_eq!(asking.map(|module| module.path.join("::")).collect::<Vec<_>>(), [""; 0]);
+}
+
+/// In a browser, that would fail whenever the GPU had work left.
+#[test]
+fn no_async_function_calls_a_blocking_twin() {
+    let all = modules(Vec::new());
+    let functions = || all.iter().flat_map(|module| module.code.split(" fn ").zip(module.code.split(" fn ").skip(1)));
+    let twins: Vec<_> =
+        functions().filter_map(|(_, function)| function.split_once(['(', '<'])?.0.strip_suffix("_async")).collect();
+    assert!(twins.len() > 30);
+    for (_, function) in functions().filter(|(before, _)| before.ends_with("async")) {
+        let code: String = function.split_whitespace().collect();
+        // A method of another type may have the same name, and is then awaited.
+        let is_called = |name: &&&str| {
+            let is_blocking = |rest: &str| rest.split(['?', ';']).next().is_some_and(|call| !call.contains(".await"));
+            ["self", "world"].iter().any(|owner| code.split(&format!("{owner}.{name}(")).skip(1).any(is_blocking))
+        };
+        assert_eq!(twins.iter().find(is_called), None, "{function}");
+    }
 }

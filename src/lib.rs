@@ -81,6 +81,9 @@ mod layers;
 mod layout;
 mod memory;
 mod navigation;
+#[cfg(all(feature = "page", target_family = "wasm"))]
+#[allow(clippy::disallowed_methods, reason = "no run depends on it")]
+mod page;
 mod portable;
 #[cfg(feature = "render")]
 #[allow(clippy::disallowed_methods, reason = "no run depends on it")]

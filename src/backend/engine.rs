@@ -190,6 +190,12 @@ impl Engine {
         simulation.catch_up(steps as u32).await
     }
 
+    /// Compiles the kernels of a step, and tells `progress` how many are done of how many.
+    #[cfg(all(feature = "page", target_family = "wasm"))]
+    pub async fn compile(&self, params: &Params, progress: impl Fn(usize, usize)) -> Result<()> {
+        if let Self::Gpu(simulation) = self { simulation.compile(params, progress).await } else { Ok(()) }
+    }
+
     pub fn set_force(&mut self, force: Option<&crate::Force>) -> Result<()> {
         match self {
             Self::Cpu(state, _) => state.own_force = force.cloned(),

@@ -121,8 +121,7 @@ impl Buffers {
 
     /// The most records that one buffer can hold.
     pub fn most<T>(&self) -> u64 {
-        let limits = self.gpu.device().limits();
-        limits.max_buffer_size.min(limits.max_storage_buffer_binding_size) / size_of::<T>() as u64
+        self.gpu.most::<T>()
     }
 
     /// Grows a buffer, and its twin, to hold `count` records. What it held is kept.

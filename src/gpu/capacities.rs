@@ -1,10 +1,25 @@
 //! How much room the GPU's lists get. They grow ahead of need, so that a step rarely has to be done again.
 
-use super::{buffers::Buffers, link::MANIFOLD_BLOCK, source::LARGE_WORKGROUP};
+use super::{Gpu, buffers::Buffers, link::MANIFOLD_BLOCK, source::LARGE_WORKGROUP};
 use crate::{Error, Result, layout::*, scene::limits};
 
 /// Pairs and contacts are numbered within this many bits, in bids, in segments and in particles' records.
 const MOST_INDICES: u64 = (1 << SEGMENT_SHIFT) - 1;
+
+/// A settled pile has fewer pairs than this for each particle, and about as many contacts for each body.
+const PAIRS_EACH: u64 = 4;
+
+impl Gpu {
+    /// The most in a pile that its largest buffer holds.
+    pub(crate) fn most_particles(&self) -> u64 {
+        (self.most::<ParticleWork>() * u64::from(BLOCK_PAIRS) / PAIRS_EACH).min(limits::PARTICLES)
+    }
+
+    #[cfg(all(feature = "page", target_family = "wasm"))]
+    pub(crate) fn most_bodies(&self) -> u64 {
+        (self.most::<Manifold>() / PAIRS_EACH).min(self.most::<Body>()).min(limits::BODIES)
+    }
+}
 
 pub fn least() -> Capacities {
     Capacities { pairs: 256, manifolds: 128, split_bodies: 16, events: 64, buckets: 64, ..Capacities::default() }
@@ -24,9 +39,7 @@ pub fn particle_buckets(particles: u32) -> u32 {
 
 /// The room for `count` particles, or an error that says how many would fit.
 pub fn for_particles(count: u64, capacities: &Capacities, buffers: &Buffers) -> Result<Capacities> {
-    /// A settled pile has fewer pairs than this for each particle.
-    const PAIRS_EACH: u64 = 4;
-    let fit = (buffers.most::<ParticleWork>() * u64::from(BLOCK_PAIRS) / PAIRS_EACH).min(limits::PARTICLES);
+    let fit = buffers.gpu.most_particles();
     if count > fit {
         return Err(Error::too_many_particles(count, fit));
     }

@@ -224,6 +224,12 @@ impl Gpu {
         self.allocate(label, size, |device| device.create_buffer(&descriptor))
     }
 
+    /// The most records that one storage buffer can hold.
+    pub(super) fn most<T>(&self) -> u64 {
+        let limits = self.device().limits();
+        limits.max_buffer_size.min(limits.max_storage_buffer_binding_size) / size_of::<T>() as u64
+    }
+
     pub(super) fn note_embedding(&self) {
         self.0.is_embedded.store(true, Ordering::Relaxed);
     }

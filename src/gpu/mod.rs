@@ -12,6 +12,8 @@ mod by_stages;
 mod capacities;
 mod checkpoint;
 mod commands;
+#[cfg(all(feature = "page", target_family = "wasm"))]
+mod compiling;
 mod context;
 mod download;
 mod draw;

@@ -29,6 +29,11 @@ impl Pipelines {
         let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(variant).or_default().clone();
         cell.get_or_init(|| compile(device, variant)).clone()
     }
+
+    #[cfg(all(feature = "page", target_family = "wasm"))]
+    pub fn has(&self, kernel: Kernel, features: u32) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).contains_key(&(kernel, features & kernel.features()))
+    }
 }
 
 /// Parses and validates WGSL. The error shows the line at fault.

@@ -46,12 +46,14 @@ mod query;
 mod radii;
 pub(crate) mod random;
 mod release;
+#[cfg(any(test, all(feature = "page", target_family = "wasm")))]
+pub(crate) mod resizing;
 mod settings;
 mod shape;
 mod start;
 mod steering;
 pub(crate) mod terrain;
-mod text;
+pub(crate) mod text;
 mod zone;
 
 pub use action::Action;

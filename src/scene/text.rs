@@ -15,6 +15,9 @@ pub fn read(path: &Path) -> Result<String> {
 /// Reads a file that need not be text.
 pub fn bytes(path: &Path) -> Result<Vec<u8>> {
     let unreadable = |cause: &dyn std::fmt::Display| Error::File(format!("cannot read {}: {cause}", path.display()));
+    if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+        return Err(unreadable(&"it has not been given to the page, and a browser has no disk to look on"));
+    }
     let file = File::open(path).map_err(|error| unreadable(&error))?;
     let mut bytes = Vec::new();
     let listed = file.metadata().map_or(0, |metadata| metadata.len());

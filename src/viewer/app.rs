@@ -105,6 +105,8 @@ impl<'a> App<'a> {
             renderer.forget_world();
         }
 
+        // An answer changes the size of the inspector, which takes one more frame to be laid out.
+        let was_waiting = playback.inspector.is_waiting();
         playback.inspector.update(&mut playback.session.world, renderer, playback.paused).await?;
         panel.figures.count_awake(playback).await?;
 
@@ -147,7 +149,7 @@ impl<'a> App<'a> {
             screen.window.request_redraw();
         }
         screen.set_title(format!("{} | {}", source.title(), playback.status()));
-        if !playback.paused || steered || layout.wants_frame || playback.inspector.is_waiting() {
+        if !playback.paused || steered || layout.wants_frame || was_waiting || playback.inspector.is_waiting() {
             screen.window.request_redraw();
         }
         self.obey_all(edited.and(captured.map(drop)), commands).await

@@ -83,7 +83,12 @@ pub struct Window {
 
 impl Window {
     pub fn open(options: &str) -> Self {
-        let (desktop, mut command) = (Desktop::new(), rockfall());
+        Self::open_with(rockfall(), options)
+    }
+
+    /// `command` is [`rockfall`]'s, with more in its environment.
+    pub fn open_with(mut command: Command, options: &str) -> Self {
+        let desktop = Desktop::new();
         command.args(["view", "beam.toml"]).args(options.split(' ')).env("DISPLAY", &desktop.display);
         let mut viewer = Process(command.current_dir(&desktop.folder).stderr(Stdio::null()).spawn().unwrap());
         let id = until("the window", || {
@@ -128,12 +133,17 @@ impl Window {
 
     /// Waits for the viewer to save a file, and reads it.
     pub fn saved(&self, name: &str) -> Vec<u8> {
-        until(name, || fs::read(self.desktop.folder.path().join(name)).ok())
+        until(name, || fs::read(self.path(name)).ok())
+    }
+
+    /// A file in the viewer's current folder.
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.desktop.folder.path().join(name)
     }
 
     /// Replaces the scene's file.
     pub fn save(&self, text: String) {
-        fs::write(self.desktop.folder.path().join("beam.toml"), text).unwrap();
+        fs::write(self.path("beam.toml"), text).unwrap();
     }
 
     pub fn quit(mut self) {

@@ -191,3 +191,18 @@ proptest! {
 
 const FLAWS: &[&[u8]] =
     &[b"", b"0", b"1", b"7", b"-", b" ", b"\n", b"\0", b"\xff\xff", b"\\", b"e308", b"nan", b"4294967295", b"\nf\n"];
+
+#[test]
+fn a_file_that_is_given_as_bytes_is_found_by_its_path_before_its_name() {
+    let floor = |y: u32| format!("v 0 {y} 0\nv 0 {y} 1\nv 1 {y} 0\nf 1 2 3").into_bytes();
+    let scene = |path: &str| {
+        let file = rockfall::SceneFile::from_text(&format!("[[static]]\nshape = {{ type = 'mesh', file = '{path}' }}"));
+        file.file("floor.obj", floor(1)).file("upper/floor.obj", floor(2)).read()
+    };
+    for (path, height) in [("floor.obj", 1.0), ("lower/floor.obj", 1.0), ("upper/floor.obj", 2.0)] {
+        let ray = rockfall::Query::ray([0.2, 5.0, 0.2], [0.0, -1.0, 0.0]);
+        let hits = crate::support::on_cpu(&scene(path).unwrap()).query(&[ray]).unwrap();
+        assert_eq!(hits.first(0).unwrap().distance, 5.0 - height, "{path}");
+    }
+    assert!(scene("wall.obj").unwrap_err().to_string().contains("cannot read wall.obj"));
+}

@@ -103,6 +103,33 @@ fn the_window_closes_and_says_that_the_device_was_lost() {
     }
 }
 
+#[cfg(feature = "viewer")]
+#[test]
+fn the_window_goes_on_after_its_surface_is_lost_or_out_of_date() {
+    use crate::desktop::{Window, is_red, rockfall, until};
+
+    const SURFACE_LOST: i32 = -1_000_000_000;
+    const OUT_OF_DATE: i32 = -1_000_001_004;
+    let (lab, mut command) = (lab(), rockfall());
+    command.env("LD_LIBRARY_PATH", lab.0.path());
+    let window = Window::open_with(command, "--backend cpu");
+    window.send("key h p f");
+    window.title_has("paused");
+    for call in ["vkAcquireNextImageKHR", "vkQueuePresentKHR"] {
+        for error in [SURFACE_LOST, OUT_OF_DATE] {
+            window.count_within("the beam", is_red, 2_000..usize::MAX);
+            std::fs::write(window.path(call), error.to_string()).unwrap();
+            // The world is paused, so the viewer must itself ask for the frame that shows the new colouring.
+            window.send("key c c");
+            until("the call to fail", || (!window.path(call).exists()).then_some(()));
+            window.count_within("colouring by speed", is_red, 0..1);
+            window.send("key c c c");
+        }
+    }
+    window.count_within("the beam at the end", is_red, 2_000..usize::MAX);
+    window.quit();
+}
+
 #[test]
 fn a_picture_too_large_for_the_memory_says_what_it_needs() {
     let lab = lab();

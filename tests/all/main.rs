@@ -63,6 +63,7 @@ mod support;
 mod terrain;
 mod threads;
 mod turning;
+mod twins;
 #[cfg(all(feature = "cli", feature = "viewer", target_os = "linux"))]
 mod viewer;
 mod watching;

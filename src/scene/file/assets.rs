@@ -19,27 +19,31 @@ use crate::{
     },
 };
 
-/// What a scene's paths are relative to.
-#[derive(Debug, Clone)]
-pub enum Folder {
-    Disk(PathBuf),
-    /// The files embedded beside the built-in scenes, and then the current folder, for overrides.
-    BuiltIn,
+/// Where the files that a scene names are found.
+#[derive(Debug, Clone, Default)]
+pub struct Folder {
+    /// What paths on the disk are relative to.
+    pub base: PathBuf,
+    /// Whether the files embedded beside the built-in scenes come before the disk.
+    pub has_built_ins: bool,
+    /// These come before all else.
+    pub given: BTreeMap<PathBuf, Arc<[u8]>>,
 }
 
 impl Folder {
     fn path(&self, name: &str) -> PathBuf {
-        match self {
-            Self::Disk(folder) => folder.join(name),
-            Self::BuiltIn => name.into(),
-        }
+        self.base.join(name)
     }
 
     /// Adds the path to `opened` if it is read from the disk.
     fn read(&self, path: &Path, opened: &RefCell<Vec<PathBuf>>) -> Result<Vec<u8>> {
-        match (self, path.to_str().and_then(built_in::asset)) {
-            (Self::BuiltIn, Some(text)) => Ok(text.into()),
-            _ => text::bytes(path).inspect(|_| opened.borrow_mut().push(path.into())),
+        // Files that are dropped on a page or uploaded have lost their folders.
+        let names = [path.strip_prefix(&self.base).ok(), path.file_name().map(Path::new)];
+        let given = names.into_iter().flatten().find_map(|name| self.given.get(name)).map(|bytes| &**bytes);
+        let embedded = || path.to_str().filter(|_| self.has_built_ins).and_then(built_in::asset).map(str::as_bytes);
+        match given.or_else(embedded) {
+            Some(bytes) => Ok(bytes.into()),
+            None => text::bytes(path).inspect(|_| opened.borrow_mut().push(path.into())),
         }
     }
 }

@@ -37,6 +37,9 @@ use rows::Rows;
 use super::{Scene, check, text};
 use crate::{Error, Result};
 
+/// What errors call text that is from no file.
+const UNNAMED: &str = "scene";
+
 /// The text of a scene, with changes to make before it is read.
 ///
 /// ```
@@ -61,15 +64,15 @@ impl SceneFile {
     /// A file in UTF-8 or UTF-16. Paths in it are relative to its folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let folder = Folder::Disk(path.parent().unwrap_or(path).into());
+        let folder = Folder { base: path.parent().unwrap_or(path).into(), ..Folder::default() };
         let (name, text) = (path.display().to_string(), text::read(path)?);
         Ok(Self { name, path: Some(path.into()), text, folder, overrides: Vec::new(), arrays: BTreeMap::new() })
     }
 
     /// TOML text. Paths in it are relative to the current folder.
     pub fn from_text(text: &str) -> Self {
-        let (text, folder) = (text::without_mark(text).into(), Folder::Disk(Default::default()));
-        Self { name: "scene".into(), path: None, text, folder, overrides: Vec::new(), arrays: BTreeMap::new() }
+        let (text, folder) = (text::without_mark(text).into(), Folder::default());
+        Self { name: UNNAMED.into(), path: None, text, folder, overrides: Vec::new(), arrays: BTreeMap::new() }
     }
 
     /// One of the scenes that come with Rockfall.
@@ -78,7 +81,13 @@ impl SceneFile {
             let nearest = check::nearest(name, Self::built_ins().map(|(name, _)| name)).unwrap_or_default();
             return Err(Error::File(format!("no built-in scene is called {name:?}; the nearest is {nearest:?}")));
         };
-        Ok(Self { name: name.into(), folder: Folder::BuiltIn, ..Self::from_text(text) })
+        Ok(Self { name: name.into(), ..Self::from_text(text).among_built_ins() })
+    }
+
+    /// Lets it name the files of the built-in scenes.
+    pub(crate) fn among_built_ins(mut self) -> Self {
+        self.folder.has_built_ins = true;
+        self
     }
 
     /// A file, or if a plain word names none, the built-in scene of that name.
@@ -113,6 +122,14 @@ impl SceneFile {
         self
     }
 
+    /// Gives the bytes of a file that the scene names, in place of those on the disk. A name with no folder stands for that
+    /// file in any folder. In a browser, which has no disk, this is how a scene gets its meshes.
+    #[must_use]
+    pub fn file(mut self, name: impl AsRef<Path>, bytes: impl Into<Arc<[u8]>>) -> Self {
+        self.folder.given.insert(name.as_ref().into(), bytes.into());
+        self
+    }
+
     /// Reads and checks the scene, loading the files that it names.
     pub fn read(&self) -> Result<Scene> {
         self.read_with_inputs().map(|(scene, _)| scene)
@@ -127,6 +144,18 @@ impl SceneFile {
         });
         let scene = scene.map_err(|fault| fault.explain(self))?;
         Ok((scene, self.path.iter().cloned().chain(assets.into_opened()).collect()))
+    }
+}
+
+#[cfg(all(feature = "page", target_family = "wasm"))]
+impl SceneFile {
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The line, from 1, of a mistake in text that is from no file.
+    pub(crate) fn line_of(error: &Error) -> Option<usize> {
+        error.to_string().strip_prefix(UNNAMED)?.split(':').nth(1)?.parse().ok()
     }
 }
 

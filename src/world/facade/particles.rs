@@ -95,7 +95,8 @@ impl World {
     /// Particles and agents as bodies, in no particular order.
     pub(crate) async fn particles_as_bodies(&mut self) -> Result<impl Iterator<Item = BodyState> + use<>> {
         Ok(self
-            .particles()?
+            .particles_async()
+            .await?
             .into_iter()
             .map(BodyState::from)
             .chain(self.particle_states(true).await?.into_iter().map(agent_as_body)))

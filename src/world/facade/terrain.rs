@@ -58,7 +58,10 @@ impl World {
     pub async fn hazard_map_async(&mut self) -> Result<HazardMap> {
         self.place_on_hazard_map(false)?;
         self.wait_async().await?;
-        let none = || Check::new("hazard map", "").fault("terrain", "has not been given to `map_hazards`, or has gone");
+        let none = || {
+            Check::new("hazard map", "")
+                .fault("terrain", "has not been given to `map_hazards` or by a [hazard] table, or has gone")
+        };
         let (_, field) = self.mapped_terrain().ok_or_else(none)?;
         Ok(HazardMap::new(field, &self.engine.read(0, field.count.element_product()).await?))
     }

@@ -3,9 +3,13 @@
 // LOSE_AFTER=N        After N submits and waits, all of them return VK_ERROR_DEVICE_LOST.
 // SPARE_WAITS=1       Only submits do. Vulkan lets a wait on a lost device succeed.
 // LARGEST_MEMORY=N    An allocation of more than N bytes returns VK_ERROR_OUT_OF_DEVICE_MEMORY.
+//
+// If the current folder has a file named after vkAcquireNextImageKHR or vkQueuePresentKHR, the next such call removes it
+// and returns the error whose number it holds.
 
 #include <dlfcn.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,6 +52,27 @@ static int failing_vkAllocateMemory(void *device, MemoryAllocateInfo *info, void
     return ((int (*)(void *, void *, void *, void *))real("vkAllocateMemory"))(device, info, allocator, memory);
 }
 
+static int planted_error(const char *call) {
+    int error = 0;
+    FILE *file = fopen(call, "r");
+    if (!file) return 0;
+    if (fscanf(file, "%d", &error) == 1) remove(call);
+    fclose(file);
+    return error;
+}
+
+static int failing_vkAcquireNextImageKHR(void *device, uint64_t swapchain, uint64_t timeout, uint64_t semaphore,
+                                         uint64_t fence, uint32_t *index) {
+    int (*acquire)(void *, uint64_t, uint64_t, uint64_t, uint64_t, uint32_t *) = real("vkAcquireNextImageKHR");
+    return planted_error("vkAcquireNextImageKHR") ?: acquire(device, swapchain, timeout, semaphore, fence, index);
+}
+
+// A driver that fails to present still waits for the semaphores and takes the image back.
+static int failing_vkQueuePresentKHR(void *queue, void *info) {
+    int result = ((int (*)(void *, void *))real("vkQueuePresentKHR"))(queue, info);
+    return planted_error("vkQueuePresentKHR") ?: result;
+}
+
 static void *device_lookup(void *device, const char *wanted) {
     the_device = device;
 #define REPLACE(name) if (!strcmp(wanted, #name)) return failing_##name
@@ -59,6 +84,8 @@ static void *device_lookup(void *device, const char *wanted) {
     REPLACE(vkGetFenceStatus);
     REPLACE(vkWaitForFences);
     REPLACE(vkAllocateMemory);
+    REPLACE(vkAcquireNextImageKHR);
+    REPLACE(vkQueuePresentKHR);
     return real(wanted);
 }
 
