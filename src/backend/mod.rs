@@ -12,10 +12,12 @@ pub mod viewing;
 
 pub use checkpoint::SavedState;
 pub use engine::Engine;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "viewer"))]
 pub use particles::FetchedParticles;
 pub use particles::ParticleBuffers;
 pub use reading::{Counts, Record, Usage};
 pub use state::{HazardBuffers, State};
 
-pub use crate::gpu::{Audited, Download, Listing, Models, empty_list};
+#[cfg(feature = "render")]
+pub use crate::gpu::Download;
+pub use crate::gpu::{Audited, Listing, Models, empty_list};

@@ -76,14 +76,14 @@ impl ParticleBuffers {
 }
 
 /// A copy of the particles between steps, which may still be on its way.
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "viewer"))]
 pub enum FetchedParticles {
     Host(Box<ParticleBuffers>),
     /// Lists arrive in the order that they were asked for, which is this one.
     Device(Fetched<PackedPair>, Fetched<BodyContact>, Fetched<glam::UVec4>, Fetched<PackedParticle>),
 }
 
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "viewer"))]
 impl FetchedParticles {
     pub fn has_arrived(&self) -> bool {
         match self {

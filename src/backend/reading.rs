@@ -76,7 +76,7 @@ impl Engine {
     }
 
     /// As `particles`, and does not wait.
-    #[cfg(feature = "cli")]
+    #[cfg(any(feature = "cli", feature = "viewer"))]
     pub fn fetch_particles(&mut self, with_contacts: bool) -> super::FetchedParticles {
         match self {
             Self::Cpu(state, _) => {

@@ -21,7 +21,7 @@ impl Simulation {
     }
 
     /// As `read`, without waiting: the records that are `in_use` by then, and `count` at most.
-    #[cfg(feature = "cli")]
+    #[cfg(any(feature = "cli", feature = "viewer"))]
     pub fn fetch<T: Pod + Default>(&mut self, name: &'static str, count: u32, in_use: fn(&Plan) -> u32) -> Fetched<T> {
         let fetched = Fetched::default();
         let (record_bytes, delivery) = (size_of::<T>(), fetched.delivery.clone());
@@ -30,7 +30,7 @@ impl Simulation {
         fetched
     }
 
-    #[cfg(feature = "cli")]
+    #[cfg(any(feature = "cli", feature = "viewer"))]
     pub fn fetch_particles(&mut self, with_contacts: bool) -> crate::backend::FetchedParticles {
         let (pairs, body_contacts) = match with_contacts {
             true => (

@@ -34,7 +34,7 @@ pub enum Work {
     Rewind(Arc<Copies>),
     MergedQueries(MergedQueries),
     /// A copy of a buffer's first records: as many as are `in_use` by then, and `count` at most.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only exports ask for it"))]
+    #[cfg_attr(not(any(feature = "cli", feature = "viewer")), expect(dead_code, reason = "only they ask for it"))]
     Fetch {
         name: &'static str,
         record_bytes: usize,

@@ -1,6 +1,6 @@
 //! A copy of one of a backend's lists, which may still be on its way.
 
-#![cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only exports ask for one"))]
+#![cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only exports use all of it"))]
 
 use std::{
     marker::PhantomData,

@@ -42,7 +42,6 @@ impl Staging<'_> {
 /// Draws one world. A world on the GPU backend must be on the renderer's device.
 pub struct Renderer {
     gpu: Gpu,
-    format: wgpu::TextureFormat,
     pipelines: Pipelines,
     shadow_map: wgpu::TextureView,
     shadow_sampler: wgpu::Sampler,
@@ -74,14 +73,13 @@ struct Frame<'a> {
 }
 
 impl Renderer {
-    /// `format` is that of the images to be drawn into, and must be sRGB.
+    /// `format` is the sRGB form of that of the images to be drawn into.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
         let device = gpu.device();
         let usage = wgpu::TextureUsages::TEXTURE_BINDING;
         let shadow_map = targets::image(gpu, "shadow map", [SHADOW_SIZE; 2], DEPTH_FORMAT, 1, usage)?;
         Ok(Self {
             gpu: gpu.clone(),
-            format,
             pipelines: Pipelines::new(device, format),
             shadow_map,
             shadow_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
@@ -130,7 +128,7 @@ impl Renderer {
         let gpu = &self.gpu;
         let size = [output.texture().width(), output.texture().height()];
         let targets = self.targets.take().filter(|targets| targets.size == size);
-        let targets = targets.map_or_else(|| Targets::new(gpu, self.format, size), Ok)?;
+        let targets = targets.map_or_else(|| Targets::new(gpu, output.texture()), Ok)?;
         let mut particles = ParticleDraw::new(gpu, world, &mut self.visible_particles)?;
         world.flush()?;
         let poses = match world.poses() {
@@ -172,7 +170,7 @@ impl Renderer {
             ],
             shadow_map: &self.shadow_map,
             targets: &targets,
-            output,
+            output: targets.resolved.as_ref().unwrap_or(output),
             terrains: &terrains,
             is_sliced: insight.elevation.is_some(),
             is_underground: insight.elevation.is_some_and(|elevation| elevation < f64::from(-SLICE.y)),
@@ -184,6 +182,13 @@ impl Renderer {
             .for_each(|particles| particles.cull(&mut frame.encoder, &mut self.pipelines, [&view, uniform]));
         let batches = Batches { catalog: &self.catalog, scenery: &scenery, culled: &culled };
         frame.record(&mut self.pipelines, &batches, particles.as_ref(), &probe, line_count);
+        if let Some(resolved) = targets.resolved.as_ref().map(wgpu::TextureView::texture) {
+            frame.encoder.copy_texture_to_texture(
+                resolved.as_image_copy(),
+                output.texture().as_image_copy(),
+                resolved.size(),
+            );
+        }
         self.gpu.queue().submit([frame.encoder.finish()]);
         (self.targets, self.scenery) = (Some(targets), Some(scenery));
         self.draws = [Some(culled.arguments), particles.map(|particles| particles.arguments)];

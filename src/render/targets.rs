@@ -16,12 +16,18 @@ pub struct Targets {
     pub size: [u32; 2],
     pub color: wgpu::TextureView,
     pub depth: wgpu::TextureView,
+    /// For an output that is not sRGB: the image that samples are resolved into, and that is then copied to it. SwiftShader,
+    /// for one, resolves into an sRGB view of such an output without encoding.
+    pub resolved: Option<wgpu::TextureView>,
 }
 
 impl Targets {
-    pub fn new(gpu: &Gpu, format: TextureFormat, size: [u32; 2]) -> Result<Self> {
+    pub fn new(gpu: &Gpu, output: &wgpu::Texture) -> Result<Self> {
+        let (size, format) = ([output.width(), output.height()], output.format().add_srgb_suffix());
+        let resolved = || image(gpu, "resolved", size, format, 1, TextureUsages::COPY_SRC);
         Ok(Self {
             size,
+            resolved: (format != output.format()).then(resolved).transpose()?,
             color: image(gpu, "color", size, format, SAMPLES, TextureUsages::empty())?,
             depth: image(gpu, "depth", size, DEPTH_FORMAT, SAMPLES, TextureUsages::TEXTURE_BINDING)?,
         })

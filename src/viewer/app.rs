@@ -135,10 +135,9 @@ impl<'a> App<'a> {
         let image = screen.acquire()?;
         *is_hidden = image.is_none();
         let Some(image) = image else { return self.obey_all(edited, commands).await };
-        let [srgb, plain] = screen.formats().map(|format| {
-            image.texture.create_view(&wgpu::TextureViewDescriptor { format: Some(format), ..Default::default() })
-        });
-        renderer.draw(&mut session.world, &staging, &srgb)?;
+        let [own, plain] = [None, Some(screen.formats()[1])]
+            .map(|format| image.texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() }));
+        renderer.draw(&mut session.world, &staging, &own)?;
         gui.paint(&playback.gpu, &layout, &plain)?;
         let size = [image.texture.width(), image.texture.height()];
         screen.present(image);

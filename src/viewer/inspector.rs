@@ -9,12 +9,15 @@ use web_time::Instant;
 use crate::{
     BodyId, BodyState, JointId, Query, Result, Sketch, Ticket, World,
     render::{Camera, Renderer, Touches},
+    world::viewing::FetchedParticles,
 };
 
 /// From one search of the contacts to the next.
 const REFRESH: Duration = Duration::from_millis(200);
 /// The most contacts, and the most joints, that it lists.
 const ROWS: usize = 8;
+/// A particle is found in a copy of them all, so among more than this it is looked for only in a pause.
+const SEARCHED_PARTICLES: usize = 100_000;
 const MARK: [f32; 3] = [0.2, 1.0, 0.4];
 
 #[derive(Default)]
@@ -27,12 +30,15 @@ pub struct Inspector {
 
 struct Chosen {
     id: BodyId,
-    /// `None` for a static, a particle or a person.
+    /// `None` for a static, and until it has been read.
     state: Option<BodyState>,
     /// The force on each, in N.
     joints: Vec<(String, Option<f32>)>,
     touching: BTreeMap<u32, f32>,
     search: Option<Touches>,
+    /// For a particle or a person: the copy that it is to be found in, and how many things pressed on it in the last.
+    copy: Option<FetchedParticles>,
+    pressed_by: u32,
     /// When the last search began, and the world's step then.
     searched: Option<(Instant, u64)>,
     /// What it has put on the watch list, and so must take off.
@@ -58,7 +64,8 @@ impl Inspector {
 
     /// Whether an answer is on its way, which takes more frames to see.
     pub fn is_waiting(&self) -> bool {
-        self.pick.is_some() || self.chosen.as_ref().is_some_and(|chosen| chosen.search.is_some())
+        self.pick.is_some()
+            || self.chosen.as_ref().is_some_and(|chosen| chosen.search.is_some() || chosen.copy.is_some())
     }
 
     pub fn close(&mut self, world: &mut World) {
@@ -87,9 +94,13 @@ impl Inspector {
         if self.chosen().is_some_and(|id| world.name(id).is_err()) {
             self.close(world);
         }
-        let Some(chosen) = self.chosen.as_mut().filter(|chosen| world.contains(chosen.id)) else { return Ok(()) };
-        chosen.read(world, is_paused).await?;
-        chosen.search_contacts(world, renderer, is_paused)?;
+        let Some(chosen) = &mut self.chosen else { return Ok(()) };
+        if world.contains(chosen.id) {
+            chosen.read(world, is_paused).await?;
+            chosen.search_contacts(world, renderer, is_paused)?;
+        } else {
+            chosen.search_particles(world, is_paused)?;
+        }
         chosen.state.inspect(|state| _ = self.sketch.point(state.position, MARK));
         Ok(())
     }
@@ -118,8 +129,9 @@ impl Inspector {
 
 impl Chosen {
     fn new(id: BodyId) -> Self {
-        let (state, joints, touching, search, searched, watches_body, watched_joints) = Default::default();
-        Self { id, state, joints, touching, search, searched, watches_body, watched_joints }
+        let (state, joints, touching, search, copy, pressed_by, searched, watches_body, watched_joints) =
+            Default::default();
+        Self { id, state, joints, touching, search, copy, pressed_by, searched, watches_body, watched_joints }
     }
 
     /// A paused world takes no step that would bring a report, and has nothing to wait for.
@@ -144,10 +156,25 @@ impl Chosen {
         Ok(())
     }
 
+    fn is_due(&self, world: &World, is_paused: bool) -> bool {
+        self.searched.is_none_or(|(time, step)| step != world.step_count() && (is_paused || time.elapsed() > REFRESH))
+    }
+
+    fn search_particles(&mut self, world: &mut World, is_paused: bool) -> Result<()> {
+        if !is_paused && world.engine.counts().particles > SEARCHED_PARTICLES {
+            (self.state, self.searched) = (None, None);
+        } else if self.copy.is_none() && self.is_due(world, is_paused) {
+            (self.copy, self.searched) = (Some(world.fetch_particles()?), Some((Instant::now(), world.step_count())));
+        }
+        if let Some(copy) = self.copy.take_if(|copy| copy.has_arrived()) {
+            let found = world.find_particle(&copy, self.id);
+            (self.state, self.pressed_by) = (found.map(|found| found.0), found.map_or(0, |found| found.1));
+        }
+        Ok(())
+    }
+
     fn search_contacts(&mut self, world: &World, renderer: &mut Renderer, is_paused: bool) -> Result<()> {
-        let is_due =
-            |(time, step): (Instant, u64)| step != world.step_count() && (is_paused || time.elapsed() > REFRESH);
-        if self.search.is_none() && self.searched.is_none_or(is_due) {
+        if self.search.is_none() && self.is_due(world, is_paused) {
             self.search = Some(renderer.touches(world, world.slot(self.id)?)?);
             self.searched = Some((Instant::now(), world.step_count()));
         }
@@ -158,12 +185,14 @@ impl Chosen {
     }
 
     fn rows(&self, world: &World) -> Vec<(String, String)> {
-        let mut rows = Vec::new();
-        let Ok(info) = world.body(self.id) else { return vec![("a particle or a person".into(), String::new())] };
-        rows.push((
-            "mass".into(),
-            if info.is_dynamic() { format!("{:.3} kg", info.mass()) } else { "immovable".into() },
-        ));
+        let mass = match (world.body(self.id), self.state) {
+            (Ok(info), _) if !info.is_dynamic() => "immovable".into(),
+            (Ok(info), _) => format!("{:.3} kg", info.mass()),
+            (Err(_), Some(state)) => format!("{:.3} kg", state.mass),
+            (Err(_), None) if self.searched.is_none() => return vec![("pause to see more".into(), String::new())],
+            (Err(_), None) => return Vec::new(),
+        };
+        let mut rows = vec![("mass".into(), mass)];
         if let Some(state) = self.state {
             rows.push((
                 "speed".into(),
@@ -171,6 +200,10 @@ impl Chosen {
             ));
             rows.push(("spin".into(), format!("{:.2} rad/s", state.angular_velocity.length())));
             rows.push(("position".into(), format!("{:.2}", state.position)));
+        }
+        if !world.contains(self.id) {
+            rows.push(("contacts".into(), self.pressed_by.to_string()));
+            return rows;
         }
         let newtons = |force: f32| format!("{force:.1} N");
         let named = |(&slot, &impulse): (&u32, &f32)| Some((label(world, world.body_in_slot(slot)?), impulse));
@@ -235,6 +268,32 @@ mod tests {
             }
             inspector.close(&mut world);
             assert!(world.watch.bodies.is_empty() && world.watch.joints.is_empty());
+        }
+    }
+
+    #[test]
+    fn a_click_shows_a_particle_s_mass_speed_and_contacts_with_no_wait() {
+        let grain = crate::Particles::new(0.5).mass(2.0).position([0.0, 0.5, 0.0]).velocity([0.0, 0.0, -0.3]);
+        let smooth = crate::Material::default().friction(0.0);
+        let (scene, gpu) = (
+            Scene::new().body(Body::fixed(Shape::plane()).material(smooth)).particles(grain),
+            crate::Gpu::new().unwrap(),
+        );
+        for mut world in [World::new(&scene, Backend::Cpu).unwrap(), World::with_gpu(&scene, &gpu).unwrap()] {
+            let (mut inspector, mut renderer) =
+                (Inspector::default(), Renderer::new(&gpu, wgpu::TextureFormat::Rgba8UnormSrgb).unwrap());
+            let camera = Camera::looking([0.0, 0.5, 5.0].into(), [0.0, 0.5, 0.0].into(), world.origin()).unwrap();
+            for step in 0..15 {
+                if step == 10 {
+                    inspector.click(&mut world, &camera, Vec2::ZERO).unwrap();
+                }
+                world.step().and_then(|()| world.wait()).unwrap();
+                let waits = gpu.waits();
+                pollster::block_on(inspector.update(&mut world, &mut renderer, false)).unwrap();
+                assert_eq!(gpu.waits(), waits);
+            }
+            let rows: BTreeMap<_, _> = inspector.chosen.as_ref().unwrap().rows(&world).into_iter().collect();
+            assert_eq!(["mass", "speed", "contacts"].map(|name| &*rows[name]), ["2.000 kg", "0.30 m/s", "1"]);
         }
     }
 }

@@ -77,9 +77,14 @@ impl<'a> Playback<'a> {
 
     /// Catches up with the clock.
     pub async fn advance(&mut self, elapsed: Duration) -> Result<()> {
-        if self.paused {
-            return Ok(());
+        if !self.paused {
+            self.step_for(elapsed).await?;
         }
+        // A step that has outgrown a buffer is done again only with a later step, or a wait.
+        if self.paused { self.session.world.wait_async().await } else { Ok(()) }
+    }
+
+    async fn step_for(&mut self, elapsed: Duration) -> Result<()> {
         let started = Instant::now();
         self.owed += elapsed.min(LONGEST_FRAME).as_secs_f64() * self.pace * self.session.world.settings().rate;
         while self.owed >= 1.0 && started.elapsed() < LONGEST_FRAME {
@@ -97,8 +102,7 @@ impl<'a> Playback<'a> {
     /// Pauses, and takes one step.
     pub async fn single_step(&mut self) -> Result<()> {
         (self.paused, self.owed) = (true, 1.0);
-        self.step().await?;
-        self.session.world.wait_async().await
+        self.step().await
     }
 
     async fn step(&mut self) -> Result<()> {
@@ -141,9 +145,16 @@ impl<'a> Playback<'a> {
     pub fn status(&self) -> String {
         let world = &self.session.world;
         let (step, time, bodies) = (world.step_count(), world.time(), world.body_count());
+        let particles = match world.engine.counts().particles {
+            0 => String::new(),
+            count => format!(", {count} {}", world.particles_noun()),
+        };
         let pace = if self.pace == 1.0 { String::new() } else { format!(", {:.2}x", self.pace) };
         let chosen = self.inspector.chosen().map_or(String::new(), |id| format!(", #{} chosen", id.to_bits()));
-        format!("{bodies} bodies, step {step}, {time:.2} s{pace}{chosen}{}", if self.paused { ", paused" } else { "" })
+        format!(
+            "{bodies} bodies{particles}, step {step}, {time:.2} s{pace}{chosen}{}",
+            if self.paused { ", paused" } else { "" }
+        )
     }
 }
 

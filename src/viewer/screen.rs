@@ -33,21 +33,23 @@ impl Screen {
         let unfit = || Error::Window(format!("{} cannot draw to this display", gpu.name()));
         let mut config = surface.get_default_config(gpu.source()?.1, 1, 1).ok_or_else(unfit)?;
         let formats = surface.get_capabilities(gpu.source()?.1).formats;
-        // A browser's canvas has no sRGB format, but can be viewed as one.
-        let is_viewable =
-            gpu.source()?.1.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::SURFACE_VIEW_FORMATS);
-        let viewed = formats.iter().find(|format| is_viewable && format.add_srgb_suffix().is_srgb());
-        config.format = *formats.iter().find(|format| format.is_srgb()).or(viewed).ok_or_else(unfit)?;
-        let both = [config.format.add_srgb_suffix(), config.format.remove_srgb_suffix()];
-        config.view_formats.extend(both.into_iter().filter(|&format| is_viewable && format != config.format));
+        if cfg!(target_family = "wasm") {
+            // A canvas has no sRGB format, so the renderer copies each frame into it.
+            config.usage |= wgpu::TextureUsages::COPY_DST;
+        } else {
+            config.format = formats.into_iter().find(wgpu::TextureFormat::is_srgb).ok_or_else(unfit)?;
+            let downlevel = gpu.source()?.1.get_downlevel_capabilities().flags;
+            if downlevel.contains(wgpu::DownlevelFlags::SURFACE_VIEW_FORMATS) {
+                config.view_formats.push(config.format.remove_srgb_suffix());
+            }
+        }
         config.present_mode = wgpu::PresentMode::AutoVsync;
         Ok(Self { window, gpu: gpu.clone(), surface: Some(surface), config, configured: false, title: String::new() })
     }
 
-    /// The images' sRGB format, and the same without sRGB if they can be viewed so.
+    /// The sRGB form of the images' format, and the form without sRGB if they have that or can be viewed so.
     pub fn formats(&self) -> [wgpu::TextureFormat; 2] {
-        let (own, is_viewable) = (self.config.format, !self.config.view_formats.is_empty());
-        [own.add_srgb_suffix(), if is_viewable { own.remove_srgb_suffix() } else { own }]
+        [self.config.format.add_srgb_suffix(), self.config.view_formats.first().copied().unwrap_or(self.config.format)]
     }
 
     /// False while it is minimised, and until a page has laid its canvas out.

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { after, afterEach, test } from "node:test";
 import { gzipSync } from "node:zlib";
 
-import { SITE, Tab, finish, folder, linkTo, rockfall, states } from "./support.mjs";
+import { SITE, Tab, finish, folder, linkTo, pixelsOf, rockfall, states } from "./support.mjs";
 
 const GROUND = '[[static]]\nshape = { type = "plane" }\n';
 const BEAM = `${GROUND}
@@ -64,9 +64,11 @@ const watchDevice = (bytes) => `{
 let shared;
 let runs = 0;
 // The shared tab, once it has run a scene to a step.
-async function runTo(text, step, more = "") {
+const runTo = (text, step, more = "") => runLink(linkTo(text, more), step);
+
+async function runLink(link, step) {
   // A link that is the same as the last would not be followed. The page drops `run` once it has begun.
-  const hash = linkTo(text, `&until=${step}${more}&run=${runs++}`);
+  const hash = `${link}&until=${step}&run=${runs++}`;
   if (shared) await shared.follow(hash);
   else shared = await Tab.open(hash, { before: watchDevice(1 << 27) });
   await shared.page.waitForFunction(() => !location.hash.includes("&run="));
@@ -109,6 +111,25 @@ for (const [name, text, count, moved, tolerance] of [
     assert.ok(least > moved && error < tolerance, `moved ${least} m, and differs by ${error} m`);
   });
 }
+
+test("the canvas has the colours of a native picture, even when it pauses on a step that outgrew a buffer", async () => {
+  const bed = GRAINS.replace("[8, 2, 8], spacing = 0.11", "[16, 4, 16], spacing = 0.1");
+  const tab = await runTo(bed, 1);
+  const { width, height } = await tab.page.locator("canvas").boundingBox();
+  writeFileSync(join(folder, "scene.toml"), bed);
+  rockfall(`render scene.toml --backend cpu --steps 0 --size ${Math.round(width)}x${Math.round(height)} --out native.png`);
+  const mean = (pixels) => [0, 1, 2].map((channel) => pixels.reduce((sum, pixel) => sum + pixel[channel], 0) / pixels.length);
+  const [native, page] = [pixelsOf(readFileSync(join(folder, "native.png"))), await tab.pixels()].map(mean);
+  assert.ok(native.every((value, channel) => Math.abs(value - page[channel]) < 3), `${native} and ${page}`);
+});
+
+test("a click on a particle shows what it is", async () => {
+  const tab = await runTo(GRAINS, 2);
+  await tab.page.mouse.click(300, 250);
+  await tab.shows("status", /#\d+ chosen/);
+  await tab.countUntil("the inspector's rows", isPanel, (pixels) => pixels > 10_000);
+  await tab.screenshot("inspector");
+});
 
 test("a mistake is shown at its line and as text, and a link carries the scene once it is mended", async () => {
   const tab = await runTo(BEAM, 1);
@@ -167,14 +188,17 @@ test("a dropped mesh gets a scene, and a dropped scene finds its files", async (
   await tab.shows("mistake", /broken.stl/);
 });
 
-test("the gallery starts a built-in scene", async () => {
+test("the gallery starts a built-in scene, and each of them runs", async () => {
   const tab = await runTo(BEAM, 1);
   await tab.page.click("#gallery [value=seams]");
   await tab.shows("status", /^5 bodies, step [1-9]/);
   assert.equal(await tab.page.evaluate(() => location.hash), "#scene=seams");
   await tab.page.click("[data-command=pause]");
   await tab.shows("status", /paused/);
-  await tab.screenshot("gallery");
+  for (const name of await tab.page.locator("#gallery button").allTextContents()) {
+    await runLink(`#scene=${name}`, 2);
+    await tab.screenshot(`scene-${name}`);
+  }
 });
 
 test("the viewer obeys the mouse and the keys, and follows the canvas's size", async () => {

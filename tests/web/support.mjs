@@ -55,6 +55,12 @@ export function states(name) {
   return new Map(all.filter((row) => row.step === all.at(-1).step).map((row) => [row.id, row]));
 }
 
+// Each as [red, green, blue].
+export function pixelsOf(png) {
+  const { data } = PNG.sync.read(png);
+  return Array.from({ length: data.length / 4 }, (_, index) => [...data.subarray(4 * index, 4 * index + 3)]);
+}
+
 export const linkTo = (text, more = "") => `#toml=${deflateSync(text).toString("base64url")}${more}`;
 
 // A tab with the page in it. `before` runs in it ahead of the page's own script.
@@ -113,10 +119,9 @@ export class Tab {
     assert.fail(`gave up waiting for ${pattern} in #${id}`);
   }
 
-  // The canvas's pixels, as [red, green, blue].
+  // Of the canvas.
   async pixels() {
-    const { data } = PNG.sync.read(await this.page.screenshot({ clip: await this.page.locator("canvas").boundingBox(), scale: "css" }));
-    return Array.from({ length: data.length / 4 }, (_, index) => [...data.subarray(4 * index, 4 * index + 3)]);
+    return pixelsOf(await this.page.screenshot({ clip: await this.page.locator("canvas").boundingBox(), scale: "css" }));
   }
 
   // Looks until the number of pixels that pass `test` is `wanted`, and returns it.

@@ -38,7 +38,7 @@ impl Figures {
         self.is_counting = true;
         let (world, stats) = (&playback.session.world, playback.session.world.recent_stats());
         let awake = self.awake.map(|(awake, ..)| format!(", {awake} awake")).unwrap_or_default();
-        let particles = if world.routes().is_some() { "people, particles" } else { "particles" };
+        let particles = world.particles_noun();
         ui.add(egui::Label::new(world.adapter_name()).truncate());
         let rows = [
             ("time", format!("{:.2} s, step {}", world.time(), world.step_count())),

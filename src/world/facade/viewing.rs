@@ -2,9 +2,9 @@
 
 use glam::{DVec3, Quat, Vec3};
 
-#[cfg(feature = "viewer")]
-pub use crate::backend::viewing::LatestContacts;
 pub use crate::backend::viewing::{ContactList, List, ParticleList};
+#[cfg(feature = "viewer")]
+pub use crate::backend::{FetchedParticles, viewing::LatestContacts};
 use crate::{
     BodyId, Query, Result, Settings, Storey, World, Zone, ZoneId,
     layout::{Aabb, HazardCell, Joint, RenderPose, ZONE},
@@ -195,6 +195,37 @@ impl World {
     /// Bodies, statics, zones, joints, particles and people, about.
     pub(crate) fn thing_count(&self) -> u64 {
         u64::from(self.slot_count()) + self.joints.all.len() as u64 + self.particles_born()
+    }
+
+    /// Asks for a copy of the particles and people with their contacts. It does not wait.
+    pub(crate) fn fetch_particles(&mut self) -> Result<FetchedParticles> {
+        self.send()?;
+        Ok(self.engine.fetch_particles(true))
+    }
+
+    /// The state of one of a copy that has arrived, and how many things press on it.
+    pub(crate) fn find_particle(&self, fetched: &FetchedParticles, id: BodyId) -> Option<(crate::BodyState, u32)> {
+        use crate::world::particles::{agent_as_body, describe, stresses};
+        let (all, table) = (fetched.buffers(), self.particles.table());
+        let states = all
+            .old_particles
+            .iter()
+            .zip(&all.old_tags)
+            .map(|(own, tag)| describe(own, tag, &self.particles, &table, self.context.origin));
+        let (index, state) =
+            states.enumerate().find_map(|(index, state)| Some((index, state.filter(|state| state.id == id)?)))?;
+        let state =
+            if table[all.old_particles[index].family as usize].walks() { agent_as_body(state) } else { state.into() };
+        Some((state, stresses(&all, &table, self.context.scale.substep)[index].0))
+    }
+
+    /// What the backend's particles are, since it counts people among them.
+    pub(crate) fn particles_noun(&self) -> &'static str {
+        match [true, false].map(|agents| self.particles.has_any(agents)) {
+            [true, true] => "people and particles",
+            [true, false] => "people",
+            _ => "particles",
+        }
     }
 
     /// The characters, and the bodies whose definitions have a `drive`.
