@@ -4,7 +4,10 @@ const [area, numbers, mistake] = ["text", "line-numbers", "mistake"].map((id) =>
 
 function changed() {
   area.classList.remove("faulty");
-  numbers.textContent = area.value.split("\n").map((_, index) => index + 1).join("\n");
+  numbers.textContent = area.value
+    .split("\n")
+    .map((_, index) => index + 1)
+    .join("\n");
 }
 
 area.addEventListener("input", changed);

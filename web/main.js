@@ -62,7 +62,11 @@ async function followLink() {
     await start(text, link);
   } catch (error) {
     if (hasFailed) return;
-    notices.showProblem("This link cannot be read", "Ask for it again, or pick a scene from the gallery.", error.message);
+    notices.showProblem(
+      "This link cannot be read",
+      "Ask for it again, or pick a scene from the gallery.",
+      error.message,
+    );
   }
 }
 
@@ -114,8 +118,13 @@ async function report() {
   setBusy(true);
   notices.clear();
   notices.showProgress("starting the report");
-  const { vendor, architecture, device, description } = (await navigator.gpu.requestAdapter({ powerPreference: "high-performance" }))?.info ?? {};
-  page.report(asked.seconds, [vendor, architecture, device, description].filter(Boolean).join(" ") || "WebGPU", navigator.userAgent);
+  const { vendor, architecture, device, description } =
+    (await navigator.gpu.requestAdapter({ powerPreference: "high-performance" }))?.info ?? {};
+  page.report(
+    asked.seconds,
+    [vendor, architecture, device, description].filter(Boolean).join(" ") || "WebGPU",
+    navigator.userAgent,
+  );
 }
 
 const listeners = {
@@ -154,7 +163,11 @@ const listeners = {
 
 function addToGallery({ name, about, text }) {
   const picture = Object.assign(new Image(), { src: `gallery/${name}.jpg`, alt: "" });
-  const button = Object.assign(document.createElement("button"), { value: name, title: about, onclick: () => start(text) });
+  const button = Object.assign(document.createElement("button"), {
+    value: name,
+    title: about,
+    onclick: () => start(text),
+  });
   button.append(picture, name);
   $("gallery").append(button);
 }
@@ -165,7 +178,8 @@ function connectControls() {
   $("count").onchange = () => run({ count: sliderCount() }, false);
   const runEdits = () => run({ count: asked.count }, false);
   editor.onRun(($("run").onclick = runEdits));
-  for (const button of $("transport").querySelectorAll("button")) button.onclick = () => page.command(button.dataset.command);
+  for (const button of $("transport").querySelectorAll("button"))
+    button.onclick = () => page.command(button.dataset.command);
   $("open").onclick = () => $("files").click();
   $("files").onchange = () => takeFiles([...$("files").files]).then(() => ($("files").value = ""));
   $("copy-link").onclick = copyLink;
@@ -173,8 +187,13 @@ function connectControls() {
   $("copy-report").onclick = () => copy($("report-text").value, "The report");
   addEventListener("hashchange", followLink);
   // The canvas takes every key that reaches it, and these are the browser's.
-  const isBrowsers = (event) => /^(Tab|F\d+)$/.test(event.key) || ((event.ctrlKey || event.metaKey) && event.key !== "Control");
-  addEventListener("keydown", (event) => event.target === $("rockfall") && isBrowsers(event) && event.stopPropagation(), true);
+  const isBrowsers = (event) =>
+    /^(Tab|F\d+)$/.test(event.key) || ((event.ctrlKey || event.metaKey) && event.key !== "Control");
+  addEventListener(
+    "keydown",
+    (event) => event.target === $("rockfall") && isBrowsers(event) && event.stopPropagation(),
+    true,
+  );
 }
 
 async function main() {

@@ -18,7 +18,10 @@ const FAILURES = {
     "Its driver was reset, or it ran out of time or memory. Start again with the scene's own count, or make the scene smaller. If WebGPU is then gone, restart the browser.",
   ],
   download: ["The engine could not be loaded", "Check the connection, and start again."],
-  other: ["Rockfall has stopped", "The GPU or the page may have run out of memory. Start again with the scene's own count."],
+  other: [
+    "Rockfall has stopped",
+    "The GPU or the page may have run out of memory. Start again with the scene's own count.",
+  ],
 };
 
 // `parts` is how many are done of how many, if that is known.
@@ -37,7 +40,11 @@ export function clear() {
 export function showProblem(title, advice, detail, action) {
   clear();
   $("problem").hidden = false;
-  [$("problem-title").textContent, $("problem-advice").textContent, $("problem-text").textContent] = [title, advice, detail];
+  [$("problem-title").textContent, $("problem-advice").textContent, $("problem-text").textContent] = [
+    title,
+    advice,
+    detail,
+  ];
   $("problem-action").hidden = !action;
   [$("problem-action").textContent, $("problem-action").onclick] = action ?? [];
 }
@@ -45,7 +52,11 @@ export function showProblem(title, advice, detail, action) {
 // One that the page cannot go on after.
 export function showFailure(cause, detail, startAgain) {
   const mayHelp = !["insecure", "no_webgpu", "no_adapter"].includes(cause);
-  showProblem(...FAILURES[cause], cause === "no_adapter" ? "" : detail, mayHelp ? ["Start again", startAgain] : undefined);
+  showProblem(
+    ...FAILURES[cause],
+    cause === "no_adapter" ? "" : detail,
+    mayHelp ? ["Start again", startAgain] : undefined,
+  );
   $("problem-close").hidden = true;
 }
 

@@ -4,6 +4,7 @@
 mod compiler;
 mod download;
 mod loss;
+mod waiting;
 
 use std::{
     fmt,
@@ -16,10 +17,7 @@ use std::{
 pub use download::Download;
 
 use super::pipelines::Pipelines;
-use crate::{
-    Error, Result,
-    blocking::{CAN_BLOCK, block_on},
-};
+use crate::{Error, Result, blocking::block_on};
 
 /// A GPU that worlds can run on. Clones share the device and its compiled shaders.
 ///
@@ -245,32 +243,6 @@ impl Gpu {
     /// A buffer to copy into and read back.
     pub(crate) fn staging(&self, size: u64) -> Result<wgpu::Buffer> {
         self.buffer("readback", size, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)
-    }
-
-    /// Waits for a submission, or for all of them. A browser always waits for all.
-    pub(crate) async fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        self.count_wait();
-        if CAN_BLOCK {
-            return self.poll(wgpu::PollType::Wait { submission_index, timeout: None });
-        }
-        self.work_done().await;
-        self.health()
-    }
-
-    /// In a browser, it is ready once all that has been submitted by now is done.
-    pub(crate) fn work_done(&self) -> impl Future<Output = ()> + use<> {
-        let (sender, done) = async_channel::bounded::<()>(1);
-        self.queue().on_submitted_work_done(move || drop(sender));
-        async move { done.recv().await.unwrap_or_default() }
-    }
-
-    fn count_wait(&self) {
-        self.0.waits.fetch_add(1, Ordering::Relaxed);
-    }
-
-    /// Runs the callbacks of the work that is done.
-    pub(crate) fn poll(&self, how: wgpu::PollType) -> Result<()> {
-        self.catching(|| self.device().poll(how))?.map(drop).map_err(|error| Error::Gpu(error.to_string()))
     }
 }
 

@@ -49,7 +49,8 @@ impl OwnForce {
 }
 
 impl Gpu {
-    /// A mistake that only the driver finds leaves the device in order, but for a browser's, whose answer cannot be waited for.
+    /// A mistake that only the driver finds leaves the device in order. A browser's answer cannot be waited for,
+    /// so there it fails the device.
     fn compile(&self, label: &str, source: &str) -> Result<wgpu::ComputePipeline> {
         let (device, label) = (self.device(), Some(label));
         let kinds = [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation].into_iter().filter(|_| CAN_BLOCK);

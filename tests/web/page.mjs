@@ -80,10 +80,15 @@ afterEach(() => shared?.assertQuiet());
 after(finish);
 
 test("the site is under 4 MB compressed, and has a picture of every built-in scene", () => {
-  const files = readdirSync(SITE, { recursive: true }).map((name) => join(SITE, name)).filter((path) => statSync(path).isFile());
+  const files = readdirSync(SITE, { recursive: true })
+    .map((name) => join(SITE, name))
+    .filter((path) => statSync(path).isFile());
   const bytes = files.reduce((sum, path) => sum + gzipSync(readFileSync(path)).length, 0);
   assert.ok(bytes < 4e6, `${bytes} bytes`);
-  const pictures = rockfall("list").trim().split("\n").map((line) => `${line.split(" ")[0]}.jpg`);
+  const pictures = rockfall("list")
+    .trim()
+    .split("\n")
+    .map((line) => `${line.split(" ")[0]}.jpg`);
   assert.deepEqual(readdirSync(join(SITE, "gallery")).sort(), pictures.sort());
 });
 
@@ -105,7 +110,10 @@ for (const [name, text, count, moved, tolerance] of [
     rockfall("run scene.toml --backend cpu --steps 0 --resume page.snap --out page.csv");
     const [start, native, page] = ["start.csv", "native.csv", "page.csv"].map(states);
     assert.deepEqual([page.size, [...page.keys()]], [count, [...native.keys()]]);
-    const apart = (other) => [...page.values()].map((own) => Math.hypot(...["x", "y", "z"].map((axis) => own[axis] - other.get(own.id)[axis])));
+    const apart = (other) =>
+      [...page.values()].map((own) =>
+        Math.hypot(...["x", "y", "z"].map((axis) => own[axis] - other.get(own.id)[axis])),
+      );
     const [least, error] = [Math.min(...apart(start)), Math.max(...apart(native))];
     context.diagnostic(`the backends differ by ${error.toExponential(1)} m at most`);
     assert.ok(least > moved && error < tolerance, `moved ${least} m, and differs by ${error} m`);
@@ -117,10 +125,16 @@ test("the canvas has the colours of a native picture, even when it pauses on a s
   const tab = await runTo(bed, 1);
   const { width, height } = await tab.page.locator("canvas").boundingBox();
   writeFileSync(join(folder, "scene.toml"), bed);
-  rockfall(`render scene.toml --backend cpu --steps 0 --size ${Math.round(width)}x${Math.round(height)} --out native.png`);
-  const mean = (pixels) => [0, 1, 2].map((channel) => pixels.reduce((sum, pixel) => sum + pixel[channel], 0) / pixels.length);
+  rockfall(
+    `render scene.toml --backend cpu --steps 0 --size ${Math.round(width)}x${Math.round(height)} --out native.png`,
+  );
+  const mean = (pixels) =>
+    [0, 1, 2].map((channel) => pixels.reduce((sum, pixel) => sum + pixel[channel], 0) / pixels.length);
   const [native, page] = [pixelsOf(readFileSync(join(folder, "native.png"))), await tab.pixels()].map(mean);
-  assert.ok(native.every((value, channel) => Math.abs(value - page[channel]) < 3), `${native} and ${page}`);
+  assert.ok(
+    native.every((value, channel) => Math.abs(value - page[channel]) < 3),
+    `${native} and ${page}`,
+  );
 });
 
 test("a click on a particle shows what it is", async () => {
@@ -138,7 +152,10 @@ test("a mistake is shown at its line and as text, and a link carries the scene o
   await tab.page.click("#run");
   assert.match(await tab.shows("mistake", /^scene:8: /), new RegExp(markup.slice(0, 18)));
   assert.equal(await tab.page.locator("#mistake *").count(), 0);
-  assert.equal(await tab.page.locator("#text.faulty").evaluate((area) => area.style.getPropertyValue("--lines-before")), "7");
+  assert.equal(
+    await tab.page.locator("#text.faulty").evaluate((area) => area.style.getPropertyValue("--lines-before")),
+    "7",
+  );
   await tab.screenshot("mistake");
 
   const mended = `${BEAM}grid = { count = [3, 1, 1], spacing = 2 } # ünïcode ${markup}`;
@@ -239,7 +256,8 @@ test("the report checks and times the GPU, and its result can be copied", async 
   await tab.shows("note", /The report is copied/);
   const report = await tab.page.evaluate(() => navigator.clipboard.readText());
   assert.match(report, /^## Rockfall .* on .*swiftshader.*\n\nThe backends agree, and runs repeat\./);
-  for (const scene of ["pile", "chain", "sand", "crowd"]) assert.match(report, new RegExp(`\\| ${scene} \\| 2 \\| yes \\|`));
+  for (const scene of ["pile", "chain", "sand", "crowd"])
+    assert.match(report, new RegExp(`\\| ${scene} \\| 2 \\| yes \\|`));
   for (const scene of ["boxes", "particles", "crowd"]) assert.match(report, new RegExp(`### Times: ${scene}`));
   await tab.screenshot("report");
 });
@@ -259,19 +277,39 @@ test("on a phone it fits the width, shows its progress, and obeys fingers", asyn
   const phone = { viewport: { width: 375, height: 740 }, isMobile: true, hasTouch: true };
   const tab = await Tab.open(linkTo(BEAM, "&until=1"), phone);
   const { page } = tab;
-  await page.waitForFunction(() => /compiling kernels: \d+ of \d+/.test(document.getElementById("progress-text").textContent));
+  await page.waitForFunction(() =>
+    /compiling kernels: \d+ of \d+/.test(document.getElementById("progress-text").textContent),
+  );
   await tab.screenshot("phone-compiling");
   await tab.shows("status", /paused/);
-  assert.equal(await page.evaluate(() => Math.max(document.documentElement.scrollWidth, document.querySelector("aside").scrollWidth)), 375);
+  assert.equal(
+    await page.evaluate(() =>
+      Math.max(document.documentElement.scrollWidth, document.querySelector("aside").scrollWidth),
+    ),
+    375,
+  );
   const framed = await tab.countUntil("the beam", isRed, (pixels) => pixels > 5_000);
 
   const session = await page.context().newCDPSession(page);
   const swipe = async (from, to) => {
-    for (const [type, places] of [["touchStart", from], ["touchMove", to], ["touchEnd", []]]) {
+    for (const [type, places] of [
+      ["touchStart", from],
+      ["touchMove", to],
+      ["touchEnd", []],
+    ]) {
       await session.send("Input.dispatchTouchEvent", { type, touchPoints: places.map(([x, y], id) => ({ x, y, id })) });
     }
   };
-  await swipe([[90, 180], [290, 180]], [[140, 180], [240, 180]]);
+  await swipe(
+    [
+      [90, 180],
+      [290, 180],
+    ],
+    [
+      [140, 180],
+      [240, 180],
+    ],
+  );
   const pinched = await tab.countUntil("a pinch to zoom out", isRed, (pixels) => pixels > 0 && pixels < framed / 3);
   await swipe([[150, 100]], [[220, 70]]);
   await tab.countUntil("a drag to show the beam end on", isRed, (pixels) => pixels > 0 && pixels < pinched * 0.75);

@@ -15,9 +15,22 @@ const require = createRequire(join(WEB, "node_modules"));
 const [{ chromium }, { PNG }] = [require("playwright-core"), require("pngjs")];
 
 export const SITE = join(WEB, "site");
-const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".wasm": "application/wasm", ".jpg": "image/jpeg" };
+const TYPES = {
+  ".html": "text/html",
+  ".css": "text/css",
+  ".js": "text/javascript",
+  ".wasm": "application/wasm",
+  ".jpg": "image/jpeg",
+};
 // With the last four, a canvas on SwiftShader also reaches the screenshots.
-const FLAGS = ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader", "--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
+const FLAGS = [
+  "--enable-unsafe-webgpu",
+  "--use-webgpu-adapter=swiftshader",
+  "--enable-features=Vulkan",
+  "--use-vulkan=swiftshader",
+  "--use-angle=swiftshader",
+  "--enable-unsafe-swiftshader",
+];
 // Milliseconds. It only turns a hang into a failure.
 const PATIENCE = 900_000;
 
@@ -50,7 +63,10 @@ export function rockfall(line) {
 
 // The rows of a CSV that it has written, by id.
 export function states(name) {
-  const [header, ...rows] = readFileSync(join(folder, name), "utf8").trim().split("\n").map((row) => row.split(","));
+  const [header, ...rows] = readFileSync(join(folder, name), "utf8")
+    .trim()
+    .split("\n")
+    .map((row) => row.split(","));
   const all = rows.map((row) => Object.fromEntries(header.map((column, index) => [column, Number(row[index])])));
   return new Map(all.filter((row) => row.step === all.at(-1).step).map((row) => [row.id, row]));
 }
@@ -75,7 +91,8 @@ export class Tab {
     page.on("console", (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()));
     page.on("pageerror", (error) => faults.push(String(error)));
     page.on("request", (request) => {
-      const isOwn = request.method() === "GET" && [`${origin}/`, "data:", "blob:"].some((start) => request.url().startsWith(start));
+      const isOwn =
+        request.method() === "GET" && [`${origin}/`, "data:", "blob:"].some((start) => request.url().startsWith(start));
       if (!isOwn) faults.push(`a request to ${request.url()}`);
     });
     if (before) await page.addInitScript(before);
@@ -104,16 +121,22 @@ export class Tab {
   // Waits until an element is shown and its text matches. Any other problem or mistake that the page shows is a failure.
   async shows(id, pattern) {
     for (const start = Date.now(); Date.now() - start < PATIENCE; await this.page.waitForTimeout(200)) {
-      const shown = await this.page.evaluate((ids) => {
-        const elements = ids.map((id) => document.getElementById(id)).filter((element) => element.checkVisibility());
-        return Object.fromEntries(elements.map((element) => [element.id, element.textContent]));
-      }, [id, "progress", "problem", "mistake"]);
+      const shown = await this.page.evaluate(
+        (ids) => {
+          const elements = ids.map((id) => document.getElementById(id)).filter((element) => element.checkVisibility());
+          return Object.fromEntries(elements.map((element) => [element.id, element.textContent]));
+        },
+        [id, "progress", "problem", "mistake"],
+      );
       const complaint = shown.problem ?? shown.mistake;
       if (pattern.test(shown[id] ?? "") && !shown.progress) {
         this.expected = complaint;
         return shown[id];
       }
-      assert.ok(complaint === undefined || complaint === this.expected, `waiting for ${pattern} in #${id}: ${complaint}`);
+      assert.ok(
+        complaint === undefined || complaint === this.expected,
+        `waiting for ${pattern} in #${id}: ${complaint}`,
+      );
       this.assertQuiet();
     }
     assert.fail(`gave up waiting for ${pattern} in #${id}`);
@@ -121,7 +144,9 @@ export class Tab {
 
   // Of the canvas.
   async pixels() {
-    return pixelsOf(await this.page.screenshot({ clip: await this.page.locator("canvas").boundingBox(), scale: "css" }));
+    return pixelsOf(
+      await this.page.screenshot({ clip: await this.page.locator("canvas").boundingBox(), scale: "css" }),
+    );
   }
 
   // Looks until the number of pixels that pass `test` is `wanted`, and returns it.

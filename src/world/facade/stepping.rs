@@ -34,7 +34,8 @@ impl World {
         self.pooled(|world| block_on(world.profile_step_async()))
     }
 
-    /// The [twin](crate#in-a-browser) of [`profile_step`](Self::profile_step). Dropping it unfinished leaves half a step taken.
+    /// The [twin](crate#in-a-browser) of [`profile_step`](Self::profile_step). Dropping it unfinished leaves half a
+    /// step taken.
     pub async fn profile_step_async(&mut self) -> Result<Vec<StageProfile>> {
         let mut profiles = Vec::new();
         self.catch_up().await?;
