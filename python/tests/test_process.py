@@ -2,6 +2,7 @@
 
 import _thread
 import multiprocessing
+import signal
 import subprocess
 import sys
 import threading
@@ -59,6 +60,8 @@ def test_another_thread_runs_during_a_step_and_can_interrupt_it(
     drop: dict[str, Any], backend: str, capsys: pytest.CaptureFixture[str]
 ) -> None:
     world = World(drop, backend)
+    # A shell starts a background job with this signal ignored, and Python then sets no handler for it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def interrupt() -> None:
         while world.step_count == 0:
